@@ -1,0 +1,29 @@
+PYTHON ?= python3
+CORES ?= 8
+BIN := .venv/bin
+
+.PHONY: setup demo reproduce test
+
+setup: .venv/installed
+
+.venv/installed: envs/requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --require-hashes --no-deps -r envs/requirements.txt
+	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	$(BIN)/python -m knnlab.recommend.precompile
+	touch $@
+
+demo: setup
+	$(BIN)/snakemake --cores $(CORES) demo
+	@echo "Open results/demo/report.html"
+
+reproduce: setup
+	$(BIN)/snakemake --cores $(CORES)
+
+test: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+	$(BIN)/pytest --numprocesses 2 --dist loadfile

@@ -1,0 +1,18 @@
+"""The error that users can act on. It is shown as a message, without a traceback."""
+
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+
+
+class InputError(ValueError):
+    """Something is wrong with a file, a setting or a user's algorithm."""
+
+
+def nearest(word: object, valid: Iterable[str]) -> str:
+    """A sentence that names the valid word most like `word`."""
+
+    def likeness(other: str) -> float:
+        return SequenceMatcher(None, str(word).lower(), other.lower()).ratio()
+
+    best = max(sorted(valid), key=likeness, default=None)
+    return "None is expected here." if best is None else f"The nearest valid one is '{best}'."
