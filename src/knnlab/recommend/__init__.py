@@ -1,0 +1,1 @@
+"""Recommenders. They know nothing of files, the config or Snakemake."""

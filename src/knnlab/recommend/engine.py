@@ -1,0 +1,138 @@
+"""Equation 3 as two sparse products.
+
+G · S is a product of one factor per role, f_u f_v f_i f_j. N is a term in (u, v) plus a term
+in (i, j). So the first term can be summed over j in advance and the second over v:
+
+    A[u, v] = N(u, v) f_u f_v Σ_j R_uj R_vj f_j        (Σ_j f_j if L = R_vi)
+    B[j, i] = N(i, j) f_j f_i Σ_v R_vj R_vi f_v        (Σ_v R_vi f_v if L = R_vi)
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+
+from knnlab.recommend.family import Member, Role, bounded
+from knnlab.recommend.neighbours import Neighbours, power, search
+from knnlab.recommend.ranks import Ranks, grouped, in_grid_order
+from knnlab.recommend.scorer import Mix, Products
+
+Factors = dict[Role, np.ndarray]
+
+
+class Engine:
+    """The neighbours of R under one set of exponents, at the largest k that `members` use."""
+
+    def __init__(self, R: sparse.csr_array, members: Sequence[Member]) -> None:
+        self.R, transposed = R, R.T.tocsr()
+        user_counts, item_counts = np.diff(R.indptr), np.diff(transposed.indptr)
+        self.W: Factors = {
+            "u": power(user_counts, members[0].p_u),
+            "v": power(user_counts, members[0].p_v),
+            "i": power(item_counts, members[0].p_i),
+            "j": power(item_counts, members[0].p_j),
+        }
+        k_users, k_items = map(max, zip(*map(self.sizes, members), strict=True))
+        self.users = search(R, transposed, k_users, shared=self.W["j"], other=self.W["v"])
+        self.items = search(transposed, R, k_items, shared=self.W["v"], other=self.W["j"])
+
+    def sizes(self, member: Member) -> tuple[int, int]:
+        return bounded(member.k_users, self.R.shape[0]), bounded(member.k_items, self.R.shape[1])
+
+    def factors(self, member: Member) -> Factors:
+        """G · S (Eq. 8 and the four densities), as one factor per role."""
+        f = {role: w if member.p_g else np.ones_like(w) for role, w in self.W.items()}
+        if member.rescale != "none":
+            f[member.rescale] = f[member.rescale] * power(self._density(member, member.rescale), -1)
+        return f
+
+    def products(
+        self, member: Member, k_users: Sequence[int] = (), k_items: Sequence[int] = ()
+    ) -> Products:
+        """The member's matrices. Given rising k's, each layer holds the next ranks."""
+        f, R = self.factors(member), self.R
+        own_users, own_items = self.sizes(member)
+        if member.follows_paths:
+            # The search has already summed the overlaps, unless G or S changes their terms.
+            users = self.users if f["j"] is self.W["j"] else self.users.reweighted(f["j"])
+            items = self.items if f["v"] is self.W["v"] else self.items.reweighted(f["v"])
+            f_v, f_i = f["v"], f["i"]
+        else:
+            users, items = self.users.unweighted(), self.items.unweighted()
+            f_v, f_i = f["v"] * f["j"].sum(), f["i"] * (f["v"] @ R)
+        n_u, n_v, n_i, n_j = (member.weight(role) for role in self.W)
+        A = list(_layers(users, k_users or [own_users], n_u, n_v, f["u"], f_v))
+        B = list(_layers(items, k_items or [own_items], n_j, n_i, f["j"], f_i))
+        if member.follows_paths:
+            P = sparse.csr_array((f["u"].repeat(np.diff(R.indptr)), R.indices, R.indptr), R.shape)
+        else:  # every j counts for every user, so B's rows add up to one
+            P = sparse.csr_array(f["u"][:, None])
+            B = [sparse.csr_array(layer.sum(axis=0, dtype=float)[None]) for layer in B]
+        return Products(A, R, f["i"], P, B)
+
+    def _density(self, member: Member, role: Role) -> np.ndarray:
+        """Σ sim^p_g over KNN(x): sim(x, r) for the roles u and i, sim(r, x) for v and j."""
+        k_users, k_items = self.sizes(member)
+        side, k = (self.users, k_users) if role in "uv" else (self.items, k_items)
+        if not member.p_g:
+            return np.minimum(side.found, k)
+        partner: dict[Role, Role] = {"u": "v", "v": "u", "i": "j", "j": "i"}
+        return side.band(0, k, self.W[role], self.W[partner[role]]) @ np.ones(len(side.found))
+
+
+def _layers(
+    side: Neighbours,
+    sizes: Sequence[int],
+    forward: float,
+    backward: float,
+    left: np.ndarray,
+    right: np.ndarray,
+) -> Iterator[sparse.csr_array]:
+    """(forward · [y ∈ KNN(x)] + backward · [x ∈ KNN(y)]) · left[x] · overlap · right[y]"""
+    for skip, k in pairwise([0, *sizes]):
+        layer = side.band(skip, k if forward else skip, forward * left, right)
+        if backward:
+            mirrored = side.band(skip, k, backward * right, left).T.tocsr()
+            layer = layer + mirrored if forward else mirrored
+        yield layer
+
+
+def rank_members(
+    R: sparse.csr_array, members: Sequence[Member], targets: sparse.csr_array
+) -> Ranks:
+    """Rank `targets` under every member, with one search per set of exponents."""
+    parts = []
+    for indices in grouped((m.p_u, m.p_i, m.p_v, m.p_j) for m in members):
+        alike = [members[index] for index in indices]
+        engine = Engine(R, alike)
+        for group in grouped(map(_layer_key, alike)):
+            ranks = _rank_layered(engine, [alike[index] for index in group], targets)
+            parts.append(([indices[index] for index in group], ranks))
+    return in_grid_order(parts)
+
+
+def _balanced(member: Member) -> Member:
+    """The member with the weights of each part of N scaled to add up to 1."""
+    parts: tuple[tuple[Role, Role], ...] = (("u", "v"), ("i", "j"))
+    weights = {
+        role: member.weight(role) / (member.weight(*part) or 1) for part in parts for role in part
+    }
+    return Member(**vars(member) | {"neighbourhoods": weights})
+
+
+def _layer_key(member: Member) -> object:
+    """Equal for members that are mixes of the same layers. S depends on k, and so splits them."""
+    balanced = vars(_balanced(member))
+    return balanced | {"k_users": 0, "k_items": 0} if member.rescale == "none" else balanced
+
+
+def _rank_layered(engine: Engine, members: Sequence[Member], targets: sparse.csr_array) -> Ranks:
+    sizes = [engine.sizes(member) for member in members]
+    k_users, k_items = (sorted(set(side)) for side in zip(*sizes, strict=True))
+    mixes = [
+        Mix(k_users.index(k_u), k_items.index(k_i), m.weight("u", "v"), m.weight("i", "j"))
+        for m, (k_u, k_i) in zip(members, sizes, strict=True)
+    ]
+    scorer = engine.products(_balanced(members[0]), k_users, k_items).scorer(cumulative=True)
+    return scorer.ranks(mixes, targets)
