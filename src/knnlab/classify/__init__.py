@@ -1,0 +1,1 @@
+"""Kernel-weighted nearest-neighbour classification."""
