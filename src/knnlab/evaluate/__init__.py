@@ -1,0 +1,1 @@
+"""Splits, measures, selection and significance."""

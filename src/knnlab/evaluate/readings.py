@@ -1,0 +1,101 @@
+"""The readings of the poster on one holdout. One search serves every kernel, bandwidth and k."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.neighbors import NearestNeighbors
+
+from knnlab.classify import kernels
+from knnlab.classify.features import features
+from knnlab.evaluate.holdouts import Holdout
+
+METHODS = {
+    "knn": "uniform",
+    "gaussian": "gaussian",
+    "exponential": "exponential",
+    "epanechnikov": "epanechnikov",
+    "tricube": "tricube",
+}
+
+
+class Setting(NamedTuple):
+    k: int
+    kernel: str
+    bandwidth: kernels.Bandwidth = "next"
+    truncate: bool = True
+
+
+class Found(NamedTuple):
+    """The sorted neighbours of some rows, and those rows' true classes."""
+
+    distances: np.ndarray
+    labels: np.ndarray
+    truth: np.ndarray
+    n_classes: int
+
+    def accuracy(self, setting: Setting) -> float:
+        u = kernels.scaled(self.distances, setting.k, setting.bandwidth)
+        weights = kernels.weights(u, setting.kernel, setting.truncate)
+        winners = kernels.votes(weights, self.labels, self.n_classes).argmax(axis=1)
+        return np.count_nonzero(winners == self.truth) / len(winners)
+
+
+class Searched:
+    """A holdout's features, ready for neighbour searches up to k."""
+
+    def __init__(self, data: Holdout, standardised: bool, k: int) -> None:
+        self._data, self._k = data, k
+        self._features = features(data.X_train, standardised)
+        self._search = NearestNeighbors().fit(self._features.fit_transform(data.X_train))
+        self._classes, self._labels = np.unique(data.y_train, return_inverse=True)
+
+    def test_rows(self) -> Found:
+        X, y = self._features.transform(self._data.X_test), self._data.y_test
+        truth = np.where(np.isin(y, self._classes), np.searchsorted(self._classes, y), -1)
+        return self._found(X, truth, len(self._labels))
+
+    def training_rows(self) -> Found:
+        """Each training row among the others: leave-one-out, for choosing settings."""
+        return self._found(None, self._labels, len(self._labels) - 1)
+
+    def _found(self, X: Any, truth: np.ndarray, available: int) -> Found:
+        distances, rows = self._search.kneighbors(X, min(self._k + 1, available))
+        return Found(distances, self._labels[rows], truth, len(self._classes))
+
+
+class Outcome(NamedTuple):
+    reading: str
+    method: str
+    setting: Setting
+    accuracy: float
+    chosen: bool = True
+
+
+def readings(
+    data: Holdout, k: int, k_grid: Sequence[int], bandwidths: Sequence[kernels.Bandwidth]
+) -> Iterator[Outcome]:
+    """Every reading's accuracy, and accuracy at each k of the grid as `curve_<features>`.
+
+    Among settings that tie inside the training set the first wins, which has the smallest k.
+    """
+    for name in ("raw", "standardised"):
+        searched = Searched(data, name == "standardised", max(k, *k_grid))
+        test, training = searched.test_rows(), searched.training_rows()
+        fixed = [("reference", "1nn", Setting(1, "uniform"))] if name == "raw" else []
+        for method, kernel in METHODS.items():
+            curve = [Setting(size, kernel) for size in k_grid]
+            best = max(curve, key=training.accuracy)
+            for point in curve:
+                yield Outcome(f"curve_{name}", method, point, test.accuracy(point), point == best)
+            if name == "raw":
+                fixed += [("as_printed", method, Setting(k, kernel, 1, truncate=False))]
+                fixed += [("poster", method, Setting(k, kernel))]
+            else:
+                fixed += [("standardised", method, Setting(k, kernel)), ("tuned", method, best)]
+        if name == "standardised":
+            grid = [Setting(*point) for point in product(k_grid, kernels.KERNELS, bandwidths)]
+            fixed += [("tuned", "auto", max(grid, key=training.accuracy))]
+        for reading, method, setting in fixed:
+            yield Outcome(reading, method, setting, test.accuracy(setting))
