@@ -1,0 +1,75 @@
+"""Data that needs no download: generated ratings and news, and scikit-learn's copy of Wine."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from knnlab.data.datasets import Column, Corpus, Rated, Ratings, Table
+
+GENRES = ("Action", "Comedy", "Drama", "Horror", "Musical", "Romance", "Sci-Fi", "Western")
+STARS_BELOW = (0.056, 0.164, 0.425, 0.774)  # the share of MovieLens's ratings under 2, 3, 4 and 5
+
+
+def ratings(n_users: int, n_items: int, per_user: float, seed: int = 0, tested: int = 0) -> Ratings:
+    """Users who rate popular items of their favourite genres, and `tested` random ones each.
+
+    Activity and popularity are log-normal, with about the skew of MovieLens 1M.
+    """
+    rng = np.random.default_rng(seed)
+    genre, appeal = np.arange(n_items) % len(GENRES), rng.normal(size=n_items)
+    tastes = rng.normal(size=(n_users, len(GENRES)))
+    activity = (per_user * rng.lognormal(-0.43, 0.93, n_users)).clip(5, n_items // 2).astype(int)
+    popularity = np.exp(1.25 * appeal)
+    chosen, drawn = [], []
+    for user, count in enumerate(activity):
+        waits = rng.exponential(size=n_items) / (popularity * np.exp(tastes[user])[genre])
+        order = np.argpartition(waits, count)
+        chosen.append(np.sort(order[:count]))
+        drawn.append(rng.choice(np.sort(order[count:]), tested, replace=False) if tested else [])
+
+    def opinions(lists: list[Any]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        users, items = np.arange(n_users).repeat(list(map(len, lists))), np.concatenate(lists)
+        noise = rng.normal(size=len(users))
+        return users, items, tastes[users, genre[items]] + 0.4 * appeal[items] + noise
+
+    parts = [opinions(lists) for lists in ([chosen, drawn] if tested else [chosen])]
+    cuts = np.quantile(parts[0][2], STARS_BELOW)
+    rated = [Rated(Column.of(u), Column.of(i), np.digitize(x, cuts) + 1) for u, i, x in parts]
+    result = Ratings.of(*rated)
+    result.names = {str(item): f"{GENRES[genre[item]]} no. {item}" for item in range(n_items)}
+    return result
+
+
+def news(per_class: int = 80, seed: int = 0) -> Corpus:
+    """Articles on two topics, in which most words are common to both."""
+    rng = np.random.default_rng(seed)
+    topics = {
+        "business": "market shares profits trading banks investing prices economy growth firms",
+        "sport": "match players scoring goals coaches winning league injured season champions",
+    }
+    syllables = ["ka", "lo", "mi", "ne", "ru", "ta", "vo", "zu"]
+    invented = [a + b + c for a in syllables for b in syllables for c in syllables]
+    common = ["the", "of", "and", "in", *" ".join(topics.values()).split(), *invented]
+    frequency = 1 / np.arange(5, len(common) + 5)
+    documents = []
+    for label, topic in topics.items():
+        for length in rng.integers(40, 160, per_class):
+            filler = rng.choice(common, length, p=frequency / frequency.sum())
+            words = rng.permutation([*filler, *rng.choice(topic.split(), length // 4)])
+            documents.append((label, " ".join(words).capitalize() + "."))
+    return Corpus(documents)
+
+
+def _wine() -> Table:
+    from sklearn.datasets import load_wine
+
+    X, y = load_wine(return_X_y=True)
+    return Table(X, (y + 1).astype(str))
+
+
+MAKERS: dict[str, Callable[[], Any]] = {
+    "generated_ratings": lambda: ratings(400, 240, per_user=30, tested=20),
+    "generated_news": news,
+    "sklearn_wine": _wine,
+}

@@ -1,0 +1,106 @@
+"""A user's table as cells of text, and errors that point at a file, a line and a column."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NoReturn
+
+import numpy as np
+import pyarrow as pa
+
+from knnlab.data.datasets import Column
+from knnlab.data.layout import NUMBER, key
+from knnlab.errors import InputError, nearest
+
+GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+([.,]\d+)?") for mark in ".,"}
+
+
+@dataclass
+class Sheet:
+    name: str
+    header: list[str] | None
+    columns: list[pa.ChunkedArray]
+    place: Callable[[int], str]  # of a row in the file, such as "line 7"
+    summary: str
+
+    def title(self, column: int) -> str:
+        return (
+            f"'{self.header[column]}'" if self.header and self.header[column] else str(column + 1)
+        )
+
+    def find(self, usual: Iterable[str], option: str) -> int | None:
+        """The column with a usual name. If two have one, the user must choose."""
+        found = [at for at, name in enumerate(self.header or []) if key(name) in usual]
+        if len(found) > 1:
+            titles = " and ".join(map(self.title, found))
+            raise InputError(f"{self.name}: columns {titles} could both be meant. Set `{option}`.")
+        return found[0] if found else None
+
+    def named(self, wanted: str | int, option: str) -> int:
+        """The column with this name, or this number counted from 1."""
+        if (found := self.find([key(str(wanted))], option)) is not None and isinstance(wanted, str):
+            return found
+        if str(wanted).isdecimal() and 1 <= int(wanted) <= len(self.columns):
+            return int(wanted) - 1
+        hint = nearest(wanted, self.header) if self.header else "The file has no header."
+        raise InputError(
+            f"{self.name} has no column '{wanted}'. {hint} "
+            f"`{option}` takes a name, or a number from 1 to {len(self.columns)}."
+        )
+
+    def cells(self, column: int) -> Column:
+        """The column's text, without the spaces around it."""
+        encoded = self.columns[column].combine_chunks().dictionary_encode()
+        values = [_trimmed(value) for value in encoded.dictionary.to_pylist()]
+        return Column(encoded.indices.to_numpy(), values)
+
+    def text(self, column: int) -> Column:
+        cells = self.cells(column)
+        if "" in cells.values:
+            self.fail(column, cells.values.index(""), "the value is missing.")
+        return cells
+
+    def numbers(self, columns: Sequence[int], decimal: str | None) -> np.ndarray:
+        """Rows × columns of finite numbers. The whole table has one decimal mark."""
+        cells = {column: self.text(column) for column in columns}
+        decimal = decimal or self._decimal_mark(cells)
+        other = "," if decimal == "." else "."
+        parsed = []
+        for column, (codes, values) in cells.items():
+            numbers = np.empty(len(values))
+            for code, value in enumerate(values):
+                plain = value.replace(other, "") if GROUPED[other].fullmatch(value) else value
+                is_number = NUMBER.fullmatch(plain) and other not in plain
+                numbers[code] = float(plain.replace(",", ".")) if is_number else np.nan
+                if not np.isfinite(numbers[code]):
+                    mark = f" with '{decimal}' as its decimal mark" * (other in plain)
+                    self.fail(column, code, f"'{value[:40]}' is not a number{mark}.")
+            parsed.append(numbers[codes])
+        return np.column_stack(parsed)
+
+    def fail(self, column: int, code: int, problem: str) -> NoReturn:
+        """Report the first cell of the column that holds the value with this code."""
+        row = int(np.argmax(self.cells(column).codes == code))
+        raise InputError(f"{self.name}, {self.place(row)}, column {self.title(column)}: {problem}")
+
+    def _decimal_mark(self, cells: dict[int, Column]) -> str:
+        """A comma, if some value can be read no other way."""
+        doubtful, has_point = None, False
+        for column, (_, values) in cells.items():
+            for code, value in enumerate(values):
+                if "," in value and NUMBER.fullmatch(value):
+                    if not GROUPED[","].fullmatch(value):
+                        return ","
+                    doubtful = doubtful or (column, code, value)
+                has_point |= "." in value and not GROUPED["."].fullmatch(value)
+        if doubtful and not has_point:
+            column, code, value = doubtful
+            self.fail(column, code, f"'{value}' could be a decimal or thousands. Set `decimal`.")
+        return "."
+
+
+def _trimmed(value: str) -> str:
+    text = value.strip()
+    # A parser does not see the quotes in `a, "b"`.
+    is_quoted = value[:1] == " " and len(text) > 1 and text[0] == text[-1] == '"'
+    return text[1:-1] if is_quoted else text
