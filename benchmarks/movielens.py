@@ -1,0 +1,18 @@
+"""MovieLens 1M for the scripts in this folder, from data/ or KNNLAB_DATA."""
+
+import sys
+
+from knnlab.data import local, published
+from knnlab.data.preferences import binarise
+from knnlab.evaluate.seeds import derived
+from knnlab.evaluate.splits import Split, hold_out, without
+
+SEED = derived(2014, "movielens", 1)
+
+
+def first_split() -> Split:
+    """The workflow's first outer split under the default seed."""
+    path = local.find("ml-1m.zip") or sys.exit("ml-1m.zip is missing. Run `snakemake kunn` first.")
+    data = published.load("movielens", str(path))
+    likes, _ = binarise(data.train, (len(data.users), len(data.items)), 4, 2, "movielens")
+    return without(likes, hold_out(likes, SEED))

@@ -1,0 +1,1 @@
+"""Archiving a run, and comparing one run with another."""

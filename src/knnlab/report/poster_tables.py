@@ -1,0 +1,114 @@
+"""The readings of the poster side by side, paired differences, and what tuning chose."""
+
+from collections.abc import Callable
+from typing import Any
+
+from knnlab.evaluate.significance import Paired, paired
+from knnlab.report.names import METHODS, READINGS
+from knnlab.report.records import Frame, Labels
+from knnlab.report.table import Cell, Table
+
+METHOD = ["dataset", "reading", "method"]
+
+
+def in_order(rows: Frame, labels: Labels) -> Frame:
+    orders = dict(
+        zip(METHOD, map(list, (labels.datasets, READINGS, labels.algorithms)), strict=True)
+    )
+    return rows.sort_values(
+        [*METHOD, "holdout"], key=lambda c: c.map(orders[c.name].index) if c.name in orders else c
+    )
+
+
+def by_k(curves: Frame) -> Frame:
+    """Mean test accuracy at each k, and the share of holdouts in which tuning chose that k."""
+    curves = curves.assign(
+        features=curves.reading.str.removeprefix("curve_"), k=curves.k.astype(int)
+    )
+    grouped = curves.groupby(["dataset", "features", "method", "k"], sort=False)
+    return grouped[["accuracy", "chosen"]].mean().reset_index()
+
+
+def _by_dataset(data: Frame, labels: Labels, show: Callable[[Any], Cell]) -> list[list[str | Cell]]:
+    """A row per reading and method, and a column per dataset."""
+    return [
+        [READINGS[reading], labels.algorithms[method], *map(show, block.itertuples())]
+        for (reading, method), block in data.groupby(METHOD[1:], sort=False)
+    ]
+
+
+def sensitivity(accuracy: Frame, labels: Labels, k: int) -> Table:
+    data = accuracy.groupby(METHOD, sort=False).accuracy.agg(["mean", "std"]).reset_index()
+    best = data["mean"].round(3).groupby(data.dataset).max()
+
+    def show(row: Any) -> Cell:
+        is_best = bool(round(row.mean, 3) == best[row.dataset])
+        return Cell(f"{100 * row.mean:.1f} ± {100 * row.std:.1f}", is_best)
+
+    notes = [
+        "Mean ± standard deviation over the holdouts. The best on a dataset is bold.",
+        f"As printed: raw features, k = {k}, u = d, negative weights kept. Poster: raw features, k = {k}, "
+        "u = d / d(k+1). Standardised: the same on standardised features (for text, rows of length 1). "
+        "Tuned: standardised, with k chosen by leave-one-out inside each training set.",
+        "The poster reading was found by searching 132 readings for one in which the poster's claim "
+        "holds. It is no proof of what the authors did.",
+    ]
+    header = ["reading", "method", *labels.datasets.values()]
+    return Table(
+        "Accuracy in % under each reading", data, header, _by_dataset(data, labels, show), notes
+    )
+
+
+def differences(accuracy: Frame, labels: Labels) -> Table:
+    """Each method against every earlier one of its reading; the references against tuned KNN."""
+    tests = []
+    for dataset, block in accuracy.groupby("dataset", sort=False):
+        runs = {
+            key: rows.accuracy.to_numpy() for key, rows in block.groupby(METHOD[1:], sort=False)
+        }
+        for at, ((reading, method), values) in enumerate(runs.items()):
+            earlier = [key for key in list(runs)[:at] if key[0] == reading]
+            for baseline in [("tuned", "knn")] if reading == "reference" else earlier:
+                result = paired(values - runs[baseline], block.overlap.iloc[0])
+                tests.append((dataset, reading, method, baseline[1], *result))
+    data = Frame(tests, columns=[*METHOD, "baseline", *Paired._fields])
+
+    def show(row: Any) -> Cell:
+        text = f"{100 * row.difference:+.1f} [{100 * row.low:+.1f}, {100 * row.high:+.1f}]"
+        return Cell(text, bool(row.low > 0 or row.high < 0))
+
+    note = (
+        "Mean paired difference, with the 95% interval of Nadeau and Bengio, which allows for the rows "
+        "that holdouts share. Bold: it excludes 0. References are compared with tuned plain KNN."
+    )
+    header = ["reading", "method", *labels.datasets.values()]
+    rows = _by_dataset(data[data.baseline == "knn"], labels, show)
+    return Table("Difference from plain KNN, in percentage points", data, header, rows, [note])
+
+
+def choices(accuracy: Frame, labels: Labels) -> Table:
+    """How often each value was chosen inside the training sets."""
+    tuned = accuracy[accuracy.reading == "tuned"].astype({"k": int})
+    long = tuned.melt(METHOD, ["k", "kernel", "bandwidth"], var_name="parameter").astype(
+        {"value": str}
+    )
+    long = long[(long.method == "auto") | (long.parameter == "k")]
+    keys = ["dataset", "method", "parameter"]
+    data = long.groupby(keys, sort=False).value.value_counts(normalize=True, sort=False)
+    data = data.rename("share").reset_index()
+
+    def commonest(block: Frame) -> str:
+        top = block.sort_values(["share", "value"], ascending=[False, True]).head(3)
+        return ", ".join(f"{row.value} ({row.share:.0%})" for row in top.itertuples())
+
+    rows = [
+        [
+            METHODS[method],
+            parameter,
+            *(commonest(block[block.dataset == d]) for d in labels.datasets),
+        ]
+        for (method, parameter), block in data.groupby(keys[1:], sort=False)
+    ]
+    note = "The three commonest choices. Among settings that tie, the smallest k is chosen."
+    header = ["method", "parameter", *labels.datasets.values()]
+    return Table("What tuning chose", data, header, rows, [note], prose=len(labels.datasets))

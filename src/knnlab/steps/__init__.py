@@ -1,0 +1,1 @@
+"""One entry point per rule: read files, call the library, write files."""

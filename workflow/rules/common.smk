@@ -1,0 +1,74 @@
+"""Check the config, and define how a rule calls its step."""
+
+import os
+import sys
+from pathlib import Path
+
+from snakemake.exceptions import WorkflowError
+
+# A checkout or an unpacked archive runs its own source, whichever knnlab is installed.
+SOURCE = Path(workflow.basedir, "src")
+if (SOURCE / "knnlab").is_dir():
+    sys.path.insert(0, str(SOURCE))
+    os.environ["PYTHONPATH"] = str(SOURCE)
+os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+os.environ["KNNLAB_ENVS"] = str(Path(workflow.basedir, "envs"))
+
+from knnlab.errors import InputError
+from knnlab.workflow import jobs, lock
+from knnlab.workflow.plan import DEMO, MAIN, REDRAWN, TABLES, make_plans, redrawn
+
+try:
+    plans = make_plans(config)
+except InputError as error:
+    sys.exit(f"Error in the config: {error}")
+
+ENVIRONMENT = "../../envs/environment.yaml"
+STEP = (
+    "NUMBA_NUM_THREADS={threads} PYTHONHASHSEED=0 python -m knnlab.steps {rule} {params.job:q}"
+    " --log {log:q} --input {input:q} --output {output:q} 2>&1 | tee {log:q}"
+)
+
+
+wildcard_constraints:
+    # `out` is the root of a run that computes, and `root` of one that may only draw.
+    out=f"{MAIN}|{DEMO}",
+    root=f"{MAIN}|{DEMO}|{REDRAWN}",
+    dataset="[^/]+",
+    setup="[^/]+",
+    algorithm="[^/]+",
+    method="[^/]+",
+    split=r"\d+",
+    first=r"\d+",
+    last=r"\d+",
+
+
+def planned(function):
+    """A function of a run's plan and a job's wildcards, as Snakemake can call it."""
+    return lambda wildcards: function(plans[wildcards.get("out") or wildcards.get("root", MAIN)], wildcards)
+
+
+def step(name, arguments=lambda plan, wildcards: {}):
+    """A step's arguments and a hash of its code: a change to either reruns the job."""
+    return planned(lambda plan, wildcards: jobs.describe(name, arguments(plan, wildcards)))
+
+
+def tables(part):
+    """The files of a part's tables, and the form in which the page takes them."""
+    stems = ["{root}/" + name for name in TABLES[part]]
+    data = [report(f"{stem}.csv", "../captions/table.rst", "Tables") for stem in stems]
+    shown = [f"{stem}.{suffix}" for stem in stems for suffix in ("md", "tex")]
+    return [*data, *shown, "{root}/work/" + part + "_tables.json"]
+
+
+def figure(name, caption):
+    """The files of a figure."""
+    stem = "{root}/" + name
+    return [report(f"{stem}.png", f"../captions/{caption}.rst", "Figures"), f"{stem}.pdf"]
+
+
+onstart:
+    try:
+        lock.acquire(MAIN)
+    except InputError as error:
+        sys.exit(f"Error: {error}")
