@@ -1,4 +1,4 @@
-"""KUNN and kernel-weighted KNN, from raw files to tables, figures and a report."""
+# KUNN and kernel-weighted KNN, from raw files to tables, figures and a report.
 
 
 configfile: f"{workflow.basedir}/config.yaml"

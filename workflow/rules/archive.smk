@@ -1,4 +1,4 @@
-"""Publishing a run, and checking one against another."""
+# Publishing a run, and checking one against another.
 
 
 rule pack:

@@ -1,4 +1,4 @@
-"""Check the config, and define how a rule calls its step."""
+# Check the config, and define how a rule calls its step.
 
 import os
 import sys
@@ -10,9 +10,14 @@ from snakemake.exceptions import WorkflowError
 SOURCE = Path(workflow.basedir, "src")
 if (SOURCE / "knnlab").is_dir():
     sys.path.insert(0, str(SOURCE))
-    os.environ["PYTHONPATH"] = str(SOURCE)
-os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
-os.environ["KNNLAB_ENVS"] = str(Path(workflow.basedir, "envs"))
+    os.environ.update(
+        PYTHONPATH=os.pathsep.join([str(SOURCE), os.getenv("PYTHONPATH", "")]).rstrip(os.pathsep)
+    )
+# Jobs use this Python whether or not its environment is activated.
+os.environ.update(
+    PATH=os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()]),
+    KNNLAB_ENVS=str(Path(workflow.basedir, "envs")),
+)
 
 from knnlab.errors import InputError
 from knnlab.workflow import jobs, lock
@@ -23,9 +28,10 @@ try:
 except InputError as error:
     sys.exit(f"Error in the config: {error}")
 
+ROOT = "{root}"
 ENVIRONMENT = "../../envs/environment.yaml"
 STEP = (
-    "NUMBA_NUM_THREADS={threads} PYTHONHASHSEED=0 python -m knnlab.steps {rule} {params.job:q}"
+    "NUMBA_NUM_THREADS={threads} PYTHONHASHSEED=0 python -m knnlab.steps {params.job:q}"
     " --log {log:q} --input {input:q} --output {output:q} 2>&1 | tee {log:q}"
 )
 
@@ -45,7 +51,9 @@ wildcard_constraints:
 
 def planned(function):
     """A function of a run's plan and a job's wildcards, as Snakemake can call it."""
-    return lambda wildcards: function(plans[wildcards.get("out") or wildcards.get("root", MAIN)], wildcards)
+    return lambda wildcards: function(
+        plans[wildcards.get("out") or wildcards.get("root", MAIN)], wildcards
+    )
 
 
 def step(name, arguments=lambda plan, wildcards: {}):
@@ -55,15 +63,15 @@ def step(name, arguments=lambda plan, wildcards: {}):
 
 def tables(part):
     """The files of a part's tables, and the form in which the page takes them."""
-    stems = ["{root}/" + name for name in TABLES[part]]
+    stems = [f"{ROOT}/{name}" for name in TABLES[part]]
     data = [report(f"{stem}.csv", "../captions/table.rst", "Tables") for stem in stems]
     shown = [f"{stem}.{suffix}" for stem in stems for suffix in ("md", "tex")]
-    return [*data, *shown, "{root}/work/" + part + "_tables.json"]
+    return [*data, *shown, f"{ROOT}/work/{part}_tables.json"]
 
 
 def figure(name, caption):
     """The files of a figure."""
-    stem = "{root}/" + name
+    stem = f"{ROOT}/{name}"
     return [report(f"{stem}.png", f"../captions/{caption}.rst", "Figures"), f"{stem}.pdf"]
 
 

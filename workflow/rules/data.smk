@@ -1,13 +1,13 @@
-"""From a publisher's or a user's files to prepared data."""
+# From a publisher's or a user's files to prepared data.
 
 
 rule download:
-    """Find a local copy or download the file, and verify it."""
-    localrule: True  # compute nodes often have no network
     output:
         "{out}/work/raw/{dataset}/{role}/{file}",
     log:
         "{out}/logs/download/{dataset}/{role}/{file}.log",
+    """Find a local copy or download the file, and verify it."""
+    localrule: True  # compute nodes often have no network
     conda:
         ENVIRONMENT
     threads: 1

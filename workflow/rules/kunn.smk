@@ -1,4 +1,4 @@
-"""The KUNN paper's protocol: split, search, test, tabulate."""
+# The KUNN paper's protocol: split, search, test, tabulate.
 
 
 rule split:

@@ -1,4 +1,4 @@
-"""The poster's protocol. A job is a batch of holdouts."""
+# The poster's protocol. A job is a batch of holdouts.
 
 
 rule kernel_holdouts:

@@ -1,4 +1,4 @@
-"""Verdicts on the papers' claims, and the page that shows everything."""
+# Verdicts on the papers' claims, and the page that shows everything.
 
 
 rule claims:

@@ -57,7 +57,7 @@ class Ratings:
 
     @classmethod
     def of(cls, train: Rated, test: Rated | None = None) -> Self:
-        """Number the users and items by id. Of a pair's repeated rows, the highest rating counts."""
+        """Number the users and items by id. Of repeated rows, the highest rating counts."""
         parts = [train] if test is None else [train, test]
         users = sorted({user for part in parts for user in part.users.values}, key=_natural)
         items = sorted({item for part in parts for item in part.items.values}, key=_natural)

@@ -4,7 +4,6 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import pooch
 from tqdm import tqdm
@@ -36,11 +35,7 @@ def fetch(
         with tempfile.TemporaryDirectory(dir=keep_in, prefix=".partial-") as scratch:
             try:
                 partial = Path(scratch, name)
-                progress = _progress(name, limit)
-                download = pooch.HTTPDownloader(
-                    progressbar=progress, chunk_size=2**16, timeout=TIMEOUT_SECONDS
-                )
-                download(url, str(partial), None)
+                _download(url, partial, limit)
                 check(partial)
                 return partial.replace(target)
             except (OSError, InputError) as error:  # the HTTP library's errors are OSErrors
@@ -58,13 +53,15 @@ class TooLarge(InputError):
     """Trying again would not help."""
 
 
-def _progress(name: str, limit: float) -> Any:
-    """A progress bar that also stops a download at the size limit."""
-
-    class Limited(tqdm):
+def _download(url: str, target: Path, limit: float) -> None:
+    class LimitedBar(tqdm):
         def update(self, n: float = 1) -> None:
             super().update(n)
-            if max(self.n, self.total or 0) > limit:
+            if max(self.n, self.total) > limit:
                 raise TooLarge(f"It is larger than `max_megabytes` ({limit / 1e6:g}).")
 
-    return Limited(desc=name, total=0, unit="B", unit_scale=True, mininterval=0.5)
+        def __bool__(self) -> bool:  # pooch skips a bar that is false, as one with no total is
+            return True
+
+    with LimitedBar(desc=target.name, total=0, unit="B", unit_scale=True, delay=0.2) as bar:
+        pooch.HTTPDownloader(progressbar=bar, timeout=TIMEOUT_SECONDS)(url, str(target), None)

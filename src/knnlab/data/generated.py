@@ -21,7 +21,8 @@ def ratings(n_users: int, n_items: int, per_user: float, seed: int = 0, tested: 
     tastes = rng.normal(size=(n_users, len(GENRES)))
     activity = (per_user * rng.lognormal(-0.43, 0.93, n_users)).clip(5, n_items // 2).astype(int)
     popularity = np.exp(1.25 * appeal)
-    chosen, drawn = [], []
+    chosen: list[Any] = []
+    drawn: list[Any] = []
     for user, count in enumerate(activity):
         waits = rng.exponential(size=n_items) / (popularity * np.exp(tastes[user])[genre])
         order = np.argpartition(waits, count)

@@ -52,8 +52,8 @@ def one_character(text: str, separator: str) -> tuple[str, str]:
 
 def records(text: str, delimiter: str, strict: bool = False) -> Iterator[Record]:
     """The rows that are not empty."""
-    quoting = csv.QUOTE_NONE if delimiter == STAND_IN else csv.QUOTE_MINIMAL
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, quoting=quoting, strict=strict)
+    quote = None if delimiter == STAND_IN else '"'
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, quotechar=quote, strict=strict)
     line = 1
     try:
         for cells in reader:
@@ -84,8 +84,11 @@ def detect(
             fits = len(row.cells) == _usual_width(rows[at:])
             if fits and sum(map(bool, row.cells)) > 1 and recognise(row.cells):
                 return Layout(candidate, row.cells, len(row.cells), row.line - 1, row.last_line)
+    shares = {candidate: _usual_share(rows) for candidate, rows in samples.items()}
+    # Spaces also stand beside other separators, so they never outbid one.
+    best = max((share for candidate, share in shares.items() if candidate != " "), default=0)
     for candidate, rows in samples.items():
-        if width := _usual_width(rows):
+        if shares[candidate] >= 0.75 * best and (width := _usual_width(rows)):
             if not separator and all(_has_columns_inside(row.cells[0]) for row in rows[-3:]):
                 raise InputError(f"both {candidate!r} and ',' could separate it. Set `separator`.")
             return _without_known_header(candidate, rows, width, False if headerless else header)
@@ -100,6 +103,11 @@ def _usual_width(rows: list[Record]) -> int:
     """The number of cells that at least half of the rows have, or 0."""
     widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1).most_common(1)
     return widths[0][0] if widths and 2 * widths[0][1] >= len(rows) else 0
+
+
+def _usual_share(rows: list[Record]) -> float:
+    width = _usual_width(rows)
+    return sum(len(row.cells) == width for row in rows) / max(len(rows), 1)
 
 
 def _without_known_header(

@@ -139,5 +139,6 @@ def _find_fault(text: str, delimiter: str, found: layout.Layout) -> None:
         if len(cells) > found.width:
             raise InputError(
                 f"line {line} has {len(cells)} cells, and the table has {found.width} columns. "
-                f"Put quotation marks around values that hold {found.separator!r}, or set `separator`."
+                f"Put quotation marks around values that hold {found.separator!r}, or set "
+                "`separator`."
             )

@@ -1,6 +1,8 @@
 """Grids in an order of their own, so that the order in the config changes no choice."""
 
 import json
+import re
+from contextlib import suppress
 from itertools import product
 from math import prod
 from typing import Any
@@ -12,6 +14,18 @@ def _order(value: Any) -> tuple[int, float, str]:
     if isinstance(value, int | float):
         return 0, value, ""
     return 1, 0, json.dumps(value, sort_keys=True)
+
+
+def with_numbers(value: Any) -> Any:
+    """YAML reads 1e-3, and everything after --config, as text."""
+    if isinstance(value, dict):
+        return {name: with_numbers(inner) for name, inner in value.items()}
+    if isinstance(value, list):
+        return [with_numbers(inner) for inner in value]
+    if isinstance(value, str) and re.fullmatch(r"-?[\d.]+(e[+-]?\d+)?", value):
+        with suppress(ValueError):
+            return int(value) if value.lstrip("-").isdecimal() else float(value)
+    return value
 
 
 def canonical(grid: dict[str, Any] | list[dict[str, Any]]) -> Grid:

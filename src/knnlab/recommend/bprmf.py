@@ -49,7 +49,7 @@ class BPRMF(IterativeModel):
         for done, stop in pairwise([0, *stops]):
             for _ in range(stop - done if len(users) else 0):
                 for first in range(0, R.nnz, BATCH):
-                    seed, draws = rng.integers(2**63), min(BATCH, R.nnz - first)
+                    seed, draws = int(rng.integers(2**63)), min(BATCH, R.nnz - first)
                     triples = _sample(seed, draws, users, start, items, flags, R.shape[1])
                     _ascend(triples, self._W, self._H, self._bias, rates)
             yield
@@ -68,7 +68,7 @@ def _aligned(values: np.ndarray) -> np.ndarray:
 
 
 @njit(nogil=True, cache=True)
-def _below(state: np.uint64, n: int) -> tuple[np.uint64, np.uint32]:
+def _below(state: np.uint64, n: int | np.int64) -> tuple[np.uint64, np.uint32]:
     """The next state of SplitMix64, and a uniform number below n."""
     z = state = state + GOLDEN
     z = (z ^ z >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)

@@ -8,6 +8,7 @@ in (i, j). So the first term can be summed over j in advance and the second over
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -118,7 +119,7 @@ def _balanced(member: Member) -> Member:
     weights = {
         role: member.weight(role) / (member.weight(*part) or 1) for part in parts for role in part
     }
-    return Member(**vars(member) | {"neighbourhoods": weights})
+    return replace(member, neighbourhoods=weights)
 
 
 def _layer_key(member: Member) -> object:

@@ -116,7 +116,7 @@ def _search(
                 similarity[y] = total[y] * other[y]
                 total[y] = 0
         begin, end = lists.start[x], lists.start[x + 1]
-        k, bits = np.int64(end - begin), similarity[:m].view(np.uint32)
+        k, bits = int(np.int64(end - begin)), similarity[:m].view(np.uint32)
         floor, kept = _floor(bits, k), np.uint32(0)
         for c in range(m):
             keys[kept] = c

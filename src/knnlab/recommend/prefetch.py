@@ -9,8 +9,7 @@ from numba.extending import intrinsic
 CACHE_LINE = 64
 
 
-@intrinsic
-def prefetch(context: Any, address: Any) -> Any:
+def _prefetch(context: Any, address: Any) -> Any:
     """Ask the processor to load this address into its cache."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -20,3 +19,6 @@ def prefetch(context: Any, address: Any) -> Any:
         builder.call(function, [builder.inttoptr(arguments[0], pointer), flag(0), flag(3), flag(1)])
 
     return types.void(types.uintp), emit
+
+
+prefetch: Any = intrinsic(_prefetch)

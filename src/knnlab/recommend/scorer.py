@@ -141,7 +141,7 @@ def _pack(total: np.ndarray, reached: np.ndarray, part: np.ndarray, clear: bool)
 
 
 @njit(nogil=True, cache=True)
-def _parts(model: Scorer, u: int, work: Scratch, hide_known: bool) -> int:
+def _parts(model: Scorer, u: int, work: Scratch, hide_known: np.bool_) -> int:
     """Compute every layer of both parts for user u, and return the number of packed columns."""
     A, R, P, B, total = model.A, model.R, model.P, model.B, work.total
     m = _reach(model, u, work)
@@ -150,7 +150,7 @@ def _parts(model: Scorer, u: int, work: Scratch, hide_known: bool) -> int:
         row = layer * (len(R.start) - 1) + u
         for p in range(A.start[row], A.start[row + 1]):
             v, weight = A.column[p], A.value[p]
-            soon = R.start[A.column[min(np.int64(p) + 2, len(A.column) - 1)]]
+            soon = R.start[A.column[np.minimum(np.int64(p) + 2, len(A.column) - 1)]]
             for line in range(6):
                 prefetch(R.column.ctypes.data + np.uintp(4 * np.int64(soon) + line * CACHE_LINE))
             for q in range(R.start[v], R.start[v + 1]):

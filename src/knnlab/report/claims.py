@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from knnlab.report import names
 from knnlab.report.records import Frame
-from knnlab.report.table import Cell, Table
+from knnlab.report.table import Cell, Row, Table
 
 LEVEL = 0.05
 HOLDS, NOISE, FAILS = "holds", "holds but within noise", "does not hold"
@@ -14,17 +14,17 @@ PAPER_SETUPS = ("movielens", "yahoo_user", "yahoo_random")
 RIVALS = ("wrmf", "bprmf", "ub_ib", "item_based", "user_based", "pop")
 POSTER_K = 3
 RULES = [
-    "A claim that A beats B is a set of paired comparisons, one per rival and measure. It holds if A "
-    f"leads in all of them with p below {LEVEL}, holds but within noise if A leads in all but some p is "
-    "higher, and does not hold if A fails to lead in one. Recommenders are tested over users with "
-    "Holm's correction, and classifiers over holdouts with Nadeau and Bengio's.",
-    "UB+IB cannot outperform: holds if it leads both parts on no measure, holds but within noise if "
-    "it does so only without significance, and otherwise does not hold. Five of seven: holds if KUNN "
-    "significantly leads all others in five rows, and within noise if it leads in five.",
-    f"k = {POSTER_K}: holds if tuning plain KNN inside the training set picks it in most holdouts, holds but "
-    "within noise if no k is picked more often, and otherwise does not hold.",
-    "Verdicts on datasets that the papers did not use show how far a claim carries, not whether the "
-    "paper was right.",
+    "A claim that A beats B is a set of paired comparisons, one per rival and measure. It holds "
+    f"if A leads in all of them with p below {LEVEL}, holds but within noise if A leads in all "
+    "but some p is higher, and does not hold if A fails to lead in one. Recommenders are tested "
+    "over users with Holm's correction, and classifiers over holdouts with Nadeau and Bengio's.",
+    "UB+IB cannot outperform: holds if it leads both parts on no measure, holds but within noise "
+    "if it does so only without significance, and otherwise does not hold. Five of seven: holds "
+    "if KUNN significantly leads all others in five rows, and within noise if it leads in five.",
+    f"k = {POSTER_K}: holds if tuning plain KNN inside the training set picks it in most "
+    "holdouts, holds but within noise if no k is picked more often, and otherwise does not hold.",
+    "Verdicts on datasets that the papers did not use show how far a claim carries, not whether "
+    "the paper was right.",
 ]
 
 
@@ -237,7 +237,8 @@ def table(results: Results) -> Table:
         "wine": "Wine",
         "bbc": "BBC News",
     } | ran
-    data, rows = [], []
+    data = []
+    rows: list[Row] = []
     for claim, wording, datasets, judge in _claims(results):
         for dataset in datasets:
             if dataset in results.unlicensed or dataset not in ran:

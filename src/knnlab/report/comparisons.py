@@ -8,7 +8,7 @@ from typing import Any
 from knnlab.evaluate.significance import Paired, holm, paired
 from knnlab.report import names
 from knnlab.report.records import Frame, Labels
-from knnlab.report.table import Cell, Table
+from knnlab.report.table import Cell, Row, Table
 
 LEVEL = 0.05
 
@@ -16,7 +16,8 @@ LEVEL = 0.05
 def significance(users: Frame, labels: Labels) -> Table:
     """Every pair of algorithms. A user's splits are averaged first: one user, one observation."""
     first, *others = labels.algorithms
-    tests, rows = [], []
+    tests = []
+    rows: list[Row] = []
     for (dataset, measure), block in users.groupby(["dataset", "measure"], sort=False):
         means = block.groupby(["user", "algorithm"]).value.mean().unstack()
         pairs = list(combinations(labels.algorithms, 2))
@@ -32,8 +33,9 @@ def significance(users: Frame, labels: Labels) -> Table:
     columns = ["dataset", "measure", "algorithm", "baseline", "users", *Paired._fields, "p_holm"]
     header = ["dataset", "measure", *(labels.algorithms[name] for name in others)]
     note = (
-        "Mean difference, and p of a paired t-test over users with Holm's correction for all pairs of "
-        f"algorithms on that dataset and measure. Bold: p below {LEVEL}. The CSV file has every pair."
+        "Mean difference, and p of a paired t-test over users with Holm's correction for all "
+        f"pairs of algorithms on that dataset and measure. Bold: p below {LEVEL}. The CSV file "
+        "has every pair."
     )
     title = f"{labels.algorithms[first]} minus each other algorithm"
     return Table(title, Frame(tests, columns=columns), header, rows, [note])

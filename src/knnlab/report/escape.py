@@ -2,8 +2,6 @@
 
 import re
 
-import pandas as pd
-
 LATEX = {
     **{char: "\\" + char for char in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -34,11 +32,6 @@ def markdown(text: str) -> str:
     )
 
 
-def spreadsheet(data: pd.DataFrame) -> pd.DataFrame:
-    """A copy with an apostrophe before any text that a spreadsheet would run as a formula."""
-
-    def as_text(value: object) -> object:
-        return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
-
-    texts = [name for name in data if not pd.api.types.is_numeric_dtype(data[name])]
-    return data.assign(**{name: data[name].map(as_text) for name in texts})
+def spreadsheet(value: object) -> object:
+    """The value, after an apostrophe if it is text that a spreadsheet would run as a formula."""
+    return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value

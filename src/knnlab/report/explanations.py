@@ -19,8 +19,9 @@ def table(reasons: Frame, labels: Labels) -> Table:
     ]
     header = ["dataset", "user", *(labels.algorithms[name] for name in algorithms)]
     note = (
-        "The first recommendation for users drawn at random from those with 8 to 20 preferences, with "
-        "the largest shares of its score. Only datasets whose items have names get examples."
+        "The first recommendation for users drawn at random from those with 8 to 20 preferences, "
+        "with the largest shares of its score. Only datasets whose items have names get "
+        "examples."
     )
     return Table("Explained recommendations", reasons, header, rows, [note], prose=len(algorithms))
 

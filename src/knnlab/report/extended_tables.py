@@ -32,8 +32,8 @@ def all_measures(users: Frame, lists: Frame, labels: Labels) -> Table:
             rows.append([labels.datasets[dataset], label, *cells])
     note = (
         "Mean ± sample standard deviation over the outer splits, under the protocol of Table 3. "
-        "Coverage is the share of items in anyone's top N, and popularity the mean share of users who "
-        "prefer a listed item; both are at the parameters chosen for HR."
+        "Coverage is the share of items in anyone's top N, and popularity the mean share of "
+        "users who prefer a listed item; both are at the parameters chosen for HR."
     )
     header = ["dataset", "algorithm", *map(names.measure, measures)]
     return Table("Every algorithm on every measure", data, header, rows, [note])

@@ -45,7 +45,10 @@ def table2(counts: Frame, labels: Labels) -> Table:
     )
     whole = [prefix + name for prefix in ("", "paper_") for name in COUNTS]
     header = ["dataset", "", *COUNTS.values(), *PER_USER.values(), "note"]
-    note = "Per user: mean ± standard deviation over users with at least one. c(u) is of the training set."
+    note = (
+        "Per user: mean ± standard deviation over users with at least one. c(u) is of the "
+        "training set."
+    )
     title = "Table 2. The datasets after binarising"
     return Table(title, data.astype(dict.fromkeys(whole, "Int64")), header, rows, [note], prose=1)
 
@@ -83,8 +86,9 @@ def table3(users: Frame, labels: Labels) -> Table:
                 rows.append([*start, source, *best_in_bold(map(names.spread, mean, std), mean)])
     header = ["dataset", "measure", "", *labels.algorithms.values()]
     note = (
-        "Mean ± sample standard deviation over the outer splits; the random-selected set-up has one "
-        "split. Parameters are chosen on inner splits, per measure. The best of a row is bold."
+        "Mean ± sample standard deviation over the outer splits; the random-selected set-up has "
+        "one split. Parameters are chosen on inner splits, per measure. The best of a row is "
+        "bold."
     )
     title = "Table 3. Accuracy, ours beside the paper's"
     return Table(title, data.drop(columns="paper_std"), header, rows, [note], keys=2)

@@ -46,9 +46,10 @@ def k_curves(by_k: Frame, title: str, k: int) -> Figure:
     kinds = {"raw": "tf-idf as on the poster", "standardised": "rows of length 1"}
     for (above, below), (features, name) in zip(panels.T, kinds.items(), strict=True):
         rows = by_k[by_k.features == features]
-        for method, colour, marker in zip(POSTER_METHODS, COLOURS, MARKERS, strict=False):
+        # Open markers of falling size keep curves visible where they coincide.
+        for method, colour, (marker, size) in zip(POSTER_METHODS, COLOURS, MARKERS, strict=False):
             curve = rows[rows.method == method]
-            style = {"color": colour, "marker": marker, "markersize": 3.5, "linewidth": 1.1}
+            style = {"color": colour, "marker": marker, "markersize": size, "fillstyle": "none", "linewidth": 1}
             above.plot(curve.k, 100 * curve.accuracy, label=METHODS[method], **style)
         above.axvline(k, color="black", linewidth=0.7, linestyle=":")
         above.set(title=name, ylabel="mean test accuracy (%)")

@@ -47,11 +47,12 @@ def sensitivity(accuracy: Frame, labels: Labels, k: int) -> Table:
 
     notes = [
         "Mean ± standard deviation over the holdouts. The best on a dataset is bold.",
-        f"As printed: raw features, k = {k}, u = d, negative weights kept. Poster: raw features, k = {k}, "
-        "u = d / d(k+1). Standardised: the same on standardised features (for text, rows of length 1). "
-        "Tuned: standardised, with k chosen by leave-one-out inside each training set.",
-        "The poster reading was found by searching 132 readings for one in which the poster's claim "
-        "holds. It is no proof of what the authors did.",
+        f"As printed: raw features, k = {k}, u = d, negative weights kept. Poster: raw features, "
+        f"k = {k}, u = d / d(k+1). Standardised: the same on standardised features (for text, "
+        "rows of length 1). Tuned: standardised, with k chosen by leave-one-out inside each "
+        "training set.",
+        "The poster reading was found by searching 132 readings for one in which the poster's "
+        "claim holds. It is no proof of what the authors did.",
     ]
     header = ["reading", "method", *labels.datasets.values()]
     return Table(
@@ -78,8 +79,9 @@ def differences(accuracy: Frame, labels: Labels) -> Table:
         return Cell(text, bool(row.low > 0 or row.high < 0))
 
     note = (
-        "Mean paired difference, with the 95% interval of Nadeau and Bengio, which allows for the rows "
-        "that holdouts share. Bold: it excludes 0. References are compared with tuned plain KNN."
+        "Mean paired difference, with the 95% interval of Nadeau and Bengio, which allows for "
+        "the rows that holdouts share. Bold: it excludes 0. References are compared with tuned "
+        "plain KNN."
     )
     header = ["reading", "method", *labels.datasets.values()]
     rows = _by_dataset(data[data.baseline == "knn"], labels, show)

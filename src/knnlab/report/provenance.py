@@ -11,7 +11,7 @@ from typing import Any
 import knnlab
 from knnlab.publish.layout import PACKAGE, commit_of
 
-LIBRARIES = ["snakemake", "numpy", "scipy", "pandas", "numba", "implicit", "scikit-learn", "nltk", "matplotlib"]
+LIBRARIES = ("snakemake", "numpy", "scipy", "pandas", "numba", "implicit", "scikit-learn", "nltk")
 
 
 def collect(
@@ -32,7 +32,7 @@ def collect(
 
 def _jobs_behind(logs: Path, results: Iterable[str]) -> tuple[list[Any], list[tuple[str, str]]]:
     """The jobs that led to these files, from the record that each left, and the links of rules."""
-    maker = {}
+    maker: dict[str, Any] = {}
     for path in sorted(logs.rglob("*.json"), key=lambda path: path.stat().st_mtime):
         try:
             job = json.loads(path.read_text()) | {

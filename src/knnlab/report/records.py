@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import pandas as pd
 
-Frame = pd.DataFrame
+Frame: TypeAlias = pd.DataFrame
 RUN = ["dataset", "algorithm", "split"]
 TEXT = ("dataset", "algorithm", "baseline", "method", "recommended", "because", "bandwidth")
 

@@ -7,8 +7,8 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which readers with any common colour blindness tell apart.
-COLOURS = ("#777777", "#56B4E9", "#009E73", "#E69F00", "#0072B2", "#D55E00")
-MARKERS = "osv^D"
+COLOURS = ("#777777", "#56B4E9", "#009E73", "#E69F00", "#0072B2")
+MARKERS = (("o", 8), ("s", 4.5), (".", 3), ("^", 4.5), ("D", 3.5))
 
 mpl.rcParams.update(
     {

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,12 +18,15 @@ class Cell(NamedTuple):
     tex: str = ""  # ours, and not escaped
 
 
+Row = Sequence[str | Cell]
+
+
 @dataclass
 class Table:
     title: str
     data: pd.DataFrame
-    header: Sequence[str | Cell]
-    rows: Sequence[Sequence[str | Cell]]
+    header: Row
+    rows: Sequence[Row]
     notes: list[str] = field(default_factory=list)
     keys: int = 1  # leading columns that are left blank where they repeat the row above
     prose: int = 0  # trailing columns that hold sentences
@@ -33,7 +37,7 @@ class Table:
             [Cell(c) if isinstance(c, str) else c for c in r] for r in [self.header, *self.rows]
         ]
         shown = rows[:2]
-        for above, row in zip(rows[1:], rows[2:], strict=False):
+        for above, row in pairwise(rows[1:]):
             same = next((at for at in range(self.keys) if row[at] != above[at]), self.keys)
             shown.append([Cell("")] * same + row[same:])
         return [row + [Cell("")] * (len(self.header) - len(row)) for row in shown]
@@ -74,7 +78,9 @@ def best_in_bold(texts: Iterable[str], values: Iterable[float]) -> list[Cell]:
 
 
 def write_csv(data: pd.DataFrame, path: Path) -> None:
-    escape.spreadsheet(data).to_csv(path, index=False, float_format="%.6g", lineterminator="\n")
+    texts = [name for name in data if not pd.api.types.is_numeric_dtype(data[name])]
+    safe = data.assign(**{name: data[name].map(escape.spreadsheet) for name in texts})
+    safe.to_csv(path, index=False, float_format="%.6g", lineterminator="\n")
 
 
 def write_tables(tables: dict[str, Table], outputs: Iterable[Path]) -> None:

@@ -1,4 +1,4 @@
-"""Runs one step. Its outputs appear whole or not at all, and its cost is recorded beside its log."""
+"""Runs one step. Its outputs appear whole or not at all, and its cost is kept beside its log."""
 
 import argparse
 import importlib
@@ -29,17 +29,17 @@ def run(job: dict[str, object], inputs: list[Path], outputs: list[Path]) -> None
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m knnlab.steps")
-    parser.add_argument("rule")
     parser.add_argument("job", type=json.loads)
     parser.add_argument("--log", type=Path, required=True)
     parser.add_argument("--input", type=Path, nargs="*", default=[])
     parser.add_argument("--output", type=Path, nargs="*", default=[])
     args, started = parser.parse_args(), time.perf_counter()
+    rule = args.log.parts[args.log.parts.index("logs") + 1].removesuffix(".log")
     try:
         run(args.job, args.input, args.output)
         usage = resource.getrusage(resource.RUSAGE_SELF)
         record = {
-            "rule": args.rule,
+            "rule": rule,
             "inputs": list(map(str, args.input)),
             "outputs": list(map(str, args.output)),
             "seconds": round(time.perf_counter() - started, 2),
@@ -48,7 +48,7 @@ def main() -> None:
         }
         args.log.with_suffix(".json").write_text(json.dumps(record))
     except (InputError, OSError, MemoryError) as error:
-        sys.exit(f"Error in {args.rule}: {error or type(error).__name__}")
+        sys.exit(f"Error in {rule}: {error or type(error).__name__}")
     except KeyboardInterrupt:
         sys.exit(130)
 

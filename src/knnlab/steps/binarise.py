@@ -12,7 +12,8 @@ def run(
     like_from: float | None,
     dislike_up_to: float | None,
 ) -> None:
-    data, matrices = store.load(inputs[0]), {}
+    data = store.load(inputs[0])
+    matrices = {}
     for prefix, where in ("", dataset), ("test_", f"{dataset}'s test file"):
         if f"{prefix}rating" in data:
             entries = Entries(*(data[prefix + field] for field in Entries._fields))
@@ -20,5 +21,5 @@ def run(
                 entries, tuple(data["shape"]), like_from, dislike_up_to, where
             )
             print(f"{where}: {summary(entries, likes, dislikes)}")
-            matrices |= {f"{prefix}likes": likes, f"{prefix}dislikes": dislikes}
+            matrices[f"{prefix}likes"], matrices[f"{prefix}dislikes"] = likes, dislikes
     store.save(outputs[0], **matrices)

@@ -1,7 +1,6 @@
 """The schema of config.yaml. Every mistake is named before a job starts."""
 
 import re
-from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -27,23 +26,11 @@ MAX_GRID_POINTS = 2000
 KINDS = ("ratings", "table", "text")
 
 
-def _numbers(value: Any) -> Any:
-    """YAML reads 1e-3, and everything after --config, as text."""
-    if isinstance(value, dict):
-        return {name: _numbers(inner) for name, inner in value.items()}
-    if isinstance(value, list):
-        return [_numbers(inner) for inner in value]
-    if isinstance(value, str) and re.fullmatch(r"-?[\d.]+(e[+-]?\d+)?", value):
-        with suppress(ValueError):
-            return int(value) if value.lstrip("-").isdecimal() else float(value)
-    return value
-
-
 def _grid(value: Any) -> grids.Grid:
     parts = value if isinstance(value, list) else [value or {}]
     if not parts or not all(isinstance(part, dict) for part in parts):
         raise ValueError("a grid maps each parameter to a list of values")
-    grid = grids.canonical(_numbers(parts))
+    grid = grids.canonical(grids.with_numbers(parts))
     if empty := [name for part in grid for name, values in part.items() if not values]:
         raise ValueError(f"'{empty[0]}' has no value")
     if grids.size(grid) > MAX_GRID_POINTS:

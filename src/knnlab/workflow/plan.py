@@ -17,17 +17,21 @@ HOLDOUTS_PER_JOB = 40  # starting a job costs more than ten holdouts
 EXPLAINED = ("kunn", "user_based")
 TABLES = {
     "kunn": [
-        f"kunn/{name}"
-        for name in ["table1", "table2", "table3", "significance", "parameters", "pop_protocols", "explanations"]
+        *("kunn/table1", "kunn/table2", "kunn/table3", "kunn/significance", "kunn/parameters"),
+        *("kunn/pop_protocols", "kunn/explanations"),
     ],
-    "kwknn": [f"kwknn/{name}" for name in ("sensitivity", "differences", "choices")],
+    "kwknn": ["kwknn/sensitivity", "kwknn/differences", "kwknn/choices"],
     "extended": [
-        f"extended/{name}" for name in ("table", "significance", "parameters", "training_times")
+        *("extended/table", "extended/significance", "extended/parameters"),
+        "extended/training_times",
     ],
     "claims": ["claims"],
 }
 # Tables follow the papers' order, then the alphabet: never the order in the config.
-PAPERS_ORDER = ["movielens", "yahoo", "coat", "ionosphere", "seeds", "wine", "bbc", "kunn", "wrmf", "bprmf", "ub_ib", "item_based", "user_based", "pop"]
+PAPERS_ORDER = (
+    *("movielens", "yahoo", "coat", "ionosphere", "seeds", "wine", "bbc"),
+    *("kunn", "wrmf", "bprmf", "ub_ib", "item_based", "user_based", "pop"),
+)
 
 
 class Setup(NamedTuple):

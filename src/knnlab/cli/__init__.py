@@ -1,0 +1,95 @@
+"""The `knnlab` command."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import knnlab
+from knnlab.errors import InputError
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    arguments = _parser().parse_args(argv)
+    try:
+        if arguments.command == "recommend":
+            from knnlab.cli import recommend
+
+            recommend.run(arguments)
+        else:
+            from knnlab.cli import project
+
+            getattr(project, arguments.command)(arguments)
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (InputError, OSError, MemoryError) as error:
+        sys.exit(f"knnlab: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="knnlab",
+        description="Explained nearest-neighbour recommendations, and reproducible experiments.",
+    )
+    parser.add_argument("--version", action="version", version=f"knnlab {knnlab.__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+    _add_recommend(
+        commands.add_parser(
+            "recommend", help="recommend items from a file of ratings", allow_abbrev=False
+        )
+    )
+
+    init = commands.add_parser("init", help="set up an experiment folder")
+    init.add_argument("folder", type=Path)
+
+    check = commands.add_parser("check", help="test that an algorithm keeps the contract")
+    check.add_argument("model", help="file.py:Class, or package.Class")
+    _add_parameters(check)
+
+    verify = commands.add_parser("verify", help="compare two runs, cell by cell")
+    verify.add_argument("run", type=Path, help="a folder of results, or an archive")
+    verify.add_argument("reference", type=Path, help="the same, to compare it with")
+    return parser
+
+
+def _add_parameters(parser: argparse.ArgumentParser) -> None:
+    text = "a parameter of the model, such as k_users=200; repeat it for more"
+    parser.add_argument("--param", action="append", default=[], metavar="NAME=VALUE", help=text)
+
+
+def _add_recommend(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "ratings", help="CSV, TSV, Parquet, MovieLens or RecBole; gzipped or zipped"
+    )
+    who = parser.add_mutually_exclusive_group(required=True)
+    who.add_argument("--user", action="append", metavar="ID", help="repeat it for more users")
+    who.add_argument("--all-users", action="store_true")
+    who.add_argument("--items", metavar="A,B,C", help="what someone who is not in the data likes")
+    parser.add_argument("-n", type=int, default=10, help="items per user (default: 10)")
+    parser.add_argument("--explain", action="store_true", help="give each item's reasons")
+    parser.add_argument("--output", type=Path, metavar="FILE", help="write CSV to this file")
+    parser.add_argument("--names", metavar="FILE", help="a table of item ids and names")
+    models = (
+        "kunn (default), user_based, item_based, ub_ib, unified, rp3beta, ease, wrmf, bprmf, pop"
+    )
+    parser.add_argument("--model", default="kunn", help=f"{models}, or file.py:Class")
+    _add_parameters(parser)
+
+    file = parser.add_argument_group("reading the file")
+    file.add_argument(
+        "--like-from",
+        type=float,
+        metavar="RATING",
+        help="the lowest rating that is a preference (default: 4)",
+    )
+    for role in ("user", "item"):
+        file.add_argument(f"--{role}-column", metavar="COLUMN", help="a name, or a number from 1")
+    file.add_argument("--rating-column", metavar="COLUMN", help="the same, or none")
+    file.add_argument("--separator", help="such as ';', tab or space")
+    file.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ','")
+    file.add_argument("--header", choices=["true", "false"])
+    file.add_argument("--encoding", help="default: utf-8")
+    file.add_argument("--max-megabytes", type=float, metavar="MB", help="default: 1000, unpacked")
