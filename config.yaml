@@ -35,6 +35,7 @@ datasets:
            reg_user: 0.0025, reg_positive: 0.0025, reg_negative: 0.00025}
         - {factors: 64, epochs: [30, 60, 90], learning_rate: 0.03,
            reg_user: 0.005, reg_positive: 0.005, reg_negative: 0.005}
+      ease: {regularization: [100, 300, 1000]}
   yahoo: {source: yahoo, label: Yahoo! Music, like_from: 4, dislike_up_to: 2}  # needs a licence
   coat: {source: coat, label: Coat, like_from: 4, dislike_up_to: 2}
 
@@ -102,12 +103,12 @@ algorithms:
     model: EASE
     label: EASE
     extended: true
-    grid: {regularization: [30, 100, 300, 1000]}
+    grid: {regularization: [3, 10, 30, 100, 300, 1000]}
   rp3beta:
     model: RP3beta
     label: RP3beta
     extended: true
-    grid: {alpha: [0.5, 0.75, 1], beta: [0.3, 0.5, 0.7], k: [25, 100, 400]}
+    grid: {alpha: [0.5, 1], beta: [0.3, 0.5, 0.7], k: [25, 100, 400]}
   kunn_users:
     model: KUNN
     label: KUNN, user part
@@ -118,6 +119,20 @@ algorithms:
     label: KUNN, item part
     extended: true
     grid: {k_users: 0, k_items: [10, 25, 50, 100, 200]}
+  kunn_exponents:
+    model: UnifiedKNN
+    label: KUNN, tuned exponents
+    extended: true
+    grid: {p_v: [-0.75, -0.5], p_j: [-0.75, -0.5], k_users: [200, 400, 800], k_items: [50, 100, 200]}
+  family:  # around the member that benchmarks/search_family.py finds
+    model: UnifiedKNN
+    label: searched member
+    extended: true
+    grid:
+      - {neighbourhoods: [{v: 1, i: 0.03}, {v: 1, i: 0.1}, {v: 1, i: 0.3}], rescale: none,
+         p_v: -0.75, p_i: [-0.5, -0.4], k_users: [100, 200, 400], k_items: [75, 150]}
+      - {neighbourhoods: [{v: 1, i: 0.03}, {v: 1, i: 0.1}, {v: 1, i: 0.3}], rescale: v,
+         p_v: -0.75, p_i: [-0.5, -0.4], k_users: [200, 400], k_items: 150}
 
 # Any scikit-learn classifier, run on the same holdouts as the kernels.
 classifiers:

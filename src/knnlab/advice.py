@@ -10,7 +10,7 @@ from tqdm import tqdm
 from knnlab.data import preferences
 from knnlab.data.datasets import Ratings
 from knnlab.errors import InputError
-from knnlab.recommend.base import Recommender, top_items
+from knnlab.recommend.base import best_items
 
 USERS_PER_BLOCK = 256
 
@@ -87,8 +87,7 @@ def _model_lists(
         block = rows[first : first + USERS_PER_BLOCK]
         n_liked, seen = np.diff(R[block].indptr), rated[block]
         depth = min(n + int((np.diff(seen.indptr) - n_liked).max()), R.shape[1])
-        is_ours = isinstance(model, Recommender)
-        tops, scores = model._top(block, depth) if is_ours else top_items(model, R, block, depth)
+        tops, scores = best_items(model, R, block, depth)
         for at, own in enumerate(np.split(seen.indices, seen.indptr[1:-1])):
             keep = (tops[at] >= 0) & (scores[at] != 0) & ~np.isin(tops[at], own) & (n_liked[at] > 0)
             yield list(zip(tops[at, keep][:n].tolist(), scores[at, keep][:n].tolist(), strict=True))

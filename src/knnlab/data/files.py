@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -70,12 +71,13 @@ def read_bytes(location: str, max_megabytes: float, usual: Sequence[str] = ()) -
 
 def decode(content: bytes, name: str, encoding: str | None) -> str:
     try:
-        return io.TextIOWrapper(io.BytesIO(content), encoding or "utf-8").read().lstrip("\ufeff")
+        text = io.TextIOWrapper(io.BytesIO(content), encoding or "utf-8").read()
     except (UnicodeError, LookupError) as error:
         raise InputError(
             f"{name} is not {encoding or 'UTF-8'} text ({error}). Save it as UTF-8 CSV, or set "
             "`encoding`, for example to cp1252 or utf-16."
         ) from error
+    return unicodedata.normalize("NFC", text.lstrip("\ufeff"))  # é is one id, however it was typed
 
 
 def _choose(

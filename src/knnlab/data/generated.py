@@ -51,14 +51,15 @@ def news(per_class: int = 80, seed: int = 0) -> Corpus:
     }
     syllables = ["ka", "lo", "mi", "ne", "ru", "ta", "vo", "zu"]
     invented = [a + b + c for a in syllables for b in syllables for c in syllables]
-    common = ["the", "of", "and", "in", *" ".join(topics.values()).split(), *invented]
+    common = ["the", "of", "and", "in", *invented[100:]]
     frequency = 1 / np.arange(5, len(common) + 5)
+    jargon = [[*words.split(), *invented[at:100:2]] for at, words in enumerate(topics.values())]
     documents = []
-    for label, topic in topics.items():
+    for label, own, other in zip(topics, jargon, jargon[::-1], strict=True):
         for length in rng.integers(40, 160, per_class):
             filler = rng.choice(common, length, p=frequency / frequency.sum())
-            words = rng.permutation([*filler, *rng.choice(topic.split(), length // 4)])
-            documents.append((label, " ".join(words).capitalize() + "."))
+            words = [*filler, *rng.choice(own, length // 3), *rng.choice(other, length // 20)]
+            documents.append((label, " ".join(rng.permutation(words)).capitalize() + "."))
     return Corpus(documents)
 
 

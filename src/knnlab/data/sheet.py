@@ -22,6 +22,7 @@ class Sheet:
     columns: list[pa.ChunkedArray]
     place: Callable[[int], str]  # of a row in the file, such as "line 7"
     summary: str
+    separator: str = ""
 
     def title(self, column: int) -> str:
         return (
@@ -62,7 +63,10 @@ class Sheet:
 
     def numbers(self, columns: Sequence[int], decimal: str | None) -> np.ndarray:
         """Rows × columns of finite numbers. The whole table has one decimal mark."""
-        cells = {column: self.text(column) for column in columns}
+        cells = {
+            column: Column(codes, [value.replace("−", "-") for value in values])
+            for column, (codes, values) in zip(columns, map(self.text, columns), strict=True)
+        }
         decimal = decimal or self._decimal_mark(cells)
         other = "," if decimal == "." else "."
         parsed = []
@@ -92,7 +96,10 @@ class Sheet:
                     if not GROUPED[","].fullmatch(value):
                         return ","
                     doubtful = doubtful or (column, code, value)
-                has_point |= "." in value and not GROUPED["."].fullmatch(value)
+                if "." in value and not GROUPED["."].fullmatch(value):
+                    has_point = True
+                elif "." in value and self.separator == ";":  # where 1.250 is often 1250
+                    doubtful = doubtful or (column, code, value)
         if doubtful and not has_point:
             column, code, value = doubtful
             self.fail(column, code, f"'{value}' could be a decimal or thousands. Set `decimal`.")

@@ -106,7 +106,7 @@ def _delimited(name: str, text: str, found: layout.Layout) -> Sheet:
         + f", {dropped} empty or header rows dropped" * bool(dropped)
         + ")"
     )
-    return Sheet(name, found.header, table.columns, place, summary)
+    return Sheet(name, found.header, table.columns, place, summary, found.separator)
 
 
 def _parse(body: list[str], delimiter: str, width: int) -> pa.Table | None:

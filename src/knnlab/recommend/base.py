@@ -100,3 +100,10 @@ def top_items(
         best[block] = np.take_along_axis(scores, order, axis=1)
         items[block] = np.where(np.isnan(best[block]), -1, order)
     return items, best
+
+
+def best_items(
+    model: Any, R: sparse.csr_array, users: np.ndarray, n: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """`top_items`, by the model's own faster way if it is one of ours."""
+    return model._top(users, n) if isinstance(model, Recommender) else top_items(model, R, users, n)

@@ -11,7 +11,7 @@ LEVEL = 0.05
 HOLDS, NOISE, FAILS = "holds", "holds but within noise", "does not hold"
 NOT_SELECTED = "not run: not selected"
 PAPER_SETUPS = ("movielens", "yahoo_user", "yahoo_random")
-RIVALS = ("wrmf", "bprmf", "ub_ib", "item_based", "user_based", "pop")
+RIVALS = list(names.RECOMMENDERS)[1:]
 POSTER_K = 3
 RULES = [
     "A claim that A beats B is a set of paired comparisons, one per rival and measure. It holds "
@@ -23,6 +23,8 @@ RULES = [
     "if KUNN significantly leads all others in five rows, and within noise if it leads in five.",
     f"k = {POSTER_K}: holds if tuning plain KNN inside the training set picks it in most "
     "holdouts, holds but within noise if no k is picked more often, and otherwise does not hold.",
+    "Kernel weights improve on plain KNN: the poster says so in general, so a kernel whose mean "
+    "accuracy equals plain KNN's is set aside.",
     "Verdicts on datasets that the papers did not use show how far a claim carries, not whether "
     "the paper was right.",
 ]
@@ -49,7 +51,8 @@ class Lead(NamedTuple):
 
     def __str__(self) -> str:
         size = names.short(self.difference, 4, "+")
-        return f"{self.a} − {self.b} = {size} in {self.measure} (p {names.p_value(self.p)})"
+        a, b = ((names.RECOMMENDERS | names.METHODS)[name] for name in (self.a, self.b))
+        return f"{a} minus {b} is {size} in {self.measure} (p {names.p_value(self.p)})"
 
 
 Verdict = tuple[str, str]  # and the evidence for it
@@ -104,6 +107,13 @@ def _kernels_beat(reading: str, winners: Sequence[str], losers: Sequence[str]) -
         return _all_lead(_leads(tests[tests.reading == reading], "method", winners, losers))
 
     return judge
+
+
+def _kernels_help(results: Results, dataset: str) -> Verdict:
+    """The poster says "in general", so kernels that change nothing do not count against it."""
+    tests = _of(results.differences, dataset).query("reading == 'poster'")
+    leads = _leads(tests, "method", names.POSTER_METHODS[1:], ["knn"])
+    return _all_lead([lead for lead in leads if lead.difference] or leads)
 
 
 def _row_verdicts(results: Results, dataset: str, winner: str, losers: Sequence[str]) -> list[str]:
@@ -172,6 +182,7 @@ def _claims(results: Results) -> Iterator[tuple[str, str, Sequence[str], Judge]]
         ratings,
         _beats(["kunn"], ["wrmf", "bprmf"]),
     )
+    yield "beats_ensemble", "KUNN outperforms UB+IB.", ratings, _beats(["kunn"], ["ub_ib"])
     yield (
         "user_beats_item",
         "On MovieLens, user-based clearly outperforms item-based.",
@@ -213,7 +224,7 @@ def _claims(results: Results) -> Iterator[tuple[str, str, Sequence[str], Judge]]
         "kernels_help",
         "Kernel weights improve on plain KNN (poster reading).",
         classes,
-        _kernels_beat("poster", compact + smooth, ["knn"]),
+        _kernels_help,
     )
     yield (
         "k_raw",

@@ -51,16 +51,16 @@ def grid(scores: Frame, title: str) -> Figure:
 def explanations(reasons: Frame, title: str) -> Figure:
     examples = reasons.groupby("example")
     models = {"kunn": ("KUNN", COLOURS[4]), "user_based": ("user-based", COLOURS[3])}
-    figure = Figure((8.4, 0.6 + 1.5 * len(examples)))
+    figure = Figure((9.8, 0.6 + 1.6 * len(examples)))
     panels = figure.subplots(len(examples), 2, sharex=True, squeeze=False)
     for row, (example, block) in zip(panels, examples, strict=True):
         for axes, (algorithm, (label, colour)) in zip(row, models.items(), strict=True):
             shown = block[block.algorithm == algorithm]
             bars = axes.barh(-shown["rank"], 100 * shown.share, color=colour, height=0.7)
-            texts = [f"{r.share:.0%}  {shorten(r.because, 42)}" for r in shown.itertuples()]
+            texts = [f"{r.share:.0%}  {shorten(r.because, 56)}" for r in shown.itertuples()]
             axes.bar_label(bars, texts, padding=3, size=8)
-            pick = shorten(shown.recommended.iloc[0], 40)
-            axes.set_title(f"User {example}, {label}: {pick}", loc="left", size=8.5, weight="bold")
+            pick = shorten(shown.recommended.iloc[0], 60)
+            axes.set_title(f"User {example}, {label}:\n{pick}", loc="left", size=8.5, weight="bold")
             axes.set(yticks=[], xticks=[], xlim=(0, 300 * max(reasons.share.max(), 0.01)))
             axes.spines["bottom"].set_visible(False)
     figure.suptitle(f"{title}: recommended because you liked … (share of the score)")

@@ -11,6 +11,15 @@ METHODS = {
     "auto": "kernel and bandwidth tuned",
     "1nn": "1-NN, raw features",
 }
+RECOMMENDERS = {
+    "kunn": "KUNN",
+    "wrmf": "WRMF",
+    "bprmf": "BPRMF",
+    "ub_ib": "UB+IB",
+    "item_based": "item-based",
+    "user_based": "user-based",
+    "pop": "pop",
+}
 POSTER_METHODS = list(METHODS)[:5]
 READINGS = {
     "as_printed": "as printed",
@@ -30,11 +39,8 @@ def measure(name: str) -> str:
 
 def short(value: float, digits: int = 3, sign: str = "") -> str:
     """.217, as the paper prints it."""
-    return (
-        ""
-        if math.isnan(value)
-        else f"{value:{sign}.{digits}f}".replace("0.", ".", int(abs(value) < 1))
-    )
+    text = f"{value:{sign}.{digits}f}".replace("-", "−")
+    return "" if math.isnan(value) else text.replace("0.", ".", int(abs(value) < 1))
 
 
 def spread(mean: float, std: float) -> str:

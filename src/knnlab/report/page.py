@@ -2,7 +2,6 @@
 
 import base64
 from collections import defaultdict
-from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ import yaml
 
 from knnlab.data.catalogue import SOURCES
 
-NODE_WIDTH, ROW_HEIGHT = 150, 58
+ROW_HEIGHT = 30
 
 
 def render(tables: dict[str, Any], figures: list[Path], provenance: dict[str, Any]) -> str:
@@ -37,22 +36,15 @@ def render(tables: dict[str, Any], figures: list[Path], provenance: dict[str, An
 
 
 def _graph(edges: list[tuple[str, str]]) -> dict[str, Any]:
-    """Rules in rows by depth, each placed under the middle of those that it reads from."""
-    parents = defaultdict(list)
-    for source, target in edges:
-        parents[target].append(source)
-    sorter, rows = TopologicalSorter(parents), []
-    sorter.prepare()
-    while sorter.is_active():
-        rows.append(sorted(sorter.get_ready()))
-        sorter.done(*rows[-1])
-    width = NODE_WIDTH * max(map(len, rows), default=1)
-    places: dict[str, tuple[float, float]] = {}
-    for depth, row in enumerate(rows):
-        row.sort(
-            key=lambda rule: sum(places[p][0] for p in parents[rule]) / (len(parents[rule]) or 1)
-        )
-        for at, rule in enumerate(row):
-            places[rule] = width * (at + 0.5) / len(row), ROW_HEIGHT * (depth + 0.5)
-    lines = [(*places[source], *places[target]) for source, target in edges]
-    return {"width": width, "height": ROW_HEIGHT * len(rows), "places": places, "lines": lines}
+    """Rules in one column, each below those that it reads from, so that no arc crosses a rule."""
+    heights: dict[str, float] = {}
+
+    def place(rule: str) -> None:
+        if rule not in heights:
+            for source in [source for source, target in edges if target == rule]:
+                place(source)
+            heights[rule] = ROW_HEIGHT * (len(heights) + 0.5)
+
+    place("page")
+    arcs = [(heights[source], heights[target]) for source, target in edges]
+    return {"height": ROW_HEIGHT * len(heights), "rules": heights, "arcs": arcs}

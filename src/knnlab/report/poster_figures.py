@@ -49,7 +49,13 @@ def k_curves(by_k: Frame, title: str, k: int) -> Figure:
         # Open markers of falling size keep curves visible where they coincide.
         for method, colour, (marker, size) in zip(POSTER_METHODS, COLOURS, MARKERS, strict=False):
             curve = rows[rows.method == method]
-            style = {"color": colour, "marker": marker, "markersize": size, "fillstyle": "none", "linewidth": 1}
+            style = {
+                "color": colour,
+                "marker": marker,
+                "markersize": size,
+                "fillstyle": "none",
+                "linewidth": 1,
+            }
             above.plot(curve.k, 100 * curve.accuracy, label=METHODS[method], **style)
         above.axvline(k, color="black", linewidth=0.7, linestyle=":")
         above.set(title=name, ylabel="mean test accuracy (%)")

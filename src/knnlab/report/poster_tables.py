@@ -76,7 +76,7 @@ def differences(accuracy: Frame, labels: Labels) -> Table:
 
     def show(row: Any) -> Cell:
         text = f"{100 * row.difference:+.1f} [{100 * row.low:+.1f}, {100 * row.high:+.1f}]"
-        return Cell(text, bool(row.low > 0 or row.high < 0))
+        return Cell(text.replace("-", "−"), bool(row.low > 0 or row.high < 0))
 
     note = (
         "Mean paired difference, with the 95% interval of Nadeau and Bengio, which allows for "

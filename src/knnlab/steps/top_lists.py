@@ -6,7 +6,7 @@ import numpy as np
 
 from knnlab.data import store
 from knnlab.evaluate import models
-from knnlab.recommend.base import top_items
+from knnlab.recommend.base import best_items
 from knnlab.steps.fitting import naming
 from knnlab.steps.io import read_json, write_json
 
@@ -33,7 +33,7 @@ def run(
         fitted, started = make(**point), time.process_time()
         fitted.fit(R.copy())
         seconds = time.process_time() - started
-        items, _scores = top_items(fitted, R, users, n)
+        items, _scores = best_items(fitted, R, users, n)
     listed = items[items >= 0]
     measures = {
         f"coverage@{top_n}": len(np.unique(listed)) / R.shape[1],

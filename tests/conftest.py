@@ -1,0 +1,32 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+
+
+def folder_named_by(variable, what):
+    folder = os.environ.get(variable)
+    if not folder or not Path(folder).is_dir():
+        pytest.skip(f"needs {what}: set {variable} to their folder")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def real_file():
+    folder = folder_named_by("KNNLAB_DATA", "the publishers' files")
+
+    def find(name):
+        if not (folder / name).exists():
+            pytest.skip(f"needs {name} in KNNLAB_DATA")
+        return folder / name
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def golden():
+    return folder_named_by("KNNLAB_GOLDEN", "class probabilities from R's kknn and KernelKnn")

@@ -1,0 +1,69 @@
+"""A copy of the project in a scratch folder, in which tests run real commands."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "KNNLAB_DATA"} | {
+    "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
+    "no_proxy": "127.0.0.1",
+}
+
+
+class Lab:
+    def __init__(self, folder):
+        self.folder = folder
+
+    @classmethod
+    def copied(cls, folder):
+        left_out = shutil.ignore_patterns(".*", "results", "tests", "dist")
+        shutil.copytree(
+            ROOT,
+            folder,
+            ignore=lambda at, names: {*left_out(at, names), *["data"] * (Path(at) == ROOT)},
+        )
+        return cls(folder)
+
+    def start(self, command):
+        return subprocess.Popen(
+            ["bash", "-ec", command],
+            cwd=self.folder,
+            env=ENVIRONMENT,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+
+    def run(self, command, succeeds=True):
+        process = self.start(command)
+        output = process.communicate()[0]
+        assert (process.returncode == 0) == succeeds, output[-4000:]
+        return output
+
+    def would_run(self, arguments):
+        """The jobs of a dry run, named by their logs."""
+        output = self.run(f"snakemake --cores 1 --dry-run {arguments}")
+        return set(re.findall(r"^\s*log: \S*logs/(\S+)\.log", output, re.M))
+
+    @contextmanager
+    def edited(self, name, change):
+        path = self.folder / name
+        content, times = path.read_text(), path.stat()
+        path.write_text(change(content))
+        try:
+            yield
+        finally:
+            path.write_text(content)
+            os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))  # keeps Numba's cache valid
+
+    def results(self, root):
+        """The bytes of every table and figure."""
+        root = self.folder / root
+        files = [*root.glob("claims.*"), *root.glob("kunn/*"), *root.glob("kwknn/*")]
+        return {str(path.relative_to(root)): path.read_bytes() for path in files}

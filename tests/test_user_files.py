@@ -1,0 +1,226 @@
+"""Files as people save them give the clean file's result, or a message that names the cause."""
+
+import gzip
+import zipfile
+
+import pandas as pd
+import pytest
+
+from knnlab.data.datasets import Ratings, require_classes
+from knnlab.data.own_classes import ClassOptions, read_corpus, read_table
+from knnlab.data.own_ratings import RatingOptions, read_names, read_ratings
+from knnlab.data.preferences import binarise
+from knnlab.errors import InputError
+
+RATINGS = "user,item,rating\nann,007,4.5\nann,7,2\nbo,NA,5\nbo,1e3,3.5\ncy,7,4\n"
+TABLE = "width,height,kind\n1.5,20,oak\n2.25,31,elm\n0.5,12.5,oak\n4,8,elm\n"
+
+
+def cells(change):
+    return lambda text: "".join(
+        ",".join(map(change, line.split(","))) + "\n" for line in text.splitlines()
+    )
+
+
+def header(change):
+    return lambda text: change(text.partition("\n")[0]) + "\n" + text.partition("\n")[2]
+
+
+SAVED = {
+    "semicolons": lambda t: t.replace(",", ";"),
+    "tabs": lambda t: t.replace(",", "\t"),
+    "double colons": lambda t: t.replace(",", "::"),
+    "spaces": lambda t: t.replace(",", "   "),
+    "decimal commas": lambda t: t.replace(",", ";").replace(".", ","),
+    "quoted decimal commas": cells(lambda cell: f'"{cell.replace(".", ",")}"'),
+    "byte-order mark": lambda t: "\ufeff" + t,
+    "CRLF": lambda t: t.replace("\n", "\r\n"),
+    "CR": lambda t: t.replace("\n", "\r"),
+    "quotes": cells(lambda cell: f'"{cell}"'),
+    "spaces around cells": cells(lambda cell: f" {cell} "),
+    "header in capitals": header(lambda line: line.upper().replace(",", " , ")),
+    "empty rows": lambda t: "\n" + t.replace("\n", "\n\n,,\n  \n"),
+    "title": lambda t: "My export, December\n\n" + t,
+    "padded title": lambda t: "My export,,\n,,\n" + t,
+    "Excel's separator line": lambda t: "sep=;\n" + t.replace(",", ";"),
+    "trailing separators": lambda t: t.replace("\n", ",\n"),
+    "row numbers": lambda t: "".join(
+        f"{n or ''},{line}\n" for n, line in enumerate(t.splitlines())
+    ),
+    "no final newline": str.rstrip,
+    "repeated header": lambda t: t + t.partition("\n")[0],
+    "rows reversed": lambda t: "\n".join([t.splitlines()[0], *t.splitlines()[:0:-1]]),
+}
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(content, name="file.csv"):
+        (tmp_path / name).parent.mkdir(exist_ok=True, parents=True)
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return str(tmp_path / name)
+
+    return write
+
+
+def ratings(path, **options):
+    data = Ratings.of(read_ratings(path, RatingOptions(**options))[0])
+    return {(data.users[u], data.items[i]): r for u, i, r in zip(*data.train, strict=True)}
+
+
+def table(path, **options):
+    data = read_table(path, ClassOptions(**{"label_column": "kind"} | options))[0].sorted()
+    return data.X.tolist(), data.y.tolist()
+
+
+CLEAN_RATINGS = {
+    ("ann", "007"): 4.5,
+    ("ann", "7"): 2,
+    ("bo", "NA"): 5,
+    ("bo", "1e3"): 3.5,
+    ("cy", "7"): 4,
+}
+CLEAN_TABLE = [[2.25, 31], [4, 8], [0.5, 12.5], [1.5, 20]], ["elm", "elm", "oak", "oak"]
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_ways_of_saving(save, way):
+    assert ratings(save(SAVED[way](RATINGS))) == CLEAN_RATINGS
+    assert table(save(SAVED[way](TABLE))) == CLEAN_TABLE
+
+
+@pytest.mark.parametrize(
+    "way", ["semicolons", "decimal commas", "double colons", "title", "empty rows"]
+)
+def test_ways_of_saving_without_a_header(save, way):
+    assert ratings(save(SAVED[way](RATINGS.partition("\n")[2]))) == CLEAN_RATINGS
+    assert table(save(SAVED[way](TABLE.partition("\n")[2])), label_column=3) == CLEAN_TABLE
+
+
+@pytest.mark.parametrize(
+    "names",
+    ["userId,movieId,rating", "User ID,movie_id,Stars", "user_id:token,item_id:token,rating:float"],
+)
+def test_usual_names(save, names):
+    assert ratings(save(header(lambda _: names)(RATINGS))) == CLEAN_RATINGS
+
+
+def test_named_columns_in_any_order(save):
+    path = save("when,Note,Film,Wer\n2020,4,a,b\n")
+    assert ratings(path, user_column="wer", item_column="Film", rating_column=2) == {("b", "a"): 4}
+
+
+def test_containers(save, tmp_path):
+    pd.read_csv(save(RATINGS), dtype={"item": str}, na_filter=False).to_parquet(
+        tmp_path / "r.parquet"
+    )
+    with zipfile.ZipFile(tmp_path / "r.zip", "w") as archive:
+        for name in ("../../ml/ratings.csv", "ml/other.csv", "__MACOSX/ml/._ratings.csv"):
+            archive.writestr(name, RATINGS)
+    save(gzip.compress(RATINGS.encode()), "r.csv.gz")
+    before = set(tmp_path.parent.rglob("*"))
+    for name in ("r.parquet", "r.csv.gz", "r.zip", "r.zip#other.csv"):
+        assert ratings(f"{tmp_path}/{name}") == CLEAN_RATINGS
+    assert set(tmp_path.parent.rglob("*")) == before
+    assert ratings(save(RATINGS.encode("utf-16")), encoding="utf-16") == CLEAN_RATINGS
+
+
+def test_repeats_are_counted_and_the_highest_rating_wins(save):
+    data = Ratings.of(
+        read_ratings(save("user,item,rating\na,x,2\na,x,5\na,x,3\n"), RatingOptions())[0]
+    )
+    assert (data.train.rating.tolist(), data.repeats) == ([5], 2)
+    assert "dropped 2 repeated rows" in data.summary()
+
+
+def test_plain_interactions_are_all_preferences(save):
+    data = Ratings.of(read_ratings(save("user,item,timestamp\na,x,1\nb,y,2\n"), RatingOptions())[0])
+    assert binarise(data.train, (2, 2), None, None, "")[0].nnz == 2
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (
+            "Title\n\n" + RATINGS + "\ndi,7,good\n",
+            r"file.csv, line 10, column 'rating': 'good' is not a number",
+        ),
+        (RATINGS + "di,7,NaN\n", "line 7, column 'rating': 'NaN' is not"),
+        (RATINGS + "di,,4\n", "line 7, column 'item': the value is missing"),
+        (RATINGS + "di,7\n", "line 7, column 'rating': the value is missing"),
+        (RATINGS + "di,7,4,5\n", "line 7 has 4 cells"),
+        (RATINGS + 'di,7,"4\ned,7,3\n', "line 7: a quotation mark"),
+        ("user;item;rating\na;x;4,5\nb;x;3.5\n", "line 3, column 'rating'.*decimal mark"),
+        ("user;item;rating\na;x;1,250\n", "decimal or thousands. Set `decimal`"),
+        ("user;item;rating\na;x;1.250\n", "decimal or thousands. Set `decimal`"),
+        ("wer,was,note\n1,2,3\n", "Set `user_column` to one of: wer, was, note"),
+        ("user,item,note\n1,2,3\n", "'note' could hold ratings. Set `rating_column`"),
+        ("user,item,movie_id\n1,2,3\n", "could both be meant. Set `item_column`"),
+        ("ann,tea\nbo,jam\n", "header or data. Set `header`"),
+        ("1,2,4,a;b\n1,3,5,c;d\n", "Set `separator`"),
+        ("user,item,rating\n", "no rows"),
+        ("", "empty"),
+        ("user,item\né,x\n".encode("latin-1"), "set `encoding`"),
+        (b"PAR1 broken", "not a readable Parquet"),
+    ],
+)
+def test_faults_in_ratings_are_named(save, content, message):
+    with pytest.raises(InputError, match=message):
+        ratings(save(content))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (TABLE + "3,tall,oak\n", "line 6, column 'height': 'tall' is not a number"),
+        (TABLE + "3,4,\n", "line 6, column 'kind': the value is missing"),
+        (TABLE + "3,4,Oak\n", "line 6.*'Oak' and 'oak' could be one class"),
+        (TABLE.replace("kind", "kinds"), "no column 'kind'. The nearest valid one is 'kinds'"),
+    ],
+)
+def test_faults_in_tables_are_named(save, content, message):
+    with pytest.raises(InputError, match=message):
+        table(save(content))
+
+
+def test_data_that_cannot_be_used_is_named(save):
+    with pytest.raises(InputError, match="single class, 'oak'"):
+        require_classes(["oak"] * 20, "trees.csv")
+    for rating, message in (1, "no preference at all"), (9, "Set `like_from`"):
+        data = Ratings.of(read_ratings(save(f"user,item,rating\na,x,{rating}"), RatingOptions())[0])
+        with pytest.raises(InputError, match=message):
+            binarise(data.train, (1, 1), None, None, "")
+
+
+def test_size_limits(save, tmp_path):
+    large = RATINGS * 1000
+    with zipfile.ZipFile(tmp_path / "r.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("r.csv", large)
+    for path in save(large), save(gzip.compress(large.encode()), "r.gz"), str(tmp_path / "r.zip"):
+        with pytest.raises(InputError, match=r"more than 0\.01 MB"):
+            ratings(path, max_megabytes=0.01)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'movieId,genres,title\n1,A|B,"Up, Up"\n2,C,Heat\n',
+        "1::Up, Up::A|B\n2::Heat::C\n",
+        "1|Up, Up|0\n2|Heat|1\n",
+    ],
+)
+def test_item_names(save, content):
+    assert read_names(save(content), RatingOptions()) == {"1": "Up, Up", "2": "Heat"}
+
+
+def test_text_as_folders_a_zip_or_a_table(save, tmp_path):
+    expected = [("news", "One, two;\nthree"), ("sport", "Goal")]
+    with zipfile.ZipFile(tmp_path / "texts.zip", "w") as archive:
+        for name, text in [
+            *((f"{label}/1.txt", text) for label, text in expected),
+            ("README.txt", ""),
+        ]:
+            archive.write(save(text, f"texts/{name}"), f"texts/{name}")
+    as_table = save('Label,Text\nsport,Goal\nnews,"One, two;\nthree"\n')
+    for path in f"{tmp_path}/texts", f"{tmp_path}/texts.zip", as_table:
+        assert read_corpus(path, ClassOptions())[0].documents == expected
