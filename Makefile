@@ -1,5 +1,5 @@
 PYTHON ?= python3
-CORES ?= 8
+CORES ?= all
 BIN := .venv/bin
 
 .PHONY: setup demo reproduce test
@@ -10,6 +10,7 @@ setup: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --require-hashes --no-deps -r envs/requirements.txt
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	$(BIN)/python -m compileall -q src
 	$(BIN)/python -m knnlab.recommend.precompile
 	touch $@
 

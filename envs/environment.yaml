@@ -2,7 +2,6 @@
 # Snakemake builds the environment from a copy of this file.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip

@@ -3,13 +3,14 @@
 executor: slurm
 jobs: 50
 latency-wait: 60
+slurm-init-seconds-before-status-checks: 10
 default-resources:
   runtime: 10  # minutes; memory and threads are stated in each rule
 set-resources:
   search: {runtime: 120}
   test: {runtime: 30}
   top_lists: {runtime: 30}
-# Jobs of a second or two are submitted together.
+# Small jobs are submitted together, and each test with its search.
 groups:
   - read_ratings=prepare
   - binarise=prepare
@@ -20,6 +21,8 @@ groups:
   - remove_stop_words=prepare
   - stem=prepare
   - count_terms=prepare
+  - search=fit
+  - test=fit
   - kernel_holdouts=holdouts
   - classifier_holdouts=holdouts
   - kunn_tables=draw

@@ -1,6 +1,7 @@
 """Runs one step. Its outputs appear whole or not at all, and its cost is kept beside its log."""
 
 import argparse
+import gc
 import importlib
 import json
 import resource
@@ -54,4 +55,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    # Imports make many objects and no garbage. Not searching them saves a seventh of a short job.
+    gc.set_threshold(100_000)
     main()
+    gc.freeze()
