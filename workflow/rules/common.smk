@@ -4,8 +4,6 @@ import os
 import sys
 from pathlib import Path
 
-from snakemake.exceptions import WorkflowError
-
 # A checkout or an unpacked archive runs its own source, whichever knnlab is installed.
 SOURCE = Path(workflow.basedir, "src")
 if (SOURCE / "knnlab").is_dir():

@@ -2,11 +2,11 @@
 
 
 rule download:
+    """Find a local copy or download the file, and verify it."""
     output:
         "{out}/work/raw/{dataset}/{role}/{file}",
     log:
         "{out}/logs/download/{dataset}/{role}/{file}.log",
-    """Find a local copy or download the file, and verify it."""
     localrule: True  # compute nodes often have no network
     conda:
         ENVIRONMENT
