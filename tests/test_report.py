@@ -7,9 +7,10 @@ import pytest
 from knnlab.report import claims, comparisons, paper_tables
 from knnlab.report.records import Labels
 from knnlab.report.table import Table, write_tables
+from knnlab.report.verdicts import RIVALS, Results
 
 AWKWARD = r"=1+1 a_b 5% & <i> #$ {x} ~^ \input|*"
-ALGORITHMS = ("kunn", *claims.RIVALS)
+ALGORITHMS = ("kunn", *RIVALS)
 
 
 def per_user(levels, noise=0.01, splits=1):
@@ -34,9 +35,7 @@ def verdicts(**given):
     empty = pd.DataFrame({"dataset": []})
     fields = {"ratings": {}, "unlicensed": [], "classes": {}, "texts": []}
     fields |= {"significance": empty, "differences": empty, "by_k": empty}
-    return (
-        claims.table(claims.Results(**fields | given)).data.set_index(["claim", "dataset"]).verdict
-    )
+    return claims.table(Results(**fields | given)).data.set_index(["claim", "dataset"]).verdict
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ rule pack:
     resources:
         mem_mb=1000,
     params:
-        job=step("publish:pack", jobs.pack(workflow.basedir)),
+        job=step("publish:pack", report_jobs.pack(workflow.basedir)),
     shell:
         STEP
 
@@ -34,7 +34,7 @@ rule verify:
     resources:
         mem_mb=500,
     params:
-        job=step("publish:verify", jobs.verify),
+        job=step("publish:verify", report_jobs.verify),
     shell:
         STEP
 

@@ -18,7 +18,12 @@ os.environ.update(
 )
 
 from knnlab.errors import InputError
-from knnlab.workflow import jobs, lock
+from knnlab.workflow import lock
+from knnlab.workflow.jobs import data as data_jobs
+from knnlab.workflow.jobs import kunn as kunn_jobs
+from knnlab.workflow.jobs import kwknn as kwknn_jobs
+from knnlab.workflow.jobs import report as report_jobs
+from knnlab.workflow.jobs.common import describe
 from knnlab.workflow.plan import DEMO, MAIN, REDRAWN, TABLES, make_plans, redrawn
 
 try:
@@ -56,7 +61,7 @@ def planned(function):
 
 def step(name, arguments=lambda plan, wildcards: {}):
     """A step's arguments and a hash of its code: a change to either reruns the job."""
-    return planned(lambda plan, wildcards: jobs.describe(name, arguments(plan, wildcards)))
+    return planned(lambda plan, wildcards: describe(name, arguments(plan, wildcards)))
 
 
 def tables(part):

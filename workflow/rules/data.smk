@@ -14,7 +14,7 @@ rule download:
     resources:
         mem_mb=1000,
     params:
-        job=step("download", jobs.download),
+        job=step("download", data_jobs.download),
     shell:
         STEP
 
@@ -22,7 +22,7 @@ rule download:
 rule read_ratings:
     """Number the users and items."""
     input:
-        planned(jobs.downloads),
+        planned(data_jobs.downloads),
     output:
         ratings="{out}/work/data/{dataset}/ratings.npz",
         names="{out}/work/data/{dataset}/names.json",
@@ -30,14 +30,14 @@ rule read_ratings:
     log:
         "{out}/logs/read_ratings/{dataset}.log",
     wildcard_constraints:
-        dataset=jobs.datasets_of_kind(plans, "ratings"),
+        dataset=data_jobs.datasets_of_kind(plans, "ratings"),
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         mem_mb=2000,
     params:
-        job=step("read_ratings", jobs.read),
+        job=step("read_ratings", data_jobs.read),
     shell:
         STEP
 
@@ -56,7 +56,7 @@ rule binarise:
     resources:
         mem_mb=1000,
     params:
-        job=step("binarise", jobs.binarise),
+        job=step("binarise", data_jobs.binarise),
     shell:
         STEP
 
@@ -64,21 +64,21 @@ rule binarise:
 rule read_table:
     """Read a classification table."""
     input:
-        planned(jobs.downloads),
+        planned(data_jobs.downloads),
     output:
         table="{out}/work/data/{dataset}/table.npz",
         record="{out}/records/datasets/{dataset}.json",
     log:
         "{out}/logs/read_table/{dataset}.log",
     wildcard_constraints:
-        dataset=jobs.datasets_of_kind(plans, "table"),
+        dataset=data_jobs.datasets_of_kind(plans, "table"),
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         mem_mb=1000,
     params:
-        job=step("read_classes:table", jobs.read),
+        job=step("read_classes:table", data_jobs.read),
     shell:
         STEP
 
@@ -86,21 +86,21 @@ rule read_table:
 rule choose_articles:
     """Read a corpus, and keep the chosen classes and documents."""
     input:
-        planned(jobs.downloads),
+        planned(data_jobs.downloads),
     output:
         articles="{out}/work/data/{dataset}/articles.json",
         record="{out}/records/datasets/{dataset}.json",
     log:
         "{out}/logs/choose_articles/{dataset}.log",
     wildcard_constraints:
-        dataset=jobs.datasets_of_kind(plans, "text"),
+        dataset=data_jobs.datasets_of_kind(plans, "text"),
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         mem_mb=1000,
     params:
-        job=step("read_classes:corpus", jobs.read),
+        job=step("read_classes:corpus", data_jobs.read),
     shell:
         STEP
 
@@ -128,7 +128,7 @@ rule remove_stop_words:
     """Drop the words on the stop list."""
     input:
         rules.clean_text.output,
-        planned(jobs.stop_list),
+        planned(data_jobs.stop_list),
     output:
         "{out}/work/data/{dataset}/content_words.json",
     log:
@@ -139,7 +139,7 @@ rule remove_stop_words:
     resources:
         mem_mb=500,
     params:
-        job=step("text:remove_stop_words", jobs.remove_stop_words),
+        job=step("text:remove_stop_words", data_jobs.remove_stop_words),
     shell:
         STEP
 
@@ -158,7 +158,7 @@ rule stem:
     resources:
         mem_mb=500,
     params:
-        job=step("text:stem", jobs.stem),
+        job=step("text:stem", data_jobs.stem),
     shell:
         STEP
 

@@ -4,7 +4,7 @@
 rule split:
     """One outer split and its inner splits, shared by all algorithms."""
     input:
-        planned(jobs.preferences),
+        planned(kunn_jobs.preferences),
     output:
         train="{out}/work/splits/{setup}/train{split}.npz",
         test="{out}/work/splits/{setup}/test{split}.npz",
@@ -17,7 +17,7 @@ rule split:
     resources:
         mem_mb=1000,
     params:
-        job=step("split", jobs.split),
+        job=step("split", kunn_jobs.split),
     shell:
         STEP
 
@@ -36,7 +36,7 @@ rule search:
     resources:
         mem_mb=1000,
     params:
-        job=step("search", jobs.fit),
+        job=step("search", kunn_jobs.fit),
     shell:
         STEP
 
@@ -58,7 +58,7 @@ rule test:
     resources:
         mem_mb=1000,
     params:
-        job=step("test", jobs.fit),
+        job=step("test", kunn_jobs.fit),
     shell:
         STEP
 
@@ -78,7 +78,7 @@ rule top_lists:
     resources:
         mem_mb=1000,
     params:
-        job=step("top_lists", jobs.fit),
+        job=step("top_lists", kunn_jobs.fit),
     shell:
         STEP
 
@@ -86,7 +86,7 @@ rule top_lists:
 rule pop_protocols:
     """pop with and without the user's known items in the ranking."""
     input:
-        planned(jobs.all_splits),
+        planned(kunn_jobs.all_splits),
     output:
         "{out}/records/kunn/{setup}/pop_protocols.csv",
     log:
@@ -97,7 +97,7 @@ rule pop_protocols:
     resources:
         mem_mb=1000,
     params:
-        job=step("pop_protocols", jobs.pop_protocols),
+        job=step("pop_protocols", kunn_jobs.pop_protocols),
     shell:
         STEP
 
@@ -105,7 +105,7 @@ rule pop_protocols:
 rule explain:
     """Worked explanations by KUNN and the user-based model."""
     input:
-        planned(jobs.explain_inputs),
+        planned(kunn_jobs.explain_inputs),
     output:
         "{out}/records/kunn/{setup}/explanations.csv",
     log:
@@ -116,7 +116,7 @@ rule explain:
     resources:
         mem_mb=1000,
     params:
-        job=step("explain", jobs.explain),
+        job=step("explain", kunn_jobs.explain),
     shell:
         STEP
 
@@ -135,7 +135,7 @@ rule kunn_tables:
     resources:
         mem_mb=1000,
     params:
-        job=step("kunn_tables:paper", jobs.kunn_tables),
+        job=step("kunn_tables:paper", kunn_jobs.kunn_tables),
     shell:
         STEP
 
@@ -143,7 +143,7 @@ rule kunn_tables:
 rule grid_figure:
     """A heat map of KUNN's grid."""
     input:
-        planned(jobs.kunn_grids),
+        planned(kunn_jobs.kunn_grids),
     output:
         figure("kunn/grid_{setup}", "grid"),
     log:
@@ -154,7 +154,7 @@ rule grid_figure:
     resources:
         mem_mb=500,
     params:
-        job=step("figures:grid", jobs.setup_figure),
+        job=step("figures:grid", kunn_jobs.setup_figure),
     shell:
         STEP
 
@@ -162,7 +162,7 @@ rule grid_figure:
 rule explanation_figure:
     """The worked explanations, side by side."""
     input:
-        planned(jobs.explanations),
+        planned(kunn_jobs.explanations),
     output:
         figure("kunn/explanations_{setup}", "explanations"),
     log:
@@ -173,7 +173,7 @@ rule explanation_figure:
     resources:
         mem_mb=500,
     params:
-        job=step("figures:explanations", jobs.setup_figure),
+        job=step("figures:explanations", kunn_jobs.setup_figure),
     shell:
         STEP
 
@@ -192,7 +192,7 @@ rule extended_tables:
     resources:
         mem_mb=1000,
     params:
-        job=step("kunn_tables:extended", jobs.extended_tables),
+        job=step("kunn_tables:extended", kunn_jobs.extended_tables),
     shell:
         STEP
 
@@ -212,6 +212,6 @@ rule cost_figure:
     resources:
         mem_mb=500,
     params:
-        job=step("figures:cost", jobs.cost_figure),
+        job=step("figures:cost", kunn_jobs.cost_figure),
     shell:
         STEP

@@ -4,7 +4,7 @@
 rule kernel_holdouts:
     """Every reading, kernel and k."""
     input:
-        planned(jobs.rows),
+        planned(kwknn_jobs.rows),
     output:
         "{out}/records/kwknn/{dataset}/holdouts{first}-{last}.csv",
     log:
@@ -15,7 +15,7 @@ rule kernel_holdouts:
     resources:
         mem_mb=1000,
     params:
-        job=step("kernel_holdouts", jobs.kernel_holdouts),
+        job=step("kernel_holdouts", kwknn_jobs.kernel_holdouts),
     shell:
         STEP
 
@@ -23,7 +23,7 @@ rule kernel_holdouts:
 rule classifier_holdouts:
     """One scikit-learn classifier."""
     input:
-        planned(jobs.rows),
+        planned(kwknn_jobs.rows),
     output:
         "{out}/records/kwknn/{dataset}/{method}/holdouts{first}-{last}.csv",
     log:
@@ -34,7 +34,7 @@ rule classifier_holdouts:
     resources:
         mem_mb=1000,
     params:
-        job=step("classifier_holdouts", jobs.classifier_holdouts),
+        job=step("classifier_holdouts", kwknn_jobs.classifier_holdouts),
     shell:
         STEP
 
@@ -55,7 +55,7 @@ rule kwknn_tables:
     resources:
         mem_mb=1000,
     params:
-        job=step("kwknn_tables", jobs.kwknn_tables),
+        job=step("kwknn_tables", kwknn_jobs.kwknn_tables),
     shell:
         STEP
 
@@ -76,7 +76,7 @@ rule box_figure:
     resources:
         mem_mb=500,
     params:
-        job=step("figures:boxes", jobs.box_figure),
+        job=step("figures:boxes", kwknn_jobs.box_figure),
     shell:
         STEP
 
@@ -95,6 +95,6 @@ rule k_figure:
     resources:
         mem_mb=500,
     params:
-        job=step("figures:k_curves", jobs.k_figure),
+        job=step("figures:k_curves", kwknn_jobs.k_figure),
     shell:
         STEP

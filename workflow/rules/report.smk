@@ -15,7 +15,7 @@ rule claims:
     resources:
         mem_mb=500,
     params:
-        job=step("claims", jobs.claims),
+        job=step("claims", report_jobs.claims),
     shell:
         STEP
 
@@ -35,6 +35,6 @@ rule page:
     resources:
         mem_mb=500,
     params:
-        job=step("page", jobs.page),
+        job=step("page", report_jobs.page),
     shell:
         STEP

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from knnlab.report import claims, records
+from knnlab.report import claims, records, verdicts
 from knnlab.report.table import write_tables
 
 
@@ -15,5 +15,5 @@ def run(
     evidence = (
         records.load(inputs, name) for name in ("significance", "differences", "accuracy_by_k")
     )
-    results = claims.Results(dict(ratings), unlicensed, dict(classes), texts, *evidence)
+    results = verdicts.Results(dict(ratings), unlicensed, dict(classes), texts, *evidence)
     write_tables({"claims": claims.table(results)}, outputs)
