@@ -140,6 +140,19 @@ def _pack(total: np.ndarray, reached: np.ndarray, part: np.ndarray, clear: bool)
             total[reached[c]] *= keep
 
 
+@njit(nogil=True, cache=True, inline="always")
+def _coming(rows: Rows, p: int) -> int:
+    """The column that a loop at entry p will soon reach."""
+    return rows.column[np.minimum(np.int64(p) + 2, len(rows.column) - 1)]
+
+
+@njit(nogil=True, cache=True, inline="always")
+def _load(values: np.ndarray, at: int) -> None:
+    """Start to load the row that begins here, as rows are too short for the processor to guess."""
+    for line in range(5):
+        prefetch(values.ctypes.data + np.uintp(4 * np.int64(at) + line * CACHE_LINE))
+
+
 @njit(nogil=True, cache=True)
 def _parts(model: Scorer, u: int, work: Scratch, hide_known: np.bool_) -> int:
     """Compute every layer of both parts for user u, and return the number of packed columns."""
@@ -150,9 +163,7 @@ def _parts(model: Scorer, u: int, work: Scratch, hide_known: np.bool_) -> int:
         row = layer * (len(R.start) - 1) + u
         for p in range(A.start[row], A.start[row + 1]):
             v, weight = A.column[p], A.value[p]
-            soon = R.start[A.column[np.minimum(np.int64(p) + 2, len(A.column) - 1)]]
-            for line in range(6):
-                prefetch(R.column.ctypes.data + np.uintp(4 * np.int64(soon) + line * CACHE_LINE))
+            _load(R.column, R.start[_coming(A, p)])
             for q in range(R.start[v], R.start[v + 1]):
                 total[R.column[q]] += weight
         part = work.user_part[layer]
@@ -167,6 +178,9 @@ def _parts(model: Scorer, u: int, work: Scratch, hide_known: np.bool_) -> int:
         offset = layer * ((len(B.start) - 1) // model.item_layers)
         for p in range(P.start[u], P.start[u + 1]):
             j, weight = offset + P.column[p], P.value[p]
+            soon = B.start[offset + _coming(P, p)]
+            _load(B.column, soon)
+            _load(B.value, soon)
             for q in range(B.start[j], B.start[j + 1]):
                 total[B.column[q]] += weight * B.value[q]
         clear = layer == model.item_layers - 1 or not model.cumulative
