@@ -52,4 +52,4 @@ rule archive:
 rule redraw:
     """In an unpacked archive: every table and figure, from its records alone."""
     input:
-        lambda _: redrawn(plans),
+        redrawn(plans),

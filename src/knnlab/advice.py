@@ -64,7 +64,8 @@ def advise(
     counts = R.sum(axis=0)
     popular = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     lists = _model_lists(model, R, rated, rows, n)
-    progress = tqdm(lists, total=len(rows), unit=" users", delay=1, disable=not log)
+    is_quiet = not log or len(rows) == 1
+    progress = tqdm(lists, total=len(rows), unit=" users", delay=1, disable=is_quiet)
     for row, best in zip(rows, progress, strict=True):
         user = ratings.users[row] if row < shape[0] else None
         for rank, (item, score) in enumerate(best, 1):

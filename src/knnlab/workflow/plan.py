@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from knnlab.data.catalogue import SOURCES
-from knnlab.errors import InputError
 from knnlab.publish.layout import ARCHIVED, read_manifest
 from knnlab.workflow import check
 from knnlab.workflow.config import ClassData, Config, RatingsData, validate
@@ -212,7 +211,7 @@ def make_plans(values: dict[str, Any]) -> dict[str, Plan]:
 
 def redrawn(plans: dict[str, Plan]) -> list[str]:
     if REDRAWN not in plans:
-        raise InputError(f"`redraw` works in an unpacked archive, which has a folder {ARCHIVED}/.")
+        return [f"{ARCHIVED}/provenance.json"]  # for Snakemake to name as missing
     plan = plans[REDRAWN]
     return plan.everything() + (plan.extended() if plan.has_extended() else [])
 
