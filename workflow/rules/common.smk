@@ -8,15 +8,8 @@ from pathlib import Path
 SOURCE = Path(workflow.basedir, "src")
 if (SOURCE / "knnlab").is_dir():
     sys.path.insert(0, str(SOURCE))
-    os.environ.update(
-        PYTHONPATH=os.pathsep.join([str(SOURCE), os.getenv("PYTHONPATH", "")]).rstrip(os.pathsep)
-    )
-# Jobs use this Python whether or not its environment is activated.
-os.environ.update(
-    PATH=os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()]),
-    KNNLAB_ENVS=str(Path(workflow.basedir, "envs")),
-)
 
+from knnlab import launch
 from knnlab.errors import InputError
 from knnlab.workflow import lock
 from knnlab.workflow.jobs import data as data_jobs
@@ -26,6 +19,14 @@ from knnlab.workflow.jobs import report as report_jobs
 from knnlab.workflow.jobs.common import describe
 from knnlab.workflow.plan import DEMO, MAIN, REDRAWN, TABLES, make_plans, redrawn
 
+# Jobs use this Python whether or not its environment is activated. Paths reach them through
+# variables, because a path in a rule's command would rerun everything after a move.
+os.environ.update(
+    PATH=os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()]),
+    KNNLAB_ENVS=str(Path(workflow.basedir, "envs")),
+    KNNLAB_LAUNCH=launch.__file__,
+)
+
 try:
     plans = make_plans(config)
 except InputError as error:
@@ -34,7 +35,7 @@ except InputError as error:
 ROOT = "{root}"
 ENVIRONMENT = "../../envs/environment.yaml"
 STEP = (
-    "NUMBA_NUM_THREADS={threads} PYTHONHASHSEED=0 python -m knnlab.steps {params.job:q}"
+    'NUMBA_NUM_THREADS={threads} PYTHONHASHSEED=0 python "$KNNLAB_LAUNCH" {params.job:q}'
     " --log {log:q} --input {input:q} --output {output:q} 2>&1 | tee {log:q}"
 )
 
