@@ -1,6 +1,7 @@
 """KUNN's grid, worked explanations, and accuracy against training time."""
 
 import json
+from itertools import cycle
 from textwrap import shorten
 
 import numpy as np
@@ -68,35 +69,19 @@ def explanations(reasons: Frame, title: str) -> Figure:
 
 
 def cost(measures: Frame, times: Frame, title: str, labels: dict[str, str]) -> Figure:
-    hits = measures[measures.measure.str.startswith("hr@")].merge(times).sort_values("mean")
+    hits = measures[measures.measure.str.startswith("hr@")].merge(times)
     figure = Figure((7, 4.4))
     axes = figure.subplots()
-    seconds = hits.fit_seconds.clip(lower=1e-3)
-    axes.errorbar(
-        seconds,
-        hits["mean"],
-        hits["std"].fillna(0),
-        fmt="o",
-        color=COLOURS[4],
-        markersize=4.5,
-        elinewidth=0.8,
-    )
-    # Labels stand in a column, in the order of accuracy, so that close points stay readable.
-    for height, x, row in zip(
-        np.linspace(0.03, 0.97, len(hits)), seconds, hits.itertuples(), strict=True
+    # The numbers of shapes and of colours share no factor, so no pair repeats among the first 35.
+    for row, shape, colour in zip(
+        hits.sort_values("mean", ascending=False).itertuples(), cycle("osD^vPX"), cycle(COLOURS)
     ):
-        line = {"arrowstyle": "-", "color": "#BBBBBB", "linewidth": 0.5, "relpos": (0, 0.5)}
-        text = f"{names.short(row.mean)}  {labels[row.algorithm]}"
-        axes.annotate(
-            text,
-            (x, row.mean),
-            (1.04, height),
-            textcoords="axes fraction",
-            va="center",
-            size=8,
-            arrowprops=line,
-            zorder=0,
-        )
+        point = max(row.fit_seconds, 1e-3), row.mean
+        axes.errorbar(*point, row.std, color=colour, elinewidth=0.8)
+        label = f"{names.short(row.mean)}  {labels[row.algorithm]}"
+        axes.scatter(*point, 36, colour, marker=shape, ec="black", lw=0.4, label=label, zorder=3)
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), labelspacing=1)
+    axes.grid()
     axes.set(
         xscale="log", xlabel="CPU seconds for one fit", ylabel=names.measure(hits.measure.iloc[0])
     )
