@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 HERE = Path(__file__).parent
@@ -24,14 +25,14 @@ def launch(python: object, script: str, *arguments: object, threads: int = 1) ->
 
 
 def report(work: Callable[[], Any], answer: Callable[[Any], Any], repeats: int = 5) -> None:
-    """Print the fastest of some runs of `work`, and an answer that is worked out untimed."""
+    """Print the median time of some runs of `work`, and an answer that is worked out untimed."""
     times, result = [], None
     for _ in range(repeats):
         result = None  # or two results would count towards the peak
         started = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - started)
-    print(json.dumps({"seconds": min(times), "mb": peak_mb(), "answer": answer(result)}))
+    print(json.dumps({"seconds": median(times), "mb": peak_mb(), "answer": answer(result)}))
 
 
 def peak_mb() -> float:
