@@ -3,7 +3,7 @@
 #     snakemake --cores 8 kunn --configfile configs/bprmf_267.yaml
 #
 # It is 89 training runs of 100 epochs, each measured three times, on each of 25 inner splits:
-# 222,500 epochs on MovieLens. At 0.1 s an epoch that is about 6 CPU hours.
+# 222,500 epochs on MovieLens. At about 0.05 s an epoch that is 3 CPU hours.
 algorithms:
   bprmf:
     grid: &search
