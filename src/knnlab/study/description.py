@@ -1,0 +1,64 @@
+"""A study with every default filled in. Reports are written from this and from its records."""
+
+from typing import Literal
+
+from pydantic import JsonValue
+
+from knnlab.schema import Section
+
+Settings = dict[str, JsonValue]
+
+
+class Entrant(Section):
+    """An algorithm as it runs on one set-up."""
+
+    model: str
+    grid: list[dict[str, list[JsonValue]]]
+    space: Settings | None = None  # None: the model's own, or else the grid's values
+    features: Literal["raw", "standardised"] = "standardised"  # for classifiers
+    files: list[str] = []
+
+
+class Setup(Section):
+    """A dataset under one protocol. Its name is the `dataset` column of every table."""
+
+    name: str
+    label: str
+    dataset: str
+    kind: Literal["ratings", "table", "text"]
+    source: str | None = None  # None for a user's own data
+    generated: bool = False
+    has_names: bool = False
+    group: str | None = None  # set-ups of a group are reported apart from the others
+    figure: str | None = None
+    not_run: str | None = None  # the reason, such as "needs a licence"
+    protocol: Settings
+    search: Settings
+    measures: list[str]
+    select_by: list[str]  # each chooses for itself, and the first for all other measures
+    entrants: dict[str, Entrant]
+
+
+class Claim(Section):
+    name: str
+    says: str
+    winner: list[str] = []
+    over: list[str] = []
+    datasets: list[str] | None = None  # of set-ups; None: all
+    measures: list[str] | None = None  # None: all that can be tested
+    judge: str | None = None  # `module:function` or `file.py:function`; None: winner beats rivals
+    settings: Settings = {}
+
+
+class Study(Section):
+    name: str
+    title: str
+    notes: list[str] = []
+    task: Literal["recommend", "classify"]
+    seed: int
+    ours: str | None = None
+    max_gigabytes: float | None = None
+    labels: dict[str, str]  # of the algorithms that run, in the order shown
+    setups: list[Setup]
+    claims: list[Claim] = []
+    exhibits: dict[str, Settings] = {}  # by module in knnlab.papers
