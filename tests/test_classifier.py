@@ -5,18 +5,15 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.datasets import load_wine
-from sklearn.model_selection import GridSearchCV, KFold
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.metrics import pairwise_distances
+from sklearn.model_selection import GridSearchCV, cross_val_predict
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsTransformer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from knnlab import KernelKNNClassifier
-from knnlab.classify.features import PosterTfidf, features
 from knnlab.classify.kernels import KERNELS
-from knnlab.evaluate.classifiers import best_point
-from knnlab.evaluate.holdouts import holdout
-from knnlab.evaluate.readings import Searched, readings
 
 RNG = np.random.default_rng(0)
 X, Y = RNG.normal(size=(80, 3)), RNG.choice(["a", "b", "c"], 80)
@@ -34,7 +31,14 @@ FORMULAS = {
 }
 
 
-@parametrize_with_checks([KernelKNNClassifier(), KernelKNNClassifier(5, "gaussian", 2.0)])
+@parametrize_with_checks(
+    [
+        KernelKNNClassifier(),
+        KernelKNNClassifier(5, "gaussian", 2.0),
+        KernelKNNClassifier(metric="precomputed"),
+        KernelKNNClassifier(metric="nan_euclidean"),
+    ]
+)
 def test_estimator_checks(estimator, check):
     check(estimator)
 
@@ -61,6 +65,46 @@ def test_plain_voting_is_scikit_learns_on_dense_and_sparse_rows():
         model = KernelKNNClassifier(5, "uniform").fit(form(X[:60]), Y[:60])
         assert_allclose(model.predict_proba(form(X[60:])), expected.predict_proba(X[60:]))
         assert_array_equal(model.predict(form(X[60:])), expected.predict(X[60:]))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("settings", "rows"),
+    [
+        ({}, X),
+        ({"metric": "minkowski", "p": 3, "metric_params": {"w": np.array([1.0, 5, 0.1])}}, X),
+        ({"metric": "mahalanobis", "metric_params": {"VI": np.diag([9.0, 1, 4])}}, X),
+        ({"metric": lambda a, b, at: abs(a[at] - b[at]), "metric_params": {"at": 1}}, X),
+        ({"metric": "precomputed"}, pairwise_distances(X, X[:60], metric="manhattan")),
+        ({"metric": "nan_euclidean"}, np.where(np.arange(240).reshape(80, 3) % 7, X, np.nan)),
+    ],
+)
+def test_metrics_and_neighbours_are_scikit_learns(settings, rows):
+    for kernel, weights in ("uniform", "uniform"), ("inverse", "distance"):
+        ours = KernelKNNClassifier(5, kernel, 1, **settings).fit(rows[:60], Y[:60])
+        theirs = KNeighborsClassifier(5, weights=weights, **settings).fit(rows[:60], Y[:60])
+        assert_allclose(ours.predict_proba(rows[60:]), theirs.predict_proba(rows[60:]))
+    for question in (), (rows[60:],), (rows[60:], 9), (None, 2, False):
+        assert_allclose(ours.kneighbors(*question), theirs.kneighbors(*question))
+
+
+@pytest.mark.parametrize(("bandwidth", "size"), [("next", 6), ("range", 5), (2.0, 5)])
+def test_precomputed_distances_give_what_the_rows_give(bandwidth, size):
+    plain = KernelKNNClassifier(5, bandwidth=bandwidth)
+    given = KernelKNNClassifier(5, bandwidth=bandwidth, metric="precomputed")
+    expected = cross_val_predict(plain, X, Y, method="predict_proba")
+    square = pairwise_distances(X)
+    assert_allclose(cross_val_predict(given, square, Y, method="predict_proba"), expected)
+    graph = make_pipeline(KNeighborsTransformer(n_neighbors=size - 1), given)  # it adds one
+    assert_allclose(cross_val_predict(graph, X, Y, method="predict_proba"), expected)
+
+
+def test_a_neighbour_with_no_feature_in_common_votes_only_if_none_has():
+    model = KernelKNNClassifier(metric="nan_euclidean")
+    model.fit([[1, np.nan], [np.nan, 2], [np.nan, 3]], list("abb"))
+    assert_allclose(model.predict_proba([[0, np.nan], [np.nan] * 2]), [[1, 0], [1 / 3, 2 / 3]])
+    with pytest.raises(ValueError, match="NaN"):
+        KernelKNNClassifier().fit([[1], [np.nan]], list("ab"))
 
 
 @pytest.mark.parametrize(
@@ -103,61 +147,3 @@ def test_it_works_in_a_grid_search_over_a_pipeline():
     pipeline = make_pipeline(StandardScaler(), KernelKNNClassifier())
     grid = {"kernelknnclassifier__kernel": ["gaussian", "tricube"]}
     assert GridSearchCV(pipeline, grid).fit(*load_wine(return_X_y=True)).best_score_ > 0.9
-
-
-def test_tfidf_is_equation_6_on_the_training_rows_and_stays_sparse():
-    train, test = (
-        sparse.csr_array([[1.0, 1, 0], [0, 2, 0]]),
-        sparse.csr_array([[2.0, 1, 1], [0, 0, 0]]),
-    )
-    assert_allclose(
-        PosterTfidf().fit(train).transform(test).toarray(), [[math.log(2) / 2, 0, 0], [0, 0, 0]]
-    )
-
-
-def test_shared_searches_give_what_a_fitted_classifier_gives():
-    data = holdout(X, Y, 1, 0.4, seed=0)
-    for outcome in readings(data, 3, [1, 3, 7], ["next", 1.0]):
-        scale = outcome.reading in ("standardised", "tuned", "curve_standardised")
-        k, kernel, bandwidth, truncate = outcome.setting
-        model = make_pipeline(
-            features(X, scale), KernelKNNClassifier(k, kernel, bandwidth, truncate=truncate)
-        )
-        assert model.fit(*data[:2]).score(*data[2:]) == pytest.approx(outcome.accuracy)
-
-
-@pytest.mark.parametrize("rows", [X, sparse.csr_array(RNG.poisson(0.4, (80, 30)).astype(float))])
-def test_scaling_idf_and_tuning_see_no_test_row(rows):
-    data = holdout(rows, Y, 1, 0.25, seed=0)
-    others = sparse.csr_array(data.X_test).toarray()
-    others[1:] = 100 * (others[1:] == 0)
-    others = sparse.csr_array(others) if sparse.issparse(rows) else others
-    changed = data._replace(X_test=others, y_test=data.y_test[::-1])
-    for standardised in (False, True):  # the one unchanged test row keeps its neighbours
-        before, after = (
-            Searched(d, standardised, 5).test_rows().distances for d in (data, changed)
-        )
-        assert_allclose(before[0], after[0])
-        assert not np.allclose(before[1:], after[1:])
-    before, after = (
-        [(o.setting, o.chosen) for o in readings(d, 3, [1, 3, 7, 15], ["next"])]
-        for d in (data, changed)
-    )
-    assert before == after
-
-
-def test_a_classifiers_grid_is_searched_by_cross_validation():
-    folds, points = KFold(3, shuffle=True, random_state=0), [{"n_neighbors": k} for k in (1, 5, 90)]
-    rows, labels = load_wine(return_X_y=True)
-    reference = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 5, 90]}, cv=folds)
-    assert (
-        best_point(KNeighborsClassifier, points, rows, labels, False, folds)
-        == reference.fit(rows, labels).best_params_
-    )
-
-
-def test_holdouts_are_disjoint_and_each_its_own():
-    first, second = (holdout(np.arange(100), np.arange(100), n, 0.2, seed=0) for n in (1, 2))
-    assert sorted([*first.X_train, *first.X_test]) == list(range(100))
-    assert len(first.X_test) == 20
-    assert set(first.X_test) != set(second.X_test)

@@ -1,9 +1,11 @@
 """Kernel-weighted KNN (Maia and Ara) as a scikit-learn classifier."""
 
+from collections.abc import Callable
 from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.multiclass import check_classification_targets
@@ -23,7 +25,10 @@ class KernelKNNClassifier(ClassifierMixin, BaseEstimator):
         or a number h for u = d / h.
     truncate: whether kernels on [0, 1] are 0 past u = 1. False, with bandwidth 1, is the
         poster's formula as printed, which gives negative weights.
-    metric, n_jobs: as for `sklearn.neighbors.NearestNeighbors`.
+    metric, p, metric_params, n_jobs: as for `sklearn.neighbors.KNeighborsClassifier`. With
+        "precomputed", X holds distances to the training rows; a sparse X needs k + 1 in each row
+        for the bandwidth "next", and otherwise k. With "nan_euclidean", X may hold NaN, and a
+        neighbour that has no feature in common with the row votes only if none has.
 
     >>> model = KernelKNNClassifier(n_neighbors=3).fit([[0], [4], [5], [6]], list("abbb"))
     >>> model.predict([[0.5]]).tolist()
@@ -37,7 +42,9 @@ class KernelKNNClassifier(ClassifierMixin, BaseEstimator):
         bandwidth: kernels.Bandwidth = "next",
         *,
         truncate: bool = True,
-        metric: str = "euclidean",
+        metric: str | Callable[..., float] = "euclidean",
+        p: float = 2,
+        metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
     ) -> None:
         self.n_neighbors = n_neighbors
@@ -45,17 +52,39 @@ class KernelKNNClassifier(ClassifierMixin, BaseEstimator):
         self.bandwidth = bandwidth
         self.truncate = truncate
         self.metric = metric
+        self.p = p
+        self.metric_params = metric_params
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any) -> Self:
         self._validate_params()
-        X, y = validate_data(self, X, y, accept_sparse="csr")
+        X, y = validate_data(self, X, y, **self._accepted())
         check_classification_targets(y)
         self.classes_, self._labels = np.unique(y, return_inverse=True)
-        size = min(self.n_neighbors + 1, len(y))
-        search = NearestNeighbors(n_neighbors=size, metric=self.metric, n_jobs=self.n_jobs)
-        self._search = search.fit(X)
+        self._search = NearestNeighbors(
+            n_neighbors=min(self.n_neighbors + 1, len(y)),
+            metric=self.metric,
+            p=self.p,
+            metric_params=self.metric_params,
+            n_jobs=self.n_jobs,
+        ).fit(X)
+        self.n_samples_fit_ = len(y)
         return self
+
+    def kneighbors(
+        self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True
+    ) -> tuple[np.ndarray, np.ndarray] | np.ndarray:
+        """The distances and positions of each row's nearest training rows, as in scikit-learn.
+
+        Without X these are the training rows' own neighbours, among which none counts itself.
+        """
+        check_is_fitted(self)
+        if X is not None:
+            X = validate_data(self, X, reset=False, **self._accepted())
+        if n_neighbors is None:
+            others = self.n_samples_fit_ - 1 if X is None else self.n_samples_fit_
+            n_neighbors = min(self.n_neighbors, others)
+        return self._search.kneighbors(X, n_neighbors, return_distance)
 
     def predict(self, X: Any) -> np.ndarray:
         """The class with most weight; a tie goes to the first in `classes_`."""
@@ -71,11 +100,22 @@ class KernelKNNClassifier(ClassifierMixin, BaseEstimator):
 
     def _votes(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        X = validate_data(self, X, accept_sparse="csr", reset=False)
-        distances, neighbours = self._search.kneighbors(X)
-        u = kernels.scaled(distances.astype(float), self.n_neighbors, self.bandwidth)
+        X = validate_data(self, X, reset=False, **self._accepted())
+        size = self.n_neighbors + 1  # for every bandwidth, so that all of them break ties alike
+        if self.metric == "precomputed" and sparse.issparse(X) and self.bandwidth != "next":
+            size = self.n_neighbors
+        distances, neighbours = self._search.kneighbors(X, min(size, self.n_samples_fit_))
+        # nan_euclidean gives NaN, which sorts last, for rows that have no feature in common.
+        is_apart = np.isnan(distances[:, : self.n_neighbors])
+        distances = np.nan_to_num(np.fmax.accumulate(distances.astype(float), axis=1))
+        u = kernels.scaled(distances, self.n_neighbors, self.bandwidth)
         weights = kernels.weights(u, self.kernel, self.truncate)
+        weights[is_apart & ~is_apart[:, :1]] = 0
         return kernels.votes(weights, self._labels[neighbours], len(self.classes_))
+
+    def _accepted(self) -> dict[str, Any]:
+        finite = "allow-nan" if self.metric == "nan_euclidean" else True
+        return {"accept_sparse": "csr", "ensure_all_finite": finite}
 
     def _validate_params(self) -> None:
         k, kernel, h = self.n_neighbors, self.kernel, self.bandwidth
@@ -88,5 +128,7 @@ class KernelKNNClassifier(ClassifierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = self.metric == "nan_euclidean"
+        tags.input_tags.sparse = self.metric != "nan_euclidean"
+        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
         return tags
