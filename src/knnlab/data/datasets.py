@@ -31,7 +31,10 @@ class Rated(NamedTuple):
 
     users: Column
     items: Column
-    ratings: np.ndarray | None
+    ratings: np.ndarray | None = None
+    times: np.ndarray | None = None  # Unix seconds
+    no_times: str = "it has no times."
+    rows: np.ndarray | None = None  # the table's rows that these are, if some were skipped
 
 
 class Entries(NamedTuple):
@@ -54,16 +57,22 @@ class Ratings:
     test: Entries | None = None
     names: dict[str, str] = field(default_factory=dict)
     repeats: int = 0
+    times: np.ndarray | None = None  # of the entries of `train`
+    no_times: str = ""
+    fingerprint_has_times: bool = False
 
     @classmethod
     def of(cls, train: Rated, test: Rated | None = None) -> Self:
-        """Number the users and items by id. Of repeated rows, the highest rating counts."""
-        parts = [train] if test is None else [train, test]
-        users = sorted({user for part in parts for user in part.users.values}, key=_natural)
-        items = sorted({item for part in parts for item in part.items.values}, key=_natural)
-        entries = [_entries(part, users, items) for part in parts]
-        repeats = sum(len(p.users.codes) for p in parts) - sum(len(e.user) for e in entries)
-        return cls(users, items, entries[0], None if test is None else entries[1], repeats=repeats)
+        """Number the users and items by id. Of repeated rows, the highest rating counts, at the
+        earliest time that it was given."""
+        users, items = ids_of([train] if test is None else [train, test])
+        entries, times = entries_of(train, users, items)
+        ratings = cls(users, items, entries, repeats=len(train.users.codes) - len(entries.user))
+        ratings.times, ratings.no_times = times, train.no_times if times is None else ""
+        if test is not None:
+            ratings.test = entries_of(test, users, items)[0]
+            ratings.repeats += len(test.users.codes) - len(ratings.test.user)
+        return ratings
 
     def summary(self) -> str:
         tested = f", and {len(self.test.user):,} in the test file" if self.test else ""
@@ -74,24 +83,35 @@ class Ratings:
         )
 
     def fingerprint(self) -> str:
-        return _fingerprint([self.users, self.items], *self.train, *(self.test or ()))
+        arrays = [*self.train, *(self.test or ())]
+        if self.fingerprint_has_times and self.times is not None:
+            arrays.append(self.times)
+        return fingerprint([self.users, self.items], *arrays)
 
 
 @dataclass
-class Table:
+class Examples:
+    """Rows of features, with NaN where one is missing, and their classes."""
+
     X: np.ndarray
     y: np.ndarray
+    categorical: tuple[int, ...] = ()  # the columns that hold codes for text
 
-    def sorted(self) -> "Table":
+    def sorted(self) -> "Examples":
         order = np.lexsort([*self.X.T[::-1], self.y])
-        return Table(self.X[order], self.y[order])
+        return Examples(self.X[order], self.y[order], self.categorical)
 
     def summary(self) -> str:
-        return f"kept {len(self.y):,} rows of {self.X.shape[1]} features in {_classes(self.y)}"
+        line = f"kept {len(self.y):,} rows of {self.X.shape[1]} features in {_classes(self.y)}"
+        if missing := np.isnan(self.X).sum():
+            line += f"; missing values, to be imputed from training rows: {missing:,}"
+        if self.categorical:
+            line += f"; text features, to be one-hot encoded: {len(self.categorical)}"
+        return line
 
     def fingerprint(self) -> str:
-        table = self.sorted()
-        return _fingerprint(table.y.tolist(), table.X)
+        rows = self.sorted()
+        return fingerprint(rows.y.tolist(), rows.X, np.array(self.categorical))
 
 
 @dataclass
@@ -103,7 +123,7 @@ class Corpus:
         return f"kept {len(labels):,} documents in {_classes(labels)}"
 
     def fingerprint(self) -> str:
-        return _fingerprint(sorted((label, text.split()) for label, text in self.documents))
+        return fingerprint(sorted((label, text.split()) for label, text in self.documents))
 
 
 @dataclass
@@ -111,7 +131,7 @@ class Words:
     words: list[str]
 
     def fingerprint(self) -> str:
-        return _fingerprint(sorted(self.words))
+        return fingerprint(sorted(self.words))
 
 
 def require_classes(labels: Sequence[str] | np.ndarray, where: str) -> None:
@@ -130,7 +150,7 @@ def require_classes(labels: Sequence[str] | np.ndarray, where: str) -> None:
 def _classes(labels: Sequence[str] | np.ndarray) -> str:
     names, counts = np.unique(labels, return_counts=True)
     shown = ", ".join(f"{name}: {count}" for name, count in zip(names[:8], counts, strict=False))
-    return f"{len(names)} classes ({shown}{', …' * (len(names) > 8)})"
+    return f"{len(names)} classes ({shown}{', …' if len(names) > 8 else ''})"
 
 
 def _natural(name: str) -> tuple[int, int, str]:
@@ -138,22 +158,37 @@ def _natural(name: str) -> tuple[int, int, str]:
     return (0, len(name), name) if name.isdecimal() else (1, 0, name)
 
 
-def _entries(rated: Rated, users: list[str], items: list[str]) -> Entries:
+def ids_of(parts: Sequence[Rated]) -> tuple[list[str], list[str]]:
+    """The users and the items of all the parts, in the order in which they are numbered."""
+    users = sorted({user for part in parts for user in part.users.values}, key=_natural)
+    return users, sorted({item for part in parts for item in part.items.values}, key=_natural)
+
+
+def entries_of(
+    rated: Rated, users: list[str], items: list[str]
+) -> tuple[Entries, np.ndarray | None]:
+    """One entry per pair, and its time."""
+
     def numbered(column: Column, ids: list[str]) -> np.ndarray:
         number = {name: index for index, name in enumerate(ids)}
         return np.array([number[name] for name in column.values], np.int64)[column.codes]
 
     pairs = numbered(rated.users, users) * len(items) + numbered(rated.items, items)
-    ratings = np.full(len(pairs), np.inf) if rated.ratings is None else rated.ratings
     order = np.argsort(pairs)
     pairs = pairs[order]
     first = np.flatnonzero(np.diff(pairs, prepend=-1))
     user, item = (part.astype(np.int32) for part in np.divmod(pairs[first], len(items)))
-    return Entries(user, item, np.maximum.reduceat(ratings[order], first).astype(float))
+    del pairs
+    ratings = np.full(len(order), np.inf) if rated.ratings is None else rated.ratings[order]
+    entries = Entries(user, item, np.maximum.reduceat(ratings, first).astype(float, copy=False))
+    if rated.times is None:
+        return entries, None
+    is_highest = ratings == entries.rating.repeat(np.diff(first, append=len(order)))
+    return entries, np.minimum.reduceat(np.where(is_highest, rated.times[order], np.inf), first)
 
 
-def _fingerprint(text: object, *arrays: np.ndarray) -> str:
+def fingerprint(text: object, *arrays: np.ndarray) -> str:
     digest = hashlib.sha256(json.dumps(text).encode())
     for array in arrays:
-        digest.update(array.astype("<f8").tobytes())
+        digest.update(np.ascontiguousarray(array, "<f8").reshape(-1).data)
     return digest.hexdigest()

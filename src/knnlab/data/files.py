@@ -55,11 +55,7 @@ def read_bytes(location: str, max_megabytes: float, usual: Sequence[str] = ()) -
     name, member = split_member(location)
     with reading(name):
         if name.lower().endswith(".zip"):
-            with zipfile.ZipFile(name) as archive:
-                info = _choose(name, members(archive), member, usual)
-                name = f"{name}#{info.filename}"
-                require_size(info.file_size, name, max_megabytes)
-                content = archive.read(info)  # it stops at the declared size
+            name, content = read_member(name, member, max_megabytes, usual)
         else:
             require_size(Path(name).stat().st_size, name, max_megabytes)
             content = Path(name).read_bytes()
@@ -67,6 +63,16 @@ def read_bytes(location: str, max_megabytes: float, usual: Sequence[str] = ()) -
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(int(max_megabytes * 1e6) + 1)
             require_size(len(content), name, max_megabytes)
     return name, content
+
+
+def read_member(
+    path: str, member: str, max_megabytes: float = MAX_MEGABYTES, usual: Sequence[str] = ()
+) -> tuple[str, bytes]:
+    with zipfile.ZipFile(path) as archive:
+        info = _choose(path, members(archive), member, usual)
+        name = f"{path}#{info.filename}"
+        require_size(info.file_size, name, max_megabytes)
+        return name, archive.read(info)  # it stops at the declared size
 
 
 def decode(content: bytes, name: str, encoding: str | None) -> str:

@@ -1,11 +1,10 @@
-"""Data that needs no download: generated ratings and news, and scikit-learn's copy of Wine."""
+"""Data that needs no download: generated ratings and news, and scikit-learn's tables."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
-from knnlab.data.datasets import Column, Corpus, Rated, Ratings, Table
+from knnlab.data.datasets import Column, Corpus, Examples, Rated, Ratings
 
 GENRES = ("Action", "Comedy", "Drama", "Horror", "Musical", "Romance", "Sci-Fi", "Western")
 STARS_BELOW = (0.056, 0.164, 0.425, 0.774)  # the share of MovieLens's ratings under 2, 3, 4 and 5
@@ -21,15 +20,16 @@ def ratings(n_users: int, n_items: int, per_user: float, seed: int = 0, tested: 
     tastes = rng.normal(size=(n_users, len(GENRES)))
     activity = (per_user * rng.lognormal(-0.43, 0.93, n_users)).clip(5, n_items // 2).astype(int)
     popularity = np.exp(1.25 * appeal)
-    chosen: list[Any] = []
-    drawn: list[Any] = []
+    chosen: list[np.ndarray] = []
+    drawn: list[np.ndarray] = []
     for user, count in enumerate(activity):
         waits = rng.exponential(size=n_items) / (popularity * np.exp(tastes[user])[genre])
         order = np.argpartition(waits, count)
         chosen.append(np.sort(order[:count]))
-        drawn.append(rng.choice(np.sort(order[count:]), tested, replace=False) if tested else [])
+        if tested:
+            drawn.append(rng.choice(np.sort(order[count:]), tested, replace=False))
 
-    def opinions(lists: list[Any]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def opinions(lists: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         users, items = np.arange(n_users).repeat(list(map(len, lists))), np.concatenate(lists)
         noise = rng.normal(size=len(users))
         return users, items, tastes[users, genre[items]] + 0.4 * appeal[items] + noise
@@ -63,15 +63,18 @@ def news(per_class: int = 80, seed: int = 0) -> Corpus:
     return Corpus(documents)
 
 
-def _wine() -> Table:
-    from sklearn.datasets import load_wine
+def _bundled(name: str, first_class: int = 0) -> Examples:
+    from sklearn import datasets
 
-    X, y = load_wine(return_X_y=True)
-    return Table(X, (y + 1).astype(str))
+    X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
+    return Examples(X, (y + first_class).astype(str))
 
 
-MAKERS: dict[str, Callable[[], Any]] = {
+MAKERS: dict[str, Callable[[], Ratings | Corpus | Examples]] = {
     "generated_ratings": lambda: ratings(400, 240, per_user=30, tested=20),
     "generated_news": news,
-    "sklearn_wine": _wine,
+    "sklearn_wine": lambda: _bundled("wine", first_class=1),  # as UCI numbers them
+    "sklearn_iris": lambda: _bundled("iris"),
+    "sklearn_breast_cancer": lambda: _bundled("breast_cancer"),
+    "sklearn_digits": lambda: _bundled("digits"),
 }

@@ -16,10 +16,15 @@ SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semico
 STAND_IN = "\x1f"  # for separators that are not one character
 SAMPLE_ROWS, SAMPLE_CHARACTERS, MAX_TITLE_ROWS = 200, 2**20, 20
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+RECBOLE_TYPE = r":(token|float)(_seq)?$"
 
 Recogniser = Callable[[list[str]], bool]
 
 csv.field_size_limit(2**31 - 1)
+
+
+class UnevenRows(InputError):
+    """The rows have different numbers of cells."""
 
 
 class Record(NamedTuple):
@@ -38,7 +43,17 @@ class Layout(NamedTuple):
 
 def key(name: str) -> str:
     """A column's name without case, spaces, punctuation or RecBole's type."""
-    return re.sub(r"[\W_]", "", re.sub(r":(token|float)(_seq)?$", "", name.strip().lower()))
+    return re.sub(r"[\W_]", "", re.sub(RECBOLE_TYPE, "", name.strip().lower()))
+
+
+def words(name: str) -> list[str]:
+    """The words of a column's name.
+
+    >>> words("unixReviewTime"), words("CustomerID"), words("paid_at:float")
+    (['unix', 'review', 'time'], ['customer', 'id'], ['paid', 'at'])
+    """
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(RECBOLE_TYPE, "", name.strip()))
+    return re.findall(r"[^\W_]+", spaced.lower())
 
 
 def one_character(text: str, separator: str) -> tuple[str, str]:
@@ -50,14 +65,16 @@ def one_character(text: str, separator: str) -> tuple[str, str]:
     )
 
 
-def records(text: str, delimiter: str, strict: bool = False) -> Iterator[Record]:
-    """The rows that are not empty."""
+def records(
+    text: str, delimiter: str, strict: bool = False, keep_empty: bool = False
+) -> Iterator[Record]:
+    """The rows that are not empty. With `keep_empty`, separators alone make a row."""
     quote = None if delimiter == STAND_IN else '"'
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, quotechar=quote, strict=strict)
     line = 1
     try:
         for cells in reader:
-            if any(cell.strip() for cell in cells):
+            if any(cell.strip() for cell in cells) or (keep_empty and len(cells) > 1):
                 yield Record(line, reader.line_num, [cell.strip() for cell in cells])
             line = reader.line_num + 1
     except csv.Error as error:
@@ -92,7 +109,8 @@ def detect(
             if not separator and all(_has_columns_inside(row.cells[0]) for row in rows[-3:]):
                 raise InputError(f"both {candidate!r} and ',' could separate it. Set `separator`.")
             return _without_known_header(candidate, rows, width, False if headerless else header)
-    raise InputError("no separator splits its rows into the same columns. Set `separator`.")
+    advice = "" if separator else " Set `separator`."
+    raise UnevenRows(f"its rows do not split into the same columns.{advice}")
 
 
 def _has_columns_inside(cell: str) -> bool:
@@ -121,7 +139,7 @@ def _without_known_header(
     first, rest = rows[at], [row.cells for row in rows[at + 1 :] if len(row.cells) == width]
     if _is_header(first, rest) if header is None else header:
         if len(first.cells) != width:
-            raise InputError(
+            raise UnevenRows(
                 f"line {first.line} has {len(first.cells)} cells; most rows have {width}."
             )
         return Layout(separator, first.cells, width, first.line - 1, first.last_line)

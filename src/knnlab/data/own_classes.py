@@ -1,47 +1,43 @@
 """A user's classification data: a table, or text as a table or as a folder per class."""
 
 import zipfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 import numpy as np
 
 from knnlab.data import files
-from knnlab.data.datasets import Corpus, Table
+from knnlab.data.datasets import Corpus, Examples
+from knnlab.data.features import examples_of
 from knnlab.data.layout import key
-from knnlab.data.sheet import Sheet
-from knnlab.data.tabular import Options, read_sheet
+from knnlab.data.sheet import MISSING, Sheet
+from knnlab.data.tabular import Options, read_sheet, refuse_total_row
 from knnlab.errors import InputError
 
 LABELS = frozenset({"label", "class", "target", "category"})
 TEXTS = frozenset({"text", "body", "content", "document"})
-ROW_NAMES = frozenset({"", "id", "index", "unnamed0"})
 
 
 @dataclass(frozen=True)
 class ClassOptions(Options):
     label_column: str | int | None = None
     text_column: str | int | None = None
-    ignore_columns: tuple[str | int, ...] = ()
+    ignore_columns: Sequence[str | int] = ()
+    keep_columns: Sequence[str | int] = ()
+    categorical_columns: Sequence[str | int] = ()
     label_case: str | None = None
 
 
-def read_table(location: str, options: ClassOptions) -> tuple[Table, str]:
+def read_table(location: str, options: ClassOptions) -> tuple[Examples, str]:
+    """The table's rows, and an account of what was read."""
     sheet, label, labels = _labelled(location, options)
-    unused = {sheet.named(name, "ignore_columns") for name in options.ignore_columns}
-    unused |= {at for at, name in enumerate(sheet.header or []) if key(name) in ROW_NAMES}
-    unused |= {at for at in range(len(sheet.columns)) if not any(sheet.cells(at).values)}
-    columns = [at for at in range(len(sheet.columns)) if at not in unused and at != label]
-    if not columns:
-        raise InputError(f"{sheet.name} has no feature beside its label.")
-    try:
-        X = sheet.numbers(columns, options.decimal)
-    except InputError as error:
-        raise InputError(
-            f"{error} Features are numbers; `ignore_columns` leaves some out."
-        ) from error
-    left_out = ", ".join(map(sheet.title, sorted(unused - {label})))
-    return Table(X, labels), sheet.summary + f"; left out columns {left_out}" * bool(left_out)
+    ignored, kept, categorical = (
+        {sheet.named(name, option) for name in getattr(options, option)}
+        for option in ("ignore_columns", "keep_columns", "categorical_columns")
+    )
+    examples, lines = examples_of(sheet, label, labels, ignored, kept, categorical, options.decimal)
+    return examples, "\n".join([sheet.summary, f"classes in column {sheet.title(label)}", *lines])
 
 
 def read_corpus(location: str, options: ClassOptions) -> tuple[Corpus, str]:
@@ -54,10 +50,14 @@ def read_corpus(location: str, options: ClassOptions) -> tuple[Corpus, str]:
             for path, content in contents
         ]
         return Corpus(documents), f"read {len(documents):,} .txt files from {location}"
-    sheet, _, labels = _labelled(location, options)
-    codes, texts = sheet.text(_column(sheet, options.text_column, TEXTS, "text_column"))
+    sheet, label, labels = _labelled(location, options)
+    text = _column(sheet, options.text_column, TEXTS, "text_column")
+    codes, texts = sheet.text(text)
     rows = zip(labels.tolist(), (texts[code] for code in codes), strict=True)
-    return Corpus(sorted(rows)), sheet.summary
+    used = f"classes in column {sheet.title(label)}, text in {sheet.title(text)}"
+    if others := [at for at in range(len(sheet.columns)) if at not in (label, text)]:
+        used += f"; columns ignored: {sheet.titles(others)}"
+    return Corpus(sorted(rows)), f"{sheet.summary}\n{used}"
 
 
 def _folders(location: str, max_megabytes: float) -> list[tuple[PurePosixPath, bytes]] | None:
@@ -90,13 +90,17 @@ def _labelled(location: str, options: ClassOptions) -> tuple[Sheet, int, np.ndar
     given = options.label_column
     wanted = {key(given)} if isinstance(given, str) and not given.isdecimal() else LABELS
     sheet = read_sheet(location, options, lambda cells: bool(wanted & set(map(key, cells))))
+    refuse_total_row(sheet)
+    last = len(sheet.columns) - 1
+    if given is None and last in sheet.nominal and sheet.find(LABELS, "label_column") is None:
+        given = last + 1  # as Weka has it
     column = _column(sheet, given, LABELS, "label_column")
     codes, values = sheet.text(column)
     if options.label_case == "ignore":
         values = [value.lower() for value in values]
     spellings: dict[str, str] = {}
     for code, value in enumerate(values):
-        if value.upper() in ("NA", "N/A", "NAN", "NULL", "?") and options.label_case != "keep":
+        if value.lower() in MISSING and options.label_case != "keep":
             advice = "If it is a class, set `label_case` to keep."
             sheet.fail(column, code, f"'{value}' looks like a missing label. {advice}")
         if (

@@ -1,34 +1,42 @@
 """Readers for the publishers' own formats."""
 
+import hashlib
 import io
 import tarfile
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
 from knnlab.data import files
 from knnlab.data.catalogue import SOURCES
-from knnlab.data.datasets import Column, Corpus, Rated, Ratings, Table, Words
+from knnlab.data.datasets import Column, Corpus, Examples, Rated, Ratings, Words
 from knnlab.data.generated import MAKERS
 from knnlab.data.local import YAHOO_FILES
 from knnlab.errors import InputError
 
+Data = Ratings | Examples | Corpus | Words
+Read = TypeVar("Read")
 
-def read(source: str, path: Path) -> Any:
+
+def parsed(reader: Callable[[Path], Read], path: Path, source: str) -> Read:
     try:
         with files.reading(path):
-            return READERS[source](path)
+            return reader(path)
     except InputError:
         raise
     except (ValueError, LookupError, tarfile.TarError) as error:
         raise InputError(f"{path} is not in the format of {source}: {error}.") from error
 
 
+def read(source: str, path: Path) -> Data:
+    return parsed(READERS[source], path, source)
+
+
 def _member(path: Path, name: str) -> bytes:
-    return files.read_bytes(f"{path}#{name}", files.MAX_MEGABYTES)[1]
+    return files.read_member(str(path), name)[1]
 
 
 def _triples(content: bytes) -> Rated:
@@ -36,10 +44,21 @@ def _triples(content: bytes) -> Rated:
     return Rated(Column.of(user), Column.of(item), rating)
 
 
-def _movielens(path: Path) -> Ratings:
-    ratings = Ratings.of(_triples(_member(path, "ratings.dat").replace(b"::", b" ")))
-    films = [line.split("::") for line in _member(path, "movies.dat").decode("latin-1").split("\n")]
+def _movielens(path: Path, ratings_file: str, films_file: str, separator: str) -> Ratings:
+    content = _member(path, ratings_file).replace(b"::", b" ")
+    user, item, rating, time = np.loadtxt(io.BytesIO(content), np.int64, ndmin=2).T
+    times = time.astype(float) if time.min() < time.max() else None
+    no_times = "this copy's timestamps are all the same. Use the publisher's own file."
+    ratings = Ratings.of(Rated(Column.of(user), Column.of(item), rating, times, no_times))
+    lines = _member(path, films_file).decode("latin-1").split("\n")
+    films = [line.split(separator) for line in lines]
     ratings.names = {film[0]: film[1] for film in films if film[1:]}
+    return ratings
+
+
+def _movielens_100k(path: Path) -> Ratings:
+    ratings = _movielens(path, "u.data", "u.item", "|")
+    ratings.fingerprint_has_times = True  # it is the dataset for splits by time
     return ratings
 
 
@@ -69,10 +88,11 @@ def _yahoo(path: Path) -> Ratings:
     return Ratings.of(*(parts[name] for name in names))
 
 
-def _uci(delimiter: str | None, label: int) -> Callable[[Path], Table]:
-    def read_table(path: Path) -> Table:
+def _uci(delimiter: str | None, label: int, has_id: bool = False) -> Callable[[Path], Examples]:
+    def read_table(path: Path) -> Examples:
         cells = np.loadtxt(path, str, delimiter=delimiter, ndmin=2)
-        return Table(np.delete(cells, label, axis=1).astype(float), cells[:, label])
+        features = np.delete(cells, [0, label] if has_id else label, axis=1)
+        return Examples(np.where(features == "?", "nan", features).astype(float), cells[:, label])
 
     return read_table
 
@@ -88,34 +108,40 @@ def _bbc(path: Path) -> Corpus:
 
 
 def stop_words(path: Path, language: str = "english") -> Words:
-    return Words(_member(path, language).decode().split())
+    with files.reading(path):
+        return Words(_member(path, language).decode().split())
 
 
-READERS: dict[str, Callable[[Path], Any]] = {
-    "movielens": _movielens,
+READERS: dict[str, Callable[[Path], Data]] = {
+    "movielens": lambda path: _movielens(path, "ratings.dat", "movies.dat", "::"),
+    "movielens_100k": _movielens_100k,
     "coat": _coat,
     "yahoo": _yahoo,
     "ionosphere": _uci(",", label=-1),
     "seeds": _uci(None, label=-1),
     "wine": _uci(",", label=0),
+    "glass": _uci(",", label=-1, has_id=True),
+    "ecoli": _uci(None, label=-1, has_id=True),
+    "breast_cancer_wisconsin": _uci(",", label=-1, has_id=True),
+    "sonar": _uci(",", label=-1),
     "bbc": _bbc,
     "stopwords": stop_words,
 }
 
 
-def require_pinned(source: str, data: Any) -> None:
-    pinned = SOURCES[source].fingerprint
-    if pinned and data.fingerprint() != pinned:
-        raise InputError(f"its content is not that of the published {source}.")
-
-
-def load(source: str, location: str | None) -> Any:
+def load(source: str, location: str | None) -> Data:
     """A dataset of the catalogue, from its file or, if it has none, from its maker."""
     if location is None:
+        if source not in MAKERS:
+            raise InputError(f"{source} is never downloaded. Set `path` to your copy.")
         return MAKERS[source]()
-    data = read(source, Path(location))
-    try:
-        require_pinned(source, data)
-    except InputError as error:
-        raise InputError(f"{location} is refused: {error}") from error
+    data, pinned = read(source, Path(location)), SOURCES[source]
+    is_same = not pinned.fingerprint or data.fingerprint() == pinned.fingerprint
+    if not is_same and sha256_of(Path(location)) != pinned.sha256:
+        raise InputError(f"the content of {location} is not that of the published {source}.")
     return data
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NoReturn
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from knnlab.data.datasets import Column
 from knnlab.data.layout import NUMBER, key
 from knnlab.errors import InputError, nearest
 
 GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+([.,]\d+)?") for mark in ".,"}
+MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null"})
 
 
 @dataclass
@@ -22,7 +24,23 @@ class Sheet:
     columns: list[pa.ChunkedArray]
     place: Callable[[int], str]  # of a row in the file, such as "line 7"
     summary: str
-    separator: str = ""
+    separator: str = ""  # empty unless the file is delimited text
+    nominal: tuple[int, ...] = ()  # the columns that the file declares to be categories
+
+    def __len__(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    def only(self, rows: np.ndarray) -> "Sheet":
+        columns = [column.take(rows) for column in self.columns]
+        return replace(self, columns=columns, place=lambda row: self.place(int(rows[row])))
+
+    def titles(self, columns: Iterable[int]) -> str:
+        return ", ".join(map(self.title, columns))
+
+    def sample(self, column: int) -> list[str]:
+        """Some of the column's values that are not missing."""
+        values = map(_trimmed, pc.unique(self.columns[column][:100_000])[:200].to_pylist())
+        return [value for value in values if value.lower() not in MISSING]
 
     def title(self, column: int) -> str:
         return (
@@ -62,10 +80,10 @@ class Sheet:
         return cells
 
     def numbers(self, columns: Sequence[int], decimal: str | None) -> np.ndarray:
-        """Rows × columns of finite numbers. The whole table has one decimal mark."""
+        """Rows × columns of finite numbers, or NaN for missing. They have one decimal mark."""
         cells = {
             column: Column(codes, [value.replace("−", "-") for value in values])
-            for column, (codes, values) in zip(columns, map(self.text, columns), strict=True)
+            for column, (codes, values) in zip(columns, map(self.cells, columns), strict=True)
         }
         decimal = decimal or self._decimal_mark(cells)
         other = "," if decimal == "." else "."
@@ -76,8 +94,8 @@ class Sheet:
                 plain = value.replace(other, "") if GROUPED[other].fullmatch(value) else value
                 is_number = NUMBER.fullmatch(plain) and other not in plain
                 numbers[code] = float(plain.replace(",", ".")) if is_number else np.nan
-                if not np.isfinite(numbers[code]):
-                    mark = f" with '{decimal}' as its decimal mark" * (other in plain)
+                if not np.isfinite(numbers[code]) and value.lower() not in MISSING:
+                    mark = f" with '{decimal}' as its decimal mark" if other in plain else ""
                     self.fail(column, code, f"'{value[:40]}' is not a number{mark}.")
             parsed.append(numbers[codes])
         return np.column_stack(parsed)
@@ -85,6 +103,11 @@ class Sheet:
     def fail(self, column: int, code: int, problem: str) -> NoReturn:
         """Report the first cell of the column that holds the value with this code."""
         row = int(np.argmax(self.cells(column).codes == code))
+        self.fail_at(row, column, problem)
+
+    def fail_at(self, row: int, column: int, problem: str) -> NoReturn:
+        if self.separator and row in (0, len(self) - 1) and "`" not in problem:
+            problem += " If the line holds units or totals, put its number in `ignore_lines`."
         raise InputError(f"{self.name}, {self.place(row)}, column {self.title(column)}: {problem}")
 
     def _decimal_mark(self, cells: dict[int, Column]) -> str:

@@ -1,10 +1,13 @@
-"""Reading CSV, TSV, MovieLens, RecBole and Parquet files into a Sheet."""
+"""Reading delimited text, JSON lines, ARFF and Parquet into a Sheet."""
 
+import io
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import islice
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -12,6 +15,10 @@ import pyarrow.csv
 from knnlab.data import files, layout
 from knnlab.data.sheet import Sheet
 from knnlab.errors import InputError
+
+ARFF = re.compile(r"(?:\s|%[^\n]*\n)*@relation\b", re.IGNORECASE)
+JSON = re.compile(r"\s*(\[\s*)?\{\s*[\"']")
+TOTAL = re.compile(r"((grand|sub) ?)?(totals?|sum|mean|average):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -22,6 +29,7 @@ class Options:
     decimal: str | None = None
     header: bool | None = None
     encoding: str | None = None
+    ignore_lines: Sequence[int] = ()
     max_megabytes: float = files.MAX_MEGABYTES
 
 
@@ -37,16 +45,52 @@ def read_sheet(
     if content.startswith(b"PAR1"):
         sheet = _parquet(name, content, options.max_megabytes)
     else:
-        text = files.decode(content, name, options.encoding)
+        text = text_of(name, content, options)
         del content
-        try:
-            found = layout.detect(text, recognise, options.separator, options.header, headerless)
-            sheet = _delimited(name, text, found)
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from error
-    if not sheet.columns or not len(sheet.columns[0]):
+        if ARFF.match(text):
+            sheet = _arff(name, text)
+        elif JSON.match(text):
+            sheet = _json_lines(name, text)
+        else:
+            try:
+                found = layout.detect(
+                    text, recognise, options.separator, options.header, headerless
+                )
+                sheet = _delimited(name, text, found)
+            except InputError as error:
+                raise type(error)(f"{name}: {error}") from error
+    if not len(sheet):
         raise InputError(f"{name} has no rows of data.")
+    sheet.summary += ignored_lines(options)
     return sheet
+
+
+def text_of(name: str, content: bytes, options: Options) -> str:
+    """The file's text. Ignored lines are left empty, so that the others keep their numbers."""
+    text = files.decode(content, name, options.encoding)
+    if not options.ignore_lines:
+        return text
+    lines = text.split("\n")
+    for number in options.ignore_lines:
+        if not 1 <= number <= len(lines) or not lines[number - 1].strip():
+            raise InputError(f"{name} has nothing on line {number}, which `ignore_lines` names.")
+    for number in options.ignore_lines:
+        lines[number - 1] = ""
+    return "\n".join(lines)
+
+
+def ignored_lines(options: Options) -> str:
+    numbers = ", ".join(map(str, options.ignore_lines))
+    return f"; lines ignored: {numbers}" if numbers else ""
+
+
+def refuse_total_row(sheet: Sheet) -> None:
+    """A spreadsheet's last row may sum up the others, and would pass for a user or a class."""
+    for at, column in enumerate(sheet.columns if sheet.separator else ()):
+        last = column[-1].as_py()
+        if TOTAL.fullmatch(last.strip()) and pc.sum(pc.equal(column, last)).as_py() == 1:
+            advice = "Put its number in `ignore_lines` or, if it is data, move it up."
+            sheet.fail_at(len(sheet) - 1, at, f"'{last}' looks like a row of totals. {advice}")
 
 
 def from_arrow(name: str, table: pa.Table) -> Sheet:
@@ -58,6 +102,35 @@ def from_arrow(name: str, table: pa.Table) -> Sheet:
     ]
     summary = f"read {table.num_rows:,} rows from {name}"
     return Sheet(name, table.column_names, columns, lambda row: f"row {row + 1}", summary)
+
+
+def _json_lines(name: str, text: str) -> Sheet:
+    from pyarrow import json
+
+    try:
+        options = json.ReadOptions(block_size=2**24, use_threads=False)
+        return from_arrow(name, json.read_json(pa.BufferReader(text.encode()), options))
+    except pa.ArrowException as error:
+        raise InputError(
+            f"{name} is not JSON lines, with one object on each line and one type for each key: "
+            f"{error}"
+        ) from error
+
+
+def _arff(name: str, text: str) -> Sheet:
+    from scipy.io import arff
+
+    try:
+        rows, meta = arff.loadarff(io.StringIO(text))
+    except (OSError, ValueError, LookupError, NotImplementedError, StopIteration) as error:
+        raise InputError(
+            f"{name} cannot be read as dense ARFF with numeric and nominal attributes in ASCII "
+            f"({error}). Save it as CSV."
+        ) from error
+    columns = {title: np.ascontiguousarray(rows[title]) for title in meta.names()}
+    sheet = from_arrow(name, pa.table(columns))
+    sheet.nominal = tuple(at for at, kind in enumerate(meta.types()) if kind == "nominal")
+    return sheet
 
 
 def _parquet(name: str, content: bytes, max_megabytes: float) -> Sheet:
@@ -88,9 +161,11 @@ def _delimited(name: str, text: str, found: layout.Layout) -> Sheet:
         raise InputError("its rows cannot be split into columns. Check its quotation marks.")
     # Exports that were joined end to end repeat their header.
     unwanted = [[""] * found.width, *filter(None, [found.header])]
-    trimmed = [pc.utf8_trim_whitespace(column) for column in table.columns]
-    drop = reduce(pc.or_, (reduce(pc.and_, map(pc.equal, trimmed, row)) for row in unwanted))
-    del trimmed
+
+    def holds(column: pa.ChunkedArray, cell: str) -> pa.ChunkedArray:
+        return pc.equal(pc.utf8_trim_whitespace(column), cell)
+
+    drop = reduce(pc.or_, (reduce(pc.and_, map(holds, table.columns, row)) for row in unwanted))
     dropped = pc.sum(drop).as_py() or 0
     table = table.filter(pc.invert(drop)) if dropped else table
 
@@ -99,13 +174,12 @@ def _delimited(name: str, text: str, found: layout.Layout) -> Sheet:
         data = (r for r in records if r.line > found.skip_lines and r.cells != found.header)
         return f"line {next(islice(data, row, None)).line}"
 
-    summary = (
-        f"read {table.num_rows:,} rows from {name} (separator {found.separator!r}, "
-        f"{'a' if found.header else 'no'} header"
-        + f", {found.title_lines} lines above the table skipped" * bool(found.title_lines)
-        + f", {dropped} empty or header rows dropped" * bool(dropped)
-        + ")"
-    )
+    notes = [f"separator {found.separator!r}", "a header" if found.header else "no header"]
+    if found.title_lines:
+        notes.append(f"{found.title_lines} lines above the table skipped")
+    if dropped:
+        notes.append(f"{dropped} empty or header rows dropped")
+    summary = f"read {table.num_rows:,} rows from {name} ({', '.join(notes)})"
     return Sheet(name, found.header, table.columns, place, summary, found.separator)
 
 
@@ -135,9 +209,9 @@ def _find_fault(text: str, delimiter: str, found: layout.Layout) -> None:
     for line, _, cells in layout.records(body, delimiter, strict=True):
         if len(cells) < found.width:
             column = f"'{found.header[len(cells)]}'" if found.header else len(cells) + 1
-            raise InputError(f"line {line}, column {column}: the value is missing.")
+            raise layout.UnevenRows(f"line {line}, column {column}: the value is missing.")
         if len(cells) > found.width:
-            raise InputError(
+            raise layout.UnevenRows(
                 f"line {line} has {len(cells)} cells, and the table has {found.width} columns. "
                 f"Put quotation marks around values that hold {found.separator!r}, or set "
                 "`separator`."

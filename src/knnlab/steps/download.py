@@ -1,31 +1,22 @@
+"""Fetch all of a dataset's remote files into one folder."""
+
 import shutil
 from pathlib import Path
 
-from pooch import file_hash
-
-from knnlab.data import published
-from knnlab.data.catalogue import SOURCES
 from knnlab.data.download import fetch
-from knnlab.errors import InputError
+from knnlab.data.files import MAX_MEGABYTES
+from knnlab.data.origins import origins
+from knnlab.data.settings import parse
 
 
-def run(
-    inputs: list[Path],
-    outputs: list[Path],
-    dataset: str,
-    url: str,
-    source: str | None,
-    keep_in: str,
-    sha256: str | None,
-    max_megabytes: float,
-) -> None:
-    def check(path: Path) -> None:
-        actual = file_hash(str(path))
-        if sha256 and actual != sha256:
-            raise InputError(f"its SHA-256 is {actual}, not {sha256}.")
-        if source and actual != SOURCES[source].sha256:
-            published.require_pinned(source, published.read(source, path))
-
-    found = fetch(dataset, url, outputs[0].name, Path(keep_in), check, max_megabytes * 1e6)
-    shutil.copyfile(found, outputs[0])
-    print(f"{dataset}: using {found}")
+def run(*, files: Path, dataset: str, settings: dict[str, object]) -> None:
+    data = parse(settings)
+    files.mkdir(parents=True, exist_ok=True)
+    for role, origin in origins(data).items():
+        if origin.is_remote:
+            sha256 = data.sha256 if role == "main" else None
+            found = fetch(dataset, origin, sha256, data.max_megabytes or MAX_MEGABYTES)
+            copy = origin.downloaded(files, role)
+            copy.parent.mkdir()
+            shutil.copyfile(found, copy)
+            print(f"{dataset}: using {found}")

@@ -1,0 +1,57 @@
+"""Data that is ready to be split, and its file."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from knnlab.data import store
+
+
+class Fold(NamedTuple):
+    """A given split, as it was given: a pair can be in more than one part."""
+
+    train: sparse.csr_array
+    validation: sparse.csr_array | None
+    test: sparse.csr_array
+
+
+@dataclass
+class Preferences:
+    """Users × items matrices of ones, all in one numbering."""
+
+    likes: sparse.csr_array  # of given folds, their union
+    dislikes: sparse.csr_array
+    times: np.ndarray | None = None  # Unix seconds, aligned with likes.data
+    no_times: str = ""  # why `times` is None
+    test_likes: sparse.csr_array | None = None  # of randomly selected items
+    test_dislikes: sparse.csr_array | None = None
+    folds: list[Fold] = field(default_factory=list)
+    all_candidates: bool = False  # in a given split, also the items that training lacks
+
+
+@dataclass
+class Labelled:
+    X: np.ndarray | sparse.csr_array  # features, NaN where missing; or term counts
+    y: np.ndarray
+    categorical: np.ndarray  # by column: whether it holds codes 0, 1, … for text
+
+
+def save(path: Path, data: Preferences | Labelled) -> None:
+    values = dict(vars(data))
+    for number, fold in enumerate(values.pop("folds", [])):
+        values |= {f"{part}{number}": matrix for part, matrix in fold._asdict().items()}
+    store.save(path, **values)
+
+
+def load(path: Path) -> Preferences | Labelled:
+    values = store.load(path)
+    if "X" in values:
+        return Labelled(**values)
+    folds: list[Fold] = []
+    while f"train{len(folds)}" in values:
+        folds.append(Fold(*(values.pop(f"{part}{len(folds)}", None) for part in Fold._fields)))
+    no_times, all_candidates = str(values.pop("no_times")), bool(values.pop("all_candidates"))
+    return Preferences(**values, no_times=no_times, folds=folds, all_candidates=all_candidates)

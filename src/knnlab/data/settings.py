@@ -1,0 +1,129 @@
+"""What the config may say about a dataset."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
+
+from knnlab.data.catalogue import SOURCES
+from knnlab.errors import nearest
+from knnlab.schema import Section
+
+ColumnName = int | str
+
+
+class Dataset(Section):
+    kind: str
+    source: str | None = None
+    path: str | None = None
+    url: Annotated[str, Field(pattern="^https?://")] | None = None
+    sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")] | None = None
+    terms: str | None = None
+    separator: Annotated[str, Field(min_length=1)] | None = None
+    decimal: Literal[".", ","] | None = None
+    header: bool | None = None
+    encoding: str | None = None
+    ignore_lines: list[PositiveInt] = []
+    max_megabytes: PositiveFloat | None = None
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        known = [name for name, source in SOURCES.items() if source.kind == self.kind]
+        if self.source is not None and self.source not in known:
+            raise ValueError(f"unknown source '{self.source}'. {nearest(self.source, known)}")
+        if (self.path and self.url) or not self._has_origin():
+            raise ValueError("give either `path` or `url`")
+        return self
+
+    def _has_origin(self) -> bool:
+        return bool(self.source or self.path or self.url)
+
+
+class RatingsData(Dataset):
+    """`test` is the test part of a given split beside `train`, and else ratings of random items."""
+
+    kind: Literal["ratings"] = "ratings"
+    train: str | None = None
+    validation: str | None = None
+    test: str | None = None
+    names: str | None = None
+    layout: Literal["rows", "lists", "matrix"] | None = None
+    user_column: ColumnName | None = None
+    item_column: ColumnName | None = None
+    rating_column: ColumnName | None = None
+    time_column: ColumnName | None = None
+    time_format: str | None = None
+    name_column: ColumnName | None = None
+    like_from: float | None = None
+    dislike_up_to: float | None = None
+    min_per_user: PositiveInt | None = None
+    min_per_item: PositiveInt | None = None
+    candidates: Literal["training", "all"] | None = None
+
+    @property
+    def given_folds(self) -> int:
+        return len(SOURCES[self.source].folds) if self.source else int(bool(self.train))
+
+    @property
+    def has_random_test(self) -> bool:
+        if self.source:
+            return SOURCES[self.source].has_test
+        return bool(self.test) and not self.train
+
+    @property
+    def has_names(self) -> bool:
+        return bool(self.names or (self.source and SOURCES[self.source].has_names))
+
+    def _has_origin(self) -> bool:
+        return bool(self.train or self.validation) or super()._has_origin()
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        like, dislike = self.like_from, self.dislike_up_to
+        if like is not None and dislike is not None and dislike >= like:
+            raise ValueError("`dislike_up_to` must be below `like_from`")
+        if self.train and (self.source or self.path or self.url or self.sha256):
+            raise ValueError("`train` takes the place of `source`, `path`, `url` and `sha256`")
+        if (self.train or self.validation) and not (self.train and self.test):
+            raise ValueError("a given split needs both `train` and `test`")
+        if self.source and self.test:
+            raise ValueError("`test` cannot be added to a built-in `source`")
+        if self.given_folds and (self.min_per_user or self.min_per_item):
+            raise ValueError("a given split is fixed: remove `min_per_user` and `min_per_item`")
+        if self.source and self.given_folds and (like is not None or self.sha256):
+            raise ValueError("a published split is fixed: remove `like_from` and `sha256`")
+        return self
+
+
+class ClassData(Dataset):
+    label_column: ColumnName | None = None
+    label_case: Literal["keep", "ignore"] | None = None
+
+
+class TableData(ClassData):
+    kind: Literal["table"] = "table"
+    ignore_columns: list[ColumnName] = []
+    keep_columns: list[ColumnName] = []
+    categorical_columns: list[ColumnName] = []
+
+
+class TextData(ClassData):
+    kind: Literal["text"] = "text"
+    text_column: ColumnName | None = None
+    classes: list[Annotated[str, BeforeValidator(str)]] = []
+    per_class: PositiveInt | None = None
+    language: str = "english"
+    stop_words: Literal["nltk", "sklearn", "none"] = "nltk"
+
+
+KINDS: dict[str, type[Dataset]] = {"ratings": RatingsData, "table": TableData, "text": TextData}
+
+
+def kind_of(entry: dict[str, object]) -> str:
+    source = SOURCES.get(str(entry.get("source")))
+    return str(entry.get("kind") or (source.kind if source else "ratings"))
+
+
+def parse(settings: dict[str, object]) -> Dataset:
+    """The Section that was dumped. Keys that a subclass added are not about the data."""
+    section = KINDS[kind_of(settings)]
+    return section.model_validate({k: v for k, v in settings.items() if k in section.model_fields})
