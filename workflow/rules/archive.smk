@@ -1,12 +1,28 @@
 # Publishing a run, and checking one against another.
 
+from functools import cache
+
+from knnlab.publish.jobs import Pack, Reference, Verify
+
+FOLDER = Path(str(workflow.main_snakefile)).parent
+packing = cache(lambda out: Pack(plans[out], FOLDER))
+packed = Job(lambda wildcards: packing(wildcards.out))
+compared = Job(lambda _: Verify(plans[MAIN]))
+kept = Job(lambda _: Reference(plans[MAIN]))
+
+
+rule archive:
+    """One file for publication."""
+    input:
+        f"{MAIN}/archive.zip",
+
 
 rule pack:
     """Source, config, environment and results in one deterministic file."""
     input:
-        planned(lambda plan, _: plan.publishable()),
+        results=packed("results"),
     output:
-        "{out}/archive.zip",
+        archive=OUT + "/archive.zip",
     log:
         "{out}/logs/pack.log",
     localrule: True
@@ -16,7 +32,7 @@ rule pack:
     resources:
         mem_mb=1000,
     params:
-        job=step("publish:pack", report_jobs.pack(workflow.basedir)),
+        job=packed.step("publish:pack", "run", "folder", "config", "own", "data", "commit"),
     shell:
         STEP
 
@@ -24,9 +40,9 @@ rule pack:
 rule verify:
     """Compare the tables that have been made with the reference, or with an archive."""
     input:
-        planned(lambda plan, _: plan.existing_tables()),
+        after=compared("tables"),
     log:
-        "results/logs/verify.log",
+        f"{MAIN}/logs/verify.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -34,18 +50,17 @@ rule verify:
     resources:
         mem_mb=500,
     params:
-        job=step("publish:verify", report_jobs.verify),
+        job=compared.step("publish:verify", "run", "against"),
     shell:
         STEP
 
 
 rule reference:
-    """Replace results/reference/ with this run's tables and figures."""
+    """Put this run's tables and figures in results/reference/."""
     input:
-        plans[MAIN].everything(),
-        plans[MAIN].extended(),
+        results=kept("results"),
     log:
-        "results/logs/reference.log",
+        f"{MAIN}/logs/reference.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -53,6 +68,32 @@ rule reference:
     resources:
         mem_mb=500,
     params:
-        job=step("publish:reference", lambda plan, _: {"run": plan.out}),
+        job=kept.step("publish:reference", "run"),
     shell:
         STEP
+
+
+if REDRAWN in plans:
+
+    rule redraw:
+        """In an unpacked archive: every table and figure, from its records alone."""
+        input:
+            plans[REDRAWN].everything(),
+
+else:
+
+    rule redraw:
+        """In an unpacked archive of format 1, its own source draws from its records."""
+        input:
+            "archived/provenance.json",
+        log:
+            f"{REDRAWN}/logs/redraw.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        threads: workflow.cores
+        resources:
+            mem_mb=1500,
+        shell:
+            "python -m snakemake redraw --snakefile Snakefile --nolock --cores {threads}"
+            " 2>&1 | tee {log:q}"

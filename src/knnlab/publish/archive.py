@@ -3,40 +3,126 @@
 import hashlib
 import json
 import zipfile
-from pathlib import Path
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
 
 import yaml
-from rocrate.model import ContextEntity
-from rocrate.rocrate import ROCrate
 
-from knnlab.publish.layout import ARCHIVED, FORMAT_VERSION, MANIFEST, commit_of
+from knnlab.errors import InputError
+from knnlab.publish import citation, contents, crate, environment, front
+from knnlab.publish.git import commit_of
+from knnlab.publish.manifest import ARCHIVED, FORMAT_VERSION, MANIFEST
+from knnlab.study.description import Settings, Study
 
 
-def write(target: Path, folder: Path, source: dict[str, Path], results: dict[str, Path]) -> None:
+@dataclass
+class Material:
+    folder: Path  # of the Snakefile
+    results: Mapping[str, Path]  # by their names under results/
+    config: Settings  # which reruns exactly these results
+    own: list[Path]  # the user's code, and the `files` that it declares
+    data: list[str]  # the datasets' files and addresses
+    read: list[Path]  # every file of the user's that a job read, data included
+    packages: Mapping[str, str]  # the libraries that the user's code loaded, with versions
+
+
+def write(target: Path, material: Material) -> list[str]:
+    """Returns warnings."""
+    source = contents.source_files(material.folder, material.own, material.data)
     files = {name: path.read_bytes() for name, path in source.items()}
-    files |= {f"{ARCHIVED}/{name}": path.read_bytes() for name, path in results.items()}
+    files |= {f"{ARCHIVED}/{name}": path.read_bytes() for name, path in material.results.items()}
+    files[f"{ARCHIVED}/config.yaml"] = yaml.safe_dump(material.config, sort_keys=False).encode()
     provenance = json.loads(files[f"{ARCHIVED}/provenance.json"])
-    citation, commit = yaml.safe_load(files["CITATION.cff"]), commit_of(folder) or {}
-    edits = [
-        name
-        for name in commit.get("uncommitted", [])
-        if name in source or not (folder / name).exists()
-    ]
+    studies = [Study.model_validate_json(files[n]) for n in _records(files, "*/study.json")]
+    _require_movable(studies)
+    datasets = _datasets(files)
+
+    held = {path.resolve() for path in source.values()}
+    left_out = [str(p) for p in material.read if p.is_file() and p.resolve() not in held]
+    left_out += [str(p) for p in material.read if p.is_dir() and p not in material.own]
+
+    lock = (contents.HOME / contents.LOCK).read_text(encoding="utf-8")
+    if requirements := environment.beyond(lock, material.packages):
+        files[environment.MODELS] = "".join(f"{line}\n" for line in requirements).encode()
+
+    commit = commit_of(material.folder)
+    changed = commit["uncommitted"] if commit else []
+    edits = [name for name in changed if name in source or not (material.folder / name).exists()]
     manifest = {
         "format_version": FORMAT_VERSION,
-        "commit": commit.get("commit"),
+        "knnlab": provenance["knnlab"],
+        "commit": commit and commit["commit"],
         "uncommitted_edits": edits,
-        "datasets": provenance["datasets"],
+        "studies": [study.name for study in studies],
+        "datasets": datasets,
+        "packages": material.packages,
     }
-    if edits:
-        print(f"Warning: the archive includes uncommitted edits to {', '.join(edits)}")
     files[MANIFEST] = _json(manifest)
-    files[f"{ARCHIVED}/config.yaml"] = yaml.safe_dump(provenance["config"]).encode()
-    date = commit.get("date") or str(citation["date-released"])
-    files["ro-crate-metadata.json"] = _json(_crate(sorted(files), citation, manifest, date))
+
+    cited = citation.read(files.get("CITATION.cff"))
+    title = cited.title or "; ".join(study.title for study in studies)
+    cited = replace(
+        cited,
+        title=title,
+        abstract=cited.abstract or "Source, records and results of a study that was run by knnlab.",
+        version=commit["commit"] if commit else cited.version,
+        date=commit["date"] if commit else cited.date or provenance["date"],
+    )
+    if not contents.is_checkout(material.folder):
+        facts = {
+            "citation": cited,
+            "python": provenance["versions"]["python"],
+            "knnlab": provenance["knnlab"],
+            "requirements": requirements,
+            "datasets": datasets,
+            "data_files": sorted(left_out),
+        }
+        front.add(files, studies, facts)
+    files["ro-crate-metadata.json"] = _json(crate.describe(cited, sorted(files), datasets))
+    _pack(target, files)
+
+    warnings = []
+    if edits:
+        warnings.append(f"the archive includes uncommitted edits to {', '.join(edits)}.")
+    if undeclared := [name for name in left_out if not contents.is_data(name, material.data)]:
+        warnings.append(
+            f"your code reads {', '.join(undeclared)}, which the archive does not hold. "
+            "Name it in the algorithm's `files` to include it."
+        )
+    if not (cited.authors and cited.licences):
+        warnings.append(
+            "to credit and license the archive, set `authors` and `license` in CITATION.cff."
+        )
+    return warnings
+
+
+def _records(files: Mapping[str, bytes], pattern: str) -> list[str]:
+    return sorted(n for n in files if PurePosixPath(n).match(f"{ARCHIVED}/records/{pattern}"))
+
+
+def _datasets(files: Mapping[str, bytes]) -> list[dict[str, str]]:
+    """Each dataset once; twice if two studies filter it differently."""
+    keys = ("dataset", "address", "terms", "fingerprint", "generated")
+    records = [json.loads(files[name]) for name in _records(files, "*/*/dataset.json")]
+    unique = {(r["dataset"], r["fingerprint"]): {key: r[key] for key in keys} for r in records}
+    return [unique[key] for key in sorted(unique)]
+
+
+def _require_movable(studies: list[Study]) -> None:
+    """A rerun elsewhere would not find such a file, and one here would run the wrong copy."""
+    for study in studies:
+        names = [claim.judge or "" for claim in study.claims]
+        for setup in study.setups:
+            names += [*setup.measures, *setup.select_by]
+            names += [name for e in setup.entrants.values() for name in (e.model, *e.files)]
+        for name in (name for name in names if Path(name).is_absolute()):
+            raise InputError(f"Name {name} relative to this folder, so that the archive can move.")
+
+
+def _pack(target: Path, files: dict[str, bytes]) -> None:
     sums = [f"{hashlib.sha256(files[name]).hexdigest()}  {name}\n" for name in sorted(files)]
-    files["SHA256SUMS"] = "".join(sums).encode()
+    files = files | {"SHA256SUMS": "".join(sums).encode()}
     with zipfile.ZipFile(target, "w") as archive:
         for name in sorted(files):
             entry = zipfile.ZipInfo(name)  # with a fixed date
@@ -44,31 +130,5 @@ def write(target: Path, folder: Path, source: dict[str, Path], results: dict[str
             archive.writestr(entry, files[name], zipfile.ZIP_DEFLATED)
 
 
-def _json(value: Any) -> bytes:
+def _json(value: object) -> bytes:
     return json.dumps(value, indent=2, sort_keys=True).encode() + b"\n"
-
-
-def _crate(names: list[str], citation: dict[str, Any], manifest: dict[str, Any], date: str) -> Any:
-    crate = ROCrate()
-    crate.name = f"{citation['title']}: source and results"
-    crate.description = citation["abstract"]
-    crate.license = f"https://spdx.org/licenses/{citation['license']}"
-    crate.datePublished = date
-    crate.root_dataset["version"] = manifest["commit"] or str(citation["version"])
-    for name in names:
-        crate.add_file(dest_path=name)
-    datasets = [
-        {
-            "@type": "CreativeWork",
-            "name": dataset["dataset"],
-            "url": dataset["address"],
-            "conditionsOfAccess": dataset["terms"],
-            "identifier": f"sha256 of the parsed content: {dataset['fingerprint']}",
-        }
-        for dataset in manifest["datasets"]
-    ]
-    crate.root_dataset["isBasedOn"] = [
-        crate.add(ContextEntity(crate, f"#{properties['name']}", properties))
-        for properties in datasets
-    ]
-    return crate.metadata.generate()

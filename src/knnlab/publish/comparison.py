@@ -1,114 +1,171 @@
 """Comparing the tables of two runs, cell by cell."""
 
-import csv
-import io
-import zipfile
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from knnlab.errors import InputError
-from knnlab.publish.layout import ARCHIVED, MANIFEST, read_manifest
+from knnlab.publish import runs
+from knnlab.publish.runs import OVERVIEW, Row, Run, StudyRun, Table
+from knnlab.publish.tolerance import LEAK, RANKS, Dependencies, number
 
-TOLERANCE = 1e-4
-# These train by floating-point sums whose order depends on the processor.
-ITERATIVE, ITERATIVE_TOLERANCE, ITERATIVE_P_TOLERANCE = {"wrmf", "bprmf"}, 0.002, 0.05
-KEYS = (
-    *("claim", "dataset", "measure", "reading", "features", "algorithm", "method", "baseline"),
-    *("known_items", "split", "holdout", "example", "rank", "k", "parameter", "value"),
-)
-FOLDERS = ("", "kunn/", "kwknn/", "extended/")
-TIMINGS = "training_times.csv"
 SHOWN = 50
-
-Row = dict[str, str]
-Rows = dict[str, Row]
 
 
 @dataclass
 class Outcome:
     cells: int = 0
     differences: list[str] = field(default_factory=list)
+    near_ties: list[str] = field(default_factory=list)
+    corrections: list[str] = field(default_factory=list)
+    not_compared: Counter[str] = field(default_factory=Counter)  # cells, by the reason
     not_run: list[str] = field(default_factory=list)
     new: list[str] = field(default_factory=list)
 
     def text(self) -> str:
-        lines = [f"DIFFERS  {line}" for line in self.differences[:SHOWN]]
-        lines += [f"not run  {line}" for line in self.not_run]
-        lines += [f"new      {line}" for line in self.new]
+        lines = [f"DIFFERS    {line}" for line in self.differences[:SHOWN]]
+        lines += [f"near tie   {line}" for line in self.near_ties]
+        lines += [f"corrected  {line}" for line in self.corrections]
+        lines += [f"set aside  {n:,} cells: {why}" for why, n in self.not_compared.items()]
+        lines += [f"not run    {line}" for line in self.not_run]
+        lines += [f"new        {line}" for line in self.new]
         return "\n".join(
             [*lines, f"{self.cells:,} cells compared, {len(self.differences):,} differ."]
         )
 
 
 def compare(run: Path, reference: Path) -> Outcome:
-    """Each of the two is a folder of results, or an archive, packed or not."""
-    ours, theirs, outcome = _tables(run), _tables(reference), Outcome()
-    for name in sorted(ours.keys() | theirs.keys()):
-        actual, expected = ours.get(name, {}), theirs.get(name, {})
-        outcome.not_run += _only_in(expected, actual, name)
-        outcome.new += _only_in(actual, expected, name)
-        # Holm's correction depends on which other algorithms ran.
-        exempt = {"p_holm"} if _others_ran(actual, expected) else set()
-        for key in [key for key in expected if key in actual]:
-            for column in [c for c in expected[key] if c not in {*KEYS, *exempt}]:
-                wanted, got = expected[key][column], actual[key].get(column)
-                outcome.cells += 1
-                if not _agree(got, wanted, _tolerance(expected[key], column)):
-                    outcome.differences.append(f"{name} [{key}] {column}: {got}, expected {wanted}")
-    if not outcome.cells:
+    """Each of the two is a folder of results, one study's folder, or an archive."""
+    try:
+        outcome = _Comparison(*_aligned(runs.read(run), runs.read(reference))).all_tables()
+    except InputError:
+        raise
+    except (KeyError, ValueError) as error:
+        raise InputError(f"{run} or {reference} has a damaged file: {error!r}.") from error
+    if not outcome.cells and not outcome.differences:
         raise InputError(f"{run} and {reference} have no result in common. Run the workflow first.")
     return outcome
 
 
-def _others_ran(actual: Rows, expected: Rows) -> bool:
-    ours, theirs = ({row.get("baseline") for row in rows.values()} for rows in (actual, expected))
-    return ours != theirs
+def _aligned(ours: Run, theirs: Run) -> tuple[Run, Run]:
+    """One study's folder is compared with that study alone, whatever a copy of it is called."""
+    if ours.is_one_study and theirs.is_one_study:
+        return ours, Run(dict(zip(ours.studies, theirs.studies.values(), strict=True)))
+    for one, other in (ours, theirs), (theirs, ours):
+        if one.is_one_study:
+            other.studies = {n: study for n, study in other.studies.items() if n in one.studies}
+    return ours, theirs
 
 
-def _tolerance(row: Row, column: str) -> float:
-    if not ITERATIVE & {row.get("algorithm"), row.get("baseline")}:
-        return TOLERANCE
-    return ITERATIVE_P_TOLERANCE if column in ("p", "p_holm") else ITERATIVE_TOLERANCE
-
-
-def _agree(got: str | None, wanted: str, tolerance: float) -> bool:
-    try:
-        return got == wanted or abs(float(got or "nan") - float(wanted)) <= tolerance
-    except (TypeError, ValueError):
-        return False
-
-
-def _only_in(rows: Rows, others: Rows, name: str) -> list[str]:
-    keys = [key for key in rows if key not in others]
-    examples = "; ".join(keys[:2]) + "; …" * (len(keys) > 2)
-    return [f"{name}: {len(keys):,} rows ({examples})"] if keys else []
-
-
-def _tables(location: Path) -> dict[str, Rows]:
-    if not location.exists():
-        raise InputError(f"{location} does not exist.")
-    try:
-        root = location if location.is_dir() else zipfile.Path(location)
-        if not location.is_dir() or (root / MANIFEST).exists():
-            read_manifest(root)
-            root = root / f"{ARCHIVED}/"
-        folders = {name: root / name if name else root for name in FOLDERS}
-        return {
-            prefix + file.name: dict(_measured(file.read_text(encoding="utf-8")))
-            for prefix, folder in folders.items()
-            for file in (folder.iterdir() if folder.exists() else ())
-            if file.name.endswith(".csv") and file.name != TIMINGS
+class _Comparison:
+    def __init__(self, ours: Run, theirs: Run) -> None:
+        self.outcome = Outcome()
+        self.corrected = ours.is_first_release != theirs.is_first_release
+        self.studies = {
+            name: Dependencies(
+                ours.studies.get(name, StudyRun()),
+                theirs.studies.get(name, StudyRun()),
+                self.corrected,
+            )
+            for name in sorted(ours.studies.keys() | theirs.studies.keys())
         }
-    except (zipfile.BadZipFile, UnicodeError, csv.Error) as error:
-        raise InputError(f"{location} cannot be read: {error}.") from error
+
+    def all_tables(self) -> Outcome:
+        for name, study in self.studies.items():
+            ours, theirs = study.runs
+            if name != OVERVIEW and not (ours.tables and theirs.tables):
+                (self.outcome.new if ours.tables else self.outcome.not_run).append(f"{name}/")
+                continue
+            for table in sorted(ours.tables.keys() | theirs.tables.keys()):
+                self._table(name, table)
+        return self.outcome
+
+    def _table(self, name: str, table: str) -> None:
+        study, path = self.studies[name], f"{name}/{table}".lstrip("/")
+        ours, theirs = (runs.measured(run.tables.get(table, {})) for run in study.runs)
+        first = next(iter([*ours.values(), *theirs.values()]), {})
+        if "dataset" not in first and first.keys() & RANKS and not study.have_same_scope:
+            why = f"{path} ranks other algorithms or datasets"
+            self.outcome.not_compared[why] += len(theirs) * len(first)
+            return
+        self._absent(name, table, 0, {k: row for k, row in theirs.items() if k not in ours})
+        self._absent(name, table, 1, {k: row for k, row in ours.items() if k not in theirs})
+        others_ran = {(ours | theirs)[key].get("dataset") for key in ours.keys() ^ theirs.keys()}
+        for key in [key for key in theirs if key in ours]:
+            a, b = ours[key], theirs[key]
+            for column in [c for c in b | a if c not in runs.keys_of(b)]:
+                if column == "p_holm" and self.corrected:
+                    self.outcome.not_compared["knnlab 1.0 corrected p over other families"] += 1
+                elif column == "p_holm" and a.get("dataset") in others_ran:
+                    self.outcome.not_compared["Holm's p, where other algorithms ran"] += 1
+                else:
+                    self._cell(name, table, f"{path} [{key}] {column}", column, a, b)
+
+    def _cell(self, name: str, table: str, where: str, column: str, a: Row, b: Row) -> None:
+        study, got, wanted = self.studies[name], a.get(column), b.get(column)
+        self.outcome.cells += 1
+        if got == wanted:
+            return
+        line = f"{where}: {got}, expected {wanted}"
+        if got is None or wanted is None:
+            self.outcome.differences.append(f"{where}: only one of the runs has this column")
+        elif column == "verdict":
+            reasons = (other.on_threshold(a, b) for other in self._behind(name))
+            self._explained(line, next(filter(None, reasons), None))
+        elif column == "parameters":
+            self._explained(line, study.unsettled(a))
+        elif abs(number(got) - number(wanted)) <= study.tolerance(table, column, a, b):
+            return
+        elif reason := study.unsettled(a):
+            self.outcome.cells -= 1
+            self.outcome.not_compared[f"they follow from a choice above ({reason})"] += 1
+        else:
+            self.outcome.differences.append(line)
+
+    def _explained(self, line: str, reason: str | None) -> None:
+        if reason is None:
+            self.outcome.differences.append(line)
+        elif reason == LEAK or "knnlab 1.0" in reason:
+            self.outcome.corrections.append(f"{line} ({reason})")
+        else:
+            self.outcome.near_ties.append(f"{line} ({reason})")
+
+    def _absent(self, name: str, table: str, side: int, rows: Table) -> None:
+        """Rows that one run lacks. They are lost if it ran all that they stand for."""
+        study, path = self.studies[name], f"{name}/{table}".lstrip("/")
+        run, lost, left_out = study.runs[side], [], []
+        is_due = table in run.tables or bool(rows and table in _files_due(run))
+        for key, row in rows.items():
+            has_run = any(
+                set(runs.parts(row)) <= other.runs[side].ran or "dataset" not in row
+                for other in self._behind(name)
+            )
+            is_waived = "verdict" in row and key in run.tables.get(table, {})
+            if not is_due or not has_run or is_waived:
+                left_out.append(key)
+            elif "split" not in row and "mean" not in row and study.unsettled(row):
+                self.outcome.not_compared["trials that only one of the searches made"] += len(row)
+            else:
+                lost.append(key)
+        if lost:
+            where = "the reference" if side else "this run"
+            self.outcome.differences.append(f"{path}: {where} lacks {_some(lost)}")
+        if left_out:
+            lines = self.outcome.new if side else self.outcome.not_run
+            lines.append(f"{path}: {_some(left_out)}")
+
+    def _behind(self, name: str) -> list[Dependencies]:
+        """The studies that a folder's tables draw on."""
+        return list(self.studies.values()) if name == OVERVIEW else [self.studies[name]]
 
 
-def _measured(text: str) -> Iterator[tuple[str, Row]]:
-    """The rows by key, without those that only stand for a dataset that was not run."""
-    rows = list(csv.DictReader(io.StringIO(text)))
-    ran = {row.get("dataset") for row in rows if row.get("mean") != ""}
-    for row in rows:
-        status = row.get("note") or row.get("verdict") or ""
-        if row.get("dataset") in ran and not status.startswith("not run"):
-            yield ", ".join(str(row[key]) for key in KEYS if key in row), row
+def _files_due(run: StudyRun) -> list[str]:
+    from knnlab.report.files import files
+    from knnlab.study.description import Study
+
+    return files(Study.model_validate(run.description)) if run.records else []
+
+
+def _some(keys: list[str]) -> str:
+    examples = "; ".join(keys[:2] if len(keys) <= 2 else [*keys[:2], "…"])
+    return f"{len(keys):,} row{'s' if len(keys) > 1 else ''} ({examples})"
