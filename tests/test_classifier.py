@@ -1,4 +1,5 @@
 import math
+from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -82,7 +83,8 @@ def test_plain_voting_is_scikit_learns_on_dense_and_sparse_rows():
 def test_metrics_and_neighbours_are_scikit_learns(settings, rows):
     for kernel, weights in ("uniform", "uniform"), ("inverse", "distance"):
         ours = KernelKNNClassifier(5, kernel, 1, **settings).fit(rows[:60], Y[:60])
-        theirs = KNeighborsClassifier(5, weights=weights, **settings).fit(rows[:60], Y[:60])
+        theirs = KNeighborsClassifier(5, weights=weights, **deepcopy(settings))  # it edits them
+        theirs.fit(rows[:60], Y[:60])
         assert_allclose(ours.predict_proba(rows[60:]), theirs.predict_proba(rows[60:]))
     for question in (), (rows[60:],), (rows[60:], 9), (None, 2, False):
         assert_allclose(ours.kneighbors(*question), theirs.kneighbors(*question))

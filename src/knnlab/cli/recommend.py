@@ -1,151 +1,141 @@
-"""The command recommend."""
+"""The commands fit, recommend and similar."""
 
 import csv
 import re
-import sys
 from argparse import Namespace
-from collections.abc import Iterable
-from dataclasses import fields
-from itertools import groupby, islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
 
-from knnlab.advice import Advice, advise
-from knnlab.cli import parameters
-from knnlab.data.datasets import Ratings
+from tqdm import tqdm
+
+from knnlab.cli import parameters, showing
 from knnlab.data.files import split_member
-from knnlab.data.own_ratings import RatingOptions, read_names, read_ratings
-from knnlab.errors import InputError, nearest
-from knnlab.evaluate import models
-from knnlab.report.escape import spreadsheet
+from knnlab.errors import InputError
+from knnlab.serve import advice, model_file, models, output, reading, training
+from knnlab.serve.histories import Histories
+from knnlab.serve.output import log
 
-MODELS = {
-    "kunn": "KUNN",
-    "user_based": "UserKNN",
-    "item_based": "ItemKNN",
-    "ub_ib": "UserItemEnsemble",
-    "unified": "UnifiedKNN",
-    "rp3beta": "RP3beta",
-    "ease": "EASE",
-    "wrmf": "WRMF",
-    "bprmf": "BPRMF",
-    "pop": "Popularity",
-}
-REASONS_PRINTED = 3
-
-
-def log(*lines: str) -> None:
-    print(*lines, sep="\n", file=sys.stderr)
+FITTING = ["model", "param", "study", "algorithm", "dataset", "like_from"]
 
 
 def run(arguments: Namespace) -> None:
-    model = _model(arguments.model, parameters.parse(arguments.param))
     try:
         _check_output(arguments)
-        ratings = _read(arguments)
-        items = arguments.items
-        advice = advise(
-            ratings,
-            model,
-            users=arguments.user and [user.strip() for user in arguments.user],
-            items=None
-            if items is None
-            else [item.strip() for item in next(csv.reader([items])) or [""]],
-            n=arguments.n,
-            explain=arguments.explain,
-            like_from=arguments.like_from,
-            log=log,
-        )
-        if arguments.output:
-            _write(advice, ratings.names, arguments.explain, arguments.output)
-        else:
-            _print(advice, ratings.names)
-    except InputError as error:  # the readers name options as the config does
-        message = re.sub(r"`(\w+)`", lambda option: "--" + option[1].replace("_", "-"), str(error))
-        raise InputError(message) from error
+        {"fit": _fit, "recommend": _recommend, "similar": _similar}[arguments.command](arguments)
+    except InputError as error:
+        raise InputError(_with_flags(str(error))) from error
 
 
-def _model(name: str, point: dict[str, Any]) -> Any:
-    if "." not in name and name.lower() not in MODELS and name not in MODELS.values():
-        raise InputError(f"There is no model '{name}'. {nearest(name, MODELS)}")
-    make = models.load(MODELS.get(name.lower(), name))
-    model = models.build(make, models.seeded(make, point, 0))
-    if not (hasattr(model, "fit") and hasattr(model, "scores")):
-        raise InputError(f"{name} needs the methods fit and scores.")
-    return model
+def _fit(arguments: Namespace) -> None:
+    account = output.Account(_log)
+    if _is_saved(arguments):
+        raise InputError(f"{arguments.file} is a saved model. fit takes a file of ratings.")
+    recipe = _recipe(arguments, arguments.tune, account)
+    if not models.is_built_in(model := recipe.build()):
+        raise InputError(model_file.unsaveable(model))
+    histories = _read(arguments, account)
+    model = training.train(recipe, histories.likes, arguments.tune, account)
+    model_file.write(arguments.output, model_file.Saved(model, histories, account.text))
+    log(f"wrote {arguments.output}")
+
+
+def _recommend(arguments: Namespace) -> None:
+    model, histories, recipe = _open(arguments)
+    users, items = arguments.user, _ids(arguments.items)
+    if recipe and items is not None:
+        histories, users, items = histories.with_newcomer(items), [None], None
+    allow, exclude = _ids(arguments.allow), _ids(arguments.exclude)
+    question = advice.ask(
+        model, histories, users, items, arguments.n, arguments.explain, allow, exclude
+    )
+    for flag, ids in ("--allow", allow), ("--exclude", exclude):
+        if unknown := [one for one in ids or () if histories.items.find(one) is None]:
+            log(f"{flag} names {len(unknown):,} that the data lacks, such as '{unknown[0]}'")
+    if recipe:
+        model = training.train(recipe, histories.likes, False, _log)
+    lists, total = advice.advise(model, histories, question), len(question.users)
+    lists = tqdm(lists, total=total, unit=" users", delay=1, disable=total == 1)
+    if arguments.output:
+        showing.write_advice(lists, histories.names, arguments.explain, arguments.output)
+    else:
+        showing.print_advice(lists, histories.names)
+
+
+def _similar(arguments: Namespace) -> None:
+    model, histories, recipe = _open(arguments)
+    wanted = histories.items.values if arguments.all_items else arguments.item
+    items = advice.ask_similar(model, histories, wanted, arguments.n)
+    if recipe:
+        model = training.train(recipe, histories.likes, False, _log)
+    lists = ((histories.items[i], advice.similar(model, histories, i, arguments.n)) for i in items)
+    if arguments.output:
+        showing.write_similar(lists, histories.names, arguments.output)
+    else:
+        showing.print_similar(lists, histories.names)
+
+
+def _open(arguments: Namespace) -> tuple[advice.Model, Histories, models.Recipe | None]:
+    """A saved model, or else ratings with a model that is still to be fitted by its recipe."""
+    if not _is_saved(arguments):
+        recipe = _recipe(arguments, False, _log)
+        return recipe.build(), _read(arguments, _log), recipe
+    for_names = reading.FOR_NAMES if arguments.names else ()
+    for name in FITTING + reading.OPTIONS:
+        if getattr(arguments, name, None) not in (None, []) and name not in for_names:
+            raise InputError(
+                f"{arguments.file} is fitted already, so `{name}` cannot apply. "
+                "Give it to knnlab fit."
+            )
+    model, histories, _ = model_file.read(Path(arguments.file))
+    users, items = histories.likes.shape
+    log(f"loaded {model!r}, fitted to {users:,} users and {items:,} items")
+    if arguments.names:
+        options = reading.checked(_options(arguments))
+        histories = reading.with_names(histories, arguments.names, options, _log)
+    return model, histories, None
+
+
+def _is_saved(arguments: Namespace) -> bool:
+    """By its name too, so that a broken model is not mistaken for ratings."""
+    path = Path(arguments.file)
+    return path.suffix == ".knnlab" or model_file.is_model_file(path)
+
+
+def _recipe(arguments: Namespace, tune: bool, note: output.Log) -> models.Recipe:
+    point, study = parameters.parse(arguments.param), arguments.study
+    return training.recipe_for(
+        arguments.model, point, tune, study, arguments.algorithm, arguments.dataset, note
+    )
+
+
+def _read(arguments: Namespace, note: output.Log) -> Histories:
+    options = _options(arguments)
+    return reading.read(arguments.file, arguments.like_from, arguments.names, options, note)
+
+
+def _options(arguments: Namespace) -> dict[str, object]:
+    given = vars(arguments) | {"header": arguments.header and arguments.header == "true"}
+    return {name: given.get(name) for name in reading.OPTIONS}
 
 
 def _check_output(arguments: Namespace) -> None:
-    if output := arguments.output:
-        inputs = [split_member(name)[0] for name in (arguments.ratings, arguments.names) if name]
-        if output.resolve() in [Path(name).resolve() for name in inputs]:
-            raise InputError(f"`output` would overwrite the input file {output}.")
-        if not output.parent.is_dir() or (output.exists() and not output.is_file()):
-            raise InputError(
-                f"`output` must be a file in a folder that exists, and {output} is not."
-            )
+    if path := arguments.output:
+        inputs = [split_member(name)[0] for name in (arguments.file, arguments.names) if name]
+        if path.resolve() in [Path(name).resolve() for name in inputs]:
+            raise InputError(f"`output` would overwrite the input file {path}.")
+        output.require_writable(path)
 
 
-def _read(arguments: Namespace) -> Ratings:
-    given = vars(arguments) | {"header": arguments.header and arguments.header == "true"}
-    options = RatingOptions(
-        **{f.name: given[f.name] for f in fields(RatingOptions) if given[f.name] is not None}
-    )
-    rated, summary = read_ratings(arguments.ratings, options)
-    ratings = Ratings.of(rated)
-    log(summary, ratings.summary())
-    if arguments.names:
-        ratings.names = read_names(arguments.names, options)
-        log(f"{len(ratings.names.keys() & ratings.items):,} items have names in {arguments.names}")
-    return ratings
+def _ids(listed: str | None) -> list[str] | None:
+    """A,B,C, with quotation marks as in CSV."""
+    if listed is None:
+        return None
+    return [one.strip() for row in csv.reader(listed.splitlines()) for one in row] or [""]
 
 
-def _reasons(shares: Iterable[tuple[str, float]], names: dict[str, str], digits: int) -> list[str]:
-    return [f"{names.get(item, item)} {share:.{digits}%}" for item, share in shares]
+def _log(line: str) -> None:
+    log(_with_flags(line))
 
 
-def _print(advice: Iterable[Advice], names: dict[str, str]) -> None:
-    is_empty = True
-    for user, group in groupby(advice, lambda row: row.user):
-        rows, is_empty = list(group), False
-        titles = [f"{names[r.item]} [{r.item}]" if r.item in names else r.item for r in rows]
-        print("For someone who likes those items:" if user is None else f"For user {user}:")
-        for row, title in zip(rows, titles, strict=True):
-            basis = f"{row.score:.4g}" if row.basis == "model" else "popular (not personal)"
-            print(f"{row.rank:4}. {title:{max(map(len, titles))}}  {basis}")
-            if row.because:
-                reasons = _reasons(islice(row.because.items(), REASONS_PRINTED), names, 0)
-                more = len(row.because) - len(reasons)
-                print(
-                    f"      because you liked {', '.join(reasons)}"
-                    + f" and {more} more" * bool(more)
-                )
-    if is_empty:
-        log("Nothing to recommend: every item that anyone prefers has been rated already.")
-
-
-def _write(advice: Iterable[Advice], names: dict[str, str], explain: bool, output: Path) -> None:
-    columns = [
-        "user",
-        "rank",
-        "item",
-        *["name"] * bool(names),
-        "score",
-        "basis",
-        *["because"] * explain,
-    ]
-    with TemporaryDirectory(dir=output.parent, prefix=".partial-") as scratch:
-        partial = Path(scratch, output.name)
-        with partial.open("w", newline="", encoding="utf-8") as file:
-            writer = csv.writer(file, lineterminator="\n")
-            writer.writerow(columns)
-            for row in advice:
-                cells = row._asdict() | {
-                    "name": names.get(row.item),
-                    "score": f"{row.score:.6g}" if row.basis == "model" else "",
-                    "because": "; ".join(_reasons(row.because.items(), names, 1)),
-                }
-                writer.writerow(spreadsheet(cells[column]) for column in columns)
-        partial.replace(output)
-    log(f"wrote {output}")
+def _with_flags(message: str) -> str:
+    """The readers name options as the config does."""
+    return re.sub(r"`(\w+)`", lambda option: "--" + option[1].replace("_", "-"), message)

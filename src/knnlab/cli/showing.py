@@ -1,0 +1,109 @@
+"""Recommendations and similar items, on the screen or as CSV."""
+
+import csv
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from knnlab.report.escape import spreadsheet
+from knnlab.serve.advice import Advice, Similar
+from knnlab.serve.ids import Id, text
+from knnlab.serve.output import log, replacing
+
+Names = Mapping[Id, str]
+REASONS_PRINTED, DOUBTS_PRINTED = 3, 2
+DOUBT = 0.005  # a smaller share would print as 0%
+NEGATIVE_SHARES = (
+    "A negative share counts against the item: given your other likes, people who like that one "
+    "too choose it less often. The other shares then add up to more than 100%."
+)
+
+
+def print_advice(lists: Iterable[list[Advice]], names: Names) -> None:
+    is_empty, has_doubts = True, False
+    for rows in filter(None, lists):
+        user, is_empty = rows[0].user, False
+        print("For someone who likes those items:" if user is None else f"For user {text(user)}:")
+        for row, title in zip(rows, _titles([row.item for row in rows], names), strict=True):
+            basis = f"{row.score:.4g}" if row.basis == "model" else "popular (not personal)"
+            print(f"{row.rank:4}. {title}  {basis}")
+            if reasons := [(item, share) for item, share in row.because.items() if share > 0]:
+                print(f"      because you liked {_first(reasons, REASONS_PRINTED, names)}")
+            doubts = [(item, share) for item, share in reversed(row.because.items()) if share < 0]
+            if sum(share for _, share in doubts) <= -DOUBT:
+                print(f"      although you liked {_first(doubts, DOUBTS_PRINTED, names)}")
+                has_doubts = True
+    if has_doubts:
+        print(NEGATIVE_SHARES)
+    if is_empty:
+        log("Nothing to recommend: every item that anyone prefers is rated already, or ruled out.")
+
+
+def print_similar(lists: Iterable[tuple[Id, list[Similar]]], names: Names) -> None:
+    for item, rows in lists:
+        [title] = _titles([item], names)
+        print(f"Like {title}:" if rows else f"The model knows nothing like {title}.")
+        for row, title in zip(rows, _titles([row.similar for row in rows], names), strict=True):
+            print(f"{row.rank:4}. {title}  {row.score:.4g}")
+
+
+def write_advice(lists: Iterable[list[Advice]], names: Names, explain: bool, path: Path) -> None:
+    columns = ["user", "rank", "item", "name", "score", "basis", "because"]
+    if not names:
+        columns.remove("name")
+    if not explain:
+        columns.remove("because")
+    cells = (
+        row._asdict()
+        | {
+            "user": None if row.user is None else text(row.user),
+            "item": text(row.item),
+            "name": names.get(row.item),
+            "score": f"{row.score:.6g}" if row.basis == "model" else "",
+            "because": "; ".join(_shares(row.because.items(), names, 1)),
+        }
+        for rows in lists
+        for row in rows
+    )
+    _write(cells, columns, path)
+
+
+def write_similar(lists: Iterable[tuple[Id, list[Similar]]], names: Names, path: Path) -> None:
+    columns = ["item", "rank", "similar", "name", "score"]
+    if not names:
+        columns.remove("name")
+    cells = (
+        {
+            "item": text(item),
+            "rank": row.rank,
+            "similar": text(row.similar),
+            "name": names.get(row.similar),
+            "score": f"{row.score:.6g}",
+        }
+        for item, rows in lists
+        for row in rows
+    )
+    _write(cells, columns, path)
+
+
+def _write(rows: Iterable[Mapping[str, object]], columns: list[str], path: Path) -> None:
+    with replacing(path) as partial, partial.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows([spreadsheet(row[column]) for column in columns] for row in rows)
+    log(f"wrote {path}")
+
+
+def _titles(items: Sequence[Id], names: Names) -> list[str]:
+    """Padded to one width."""
+    titles = [f"{names[item]} [{text(item)}]" if item in names else text(item) for item in items]
+    width = max(map(len, titles), default=0)
+    return [title.ljust(width) for title in titles]
+
+
+def _first(shares: Sequence[tuple[Id, float]], count: int, names: Names) -> str:
+    shown = ", ".join(_shares(shares[:count], names, 0))
+    return f"{shown} and {len(shares) - count} more" if len(shares) > count else shown
+
+
+def _shares(shares: Iterable[tuple[Id, float]], names: Names, digits: int) -> list[str]:
+    return [f"{names.get(item, text(item))} {share:z.{digits}%}" for item, share in shares]

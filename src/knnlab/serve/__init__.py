@@ -1,0 +1,1 @@
+"""A fitted model in the user's own ids: fitting, asking, saving and loading."""

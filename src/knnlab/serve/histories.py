@@ -1,0 +1,47 @@
+"""Who has liked and rated what, in the user's own ids."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from knnlab.serve.ids import Id, Ids, OneOrMore
+
+
+@dataclass(frozen=True, eq=False)
+class Histories:
+    users: Ids
+    items: Ids
+    likes: sparse.csr_array
+    rated: sparse.csr_array  # whatever the rating, so it includes the likes
+    names: dict[Id, str] = field(default_factory=dict)  # of items
+
+    @cached_property
+    def popular(self) -> np.ndarray:
+        """The items that anyone likes, the most liked first."""
+        counts = np.bincount(self.likes.indices, minlength=len(self.items))
+        return np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+
+    def row_of(self, items: OneOrMore) -> sparse.csr_array:
+        """The row of someone who likes these items."""
+        liked = np.unique(self.items.positions(items)).astype(np.int32)
+        parts = np.ones(len(liked), np.float32), liked, np.array([0, len(liked)], np.int32)
+        return sparse.csr_array(parts, shape=(1, len(self.items)))
+
+    def with_newcomer(self, items: OneOrMore) -> Self:
+        """With one more user, whose id is None."""
+        row = self.row_of(items)
+        return replace(
+            self,
+            users=Ids([*self.users.values, None], "user"),
+            likes=sparse.vstack([self.likes, row]),
+            rated=sparse.vstack([self.rated, row]),
+        )
+
+    def names_among(self, names: Mapping[Id, str]) -> dict[Id, str]:
+        """The names of items that are in the data, under the data's form of their ids."""
+        found = ((self.items.find(one), name) for one, name in names.items())
+        return {self.items[at]: name for at, name in found if at is not None}

@@ -1,0 +1,225 @@
+"""The saved model, format version 1: a zip of model.json and arrays. Reading it runs no code.
+
+Compiled kernels check no index, so everything that is read is checked here or by the model.
+"""
+
+import json
+import math
+import zipfile
+from pathlib import Path
+from typing import IO, Literal, NamedTuple
+from uuid import UUID
+
+import numpy as np
+from numpy.lib import format as npy
+from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
+from scipy import sparse
+
+import knnlab
+from knnlab.errors import InputError
+from knnlab.recommend.base import Recommender
+from knnlab.serve.advice import Model
+from knnlab.serve.histories import Histories
+from knnlab.serve.ids import Id, Ids
+from knnlab.serve.models import MODELS, is_built_in
+from knnlab.serve.output import replacing
+
+FORMAT, FORMAT_VERSION = "knnlab model", 1
+MANIFEST = "model.json"
+CSR_PARTS = ("data", "indices", "indptr", "shape")
+
+Array = np.ndarray | sparse.csr_array
+StoredId = str | bool | int | float | dict[Literal["uuid"], str]
+
+
+class Saved(NamedTuple):
+    model: Model
+    histories: Histories
+    account: str
+
+
+class Manifest(BaseModel):
+    model_config = ConfigDict(strict=True)
+
+    format: str = FORMAT
+    format_version: int = FORMAT_VERSION
+    knnlab: str
+    model: str
+    parameters: dict[str, JsonValue]
+    account: str
+    users: list[StoredId]
+    items: list[StoredId]
+    names: list[str | None]  # by item, or empty
+
+
+def write(path: Path, saved: Saved) -> None:
+    model, histories, account = saved
+    if not is_built_in(model):
+        raise InputError(unsaveable(model))
+    names = histories.names
+    manifest = Manifest(
+        knnlab=knnlab.__version__,
+        model=type(model).__name__,
+        parameters=model.get_params(),
+        account=account,
+        users=[_stored(one) for one in histories.users.values],
+        items=[_stored(one) for one in histories.items.values],
+        names=[names.get(one) for one in histories.items.values] if names else [],
+    )
+    arrays = {"rated": histories.rated} | {f"state/{k}": v for k, v in model._state().items()}
+    with replacing(path) as partial, zipfile.ZipFile(partial, "w") as file:
+        # A bare ZipInfo has a fixed date, so that the same model gives the same bytes.
+        file.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(manifest.model_dump()))
+        for name, array in _flat(arrays).items():
+            with file.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
+                npy.write_array(member, array, version=(1, 0), allow_pickle=False)
+
+
+def unsaveable(model: Model) -> str:
+    return (
+        f"{type(model).__name__} cannot be saved: loading runs no code, so a file can hold only "
+        "one of knnlab's own models. Fit yours again where you need it."
+    )
+
+
+def is_model_file(path: Path) -> bool:
+    """Whether it starts as a saved model does. It may still be cut or damaged."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(256)
+    return start.startswith(b"PK") and start[30:].startswith(MANIFEST.encode())
+
+
+def read(path: Path) -> Saved:
+    if not path.is_file():
+        raise InputError(f"There is no file {path}.")
+    if not is_model_file(path):
+        raise InputError(f"{path} is not a model saved by knnlab. knnlab fit makes one.")
+    try:
+        with zipfile.ZipFile(path) as file:
+            members = file.infolist()
+            is_plain = all(m.compress_type == zipfile.ZIP_STORED for m in members)
+            _require(is_plain, "it has been packed anew")
+            _require(sum(m.file_size for m in members) < path.stat().st_size, "its sizes are wrong")
+            manifest = _manifest(json.loads(file.read(MANIFEST)), path)
+            flat = {}
+            for member in members:
+                if member.filename != MANIFEST:
+                    with file.open(member) as stream:
+                        flat[member.filename.removesuffix(".npy")] = _array(stream, member)
+        return _restored(manifest, _nested(flat))
+    except (_Foreign, PermissionError, MemoryError):
+        raise
+    except Exception as error:  # zipfile, JSON, NumPy and the models each have kinds of their own
+        raise InputError(
+            f"{path} is cut short or damaged ({_cause(error)}). Copy it again, or fit anew."
+        ) from error
+
+
+class _Foreign(InputError):
+    """The file is whole, but not for this release to read."""
+
+
+def _manifest(values: dict[str, JsonValue], path: Path) -> Manifest:
+    if values.get("format") != FORMAT:
+        raise _Foreign(f"{path} is not a model saved by knnlab. knnlab fit makes one.")
+    version = values["format_version"]
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise _Foreign(
+            f"{path} has format version {version}, and knnlab {knnlab.__version__} reads up to "
+            f"{FORMAT_VERSION}. Upgrade knnlab."
+        )
+    _require(version == FORMAT_VERSION, f"its format version is {version!r}")
+    manifest = Manifest.model_validate(values)
+    if manifest.model not in MODELS.values():
+        raise _Foreign(
+            f"{path} holds a model {manifest.model!r}, which knnlab {knnlab.__version__} does not "
+            f"have. It was saved by knnlab {manifest.knnlab}."
+        )
+    return manifest
+
+
+def _restored(manifest: Manifest, arrays: dict[str, Array]) -> Saved:
+    users, items = _ids(manifest.users, "user"), _ids(manifest.items, "item")
+    rated = arrays.pop("rated")
+    state = {name.removeprefix("state/"): array for name, array in arrays.items()}
+    for matrix in rated, state["R"]:
+        _require(matrix.shape == (len(users), len(items)), "its ids and matrices differ in size")
+        _require(matrix.has_canonical_format and np.all(matrix.data == 1), "a history is garbled")
+    _require((state["R"] > rated).nnz == 0, "an item is liked but not rated")
+    model: Recommender = getattr(knnlab, manifest.model)(**manifest.parameters)
+    model._restore(state)
+    pairs = zip(items.values, manifest.names, strict=True) if manifest.names else ()
+    names = {one: name for one, name in pairs if name is not None}
+    return Saved(model, Histories(users, items, model.R_, rated, names), manifest.account)
+
+
+def _stored(one: Id) -> StoredId:
+    if isinstance(one, UUID):
+        return {"uuid": str(one)}
+    if isinstance(one, np.number | np.bool_ | np.str_):
+        one = one.item()
+    if type(one) not in (str, bool, int, float):
+        raise InputError(
+            f"The id {one!r} cannot be saved with its type, as text, numbers and UUIDs can. "
+            "Convert its column with astype(str), and fit again."
+        )
+    return one  # type: ignore[return-value]
+
+
+def _ids(stored: list[StoredId], what: str) -> Ids:
+    values = [UUID(one["uuid"]) if isinstance(one, dict) else one for one in stored]
+    _require(len(set(values)) == len(values), f"two {what}s have one id")
+    return Ids(values, what)
+
+
+def _flat(arrays: dict[str, Array]) -> dict[str, np.ndarray]:
+    flat = {}
+    for name, array in arrays.items():
+        if sparse.issparse(array):
+            flat |= {f"{name}.{part}": np.asarray(getattr(array, part)) for part in CSR_PARTS}
+        else:
+            flat[name] = np.asarray(array)
+    return flat
+
+
+def _nested(flat: dict[str, np.ndarray]) -> dict[str, Array]:
+    arrays = dict(flat)
+    for name in [key.removesuffix(".indptr") for key in flat if key.endswith(".indptr")]:
+        data, indices, indptr, shape = (arrays.pop(f"{name}.{part}") for part in CSR_PARTS)
+        _require(all(a.dtype.kind == "i" for a in (indices, indptr, shape)), f"{name} is garbled")
+        rows, columns = shape.tolist()
+        is_ordered = indptr[0] == 0 and np.all(indptr[:-1] <= indptr[1:])
+        _require(is_ordered and indptr[-1] == len(indices), f"the rows of {name} are out of range")
+        is_inside = not len(indices) or 0 <= indices.min() <= indices.max() < columns
+        _require(is_inside, f"an index of {name} is out of range")
+        arrays[name] = sparse.csr_array((data, indices, indptr), shape=(rows, columns))
+    return arrays
+
+
+def _array(stream: IO[bytes], member: zipfile.ZipInfo) -> np.ndarray:
+    """An array of finite numbers. Its header is checked before any memory is taken."""
+    name = member.filename
+    _require(npy.read_magic(stream) == (1, 0), f"{name} is not an array")
+    shape, _, dtype = npy.read_array_header_1_0(stream)
+    _require(dtype.kind in "biuf" and dtype.isnative, f"{name} does not hold numbers")
+    size = math.prod(shape) * dtype.itemsize
+    _require(size == member.file_size - stream.tell(), f"{name} has the wrong size")
+    stream.seek(0)
+    array = npy.read_array(stream, allow_pickle=False)
+    _require(np.isfinite(array).all(), f"{name} holds NaN or infinity")
+    return array
+
+
+def _require(holds: object, fault: str) -> None:
+    if not holds:
+        raise ValueError(fault)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, KeyError):
+        return f"it lacks {error}"
+    if isinstance(error, ValidationError):
+        return f"its entry {error.errors()[0]['loc'][0]} is not valid"
+    return "its end is missing" if "not a zip file" in str(error) else str(error).rstrip(".")

@@ -1,0 +1,67 @@
+"""From a model's name, or a model object, to a new and unfitted model."""
+
+from collections.abc import Callable, Mapping
+from copy import deepcopy
+from typing import NamedTuple, TypeGuard, cast
+
+import knnlab
+from knnlab.errors import InputError, nearest
+from knnlab.evaluate import models
+from knnlab.recommend.base import Recommender
+from knnlab.serve.advice import Model
+
+MODELS = {
+    "kunn": "KUNN",
+    "learned": "LearnedKNN",
+    "user_based": "UserKNN",
+    "item_based": "ItemKNN",
+    "ub_ib": "UserItemEnsemble",
+    "unified": "UnifiedKNN",
+    "rp3beta": "RP3beta",
+    "ease": "EASE",
+    "wrmf": "WRMF",
+    "bprmf": "BPRMF",
+    "pop": "Popularity",
+}
+
+
+class Recipe(NamedTuple):
+    """How to make a model, with the parameters that were asked for."""
+
+    make: Callable[..., object]
+    point: Mapping[str, object]
+
+    def build(self) -> Model:
+        model = models.build(self.make, models.seeded(self.make, dict(self.point), 0))
+        if not (hasattr(model, "fit") and hasattr(model, "scores")):
+            raise InputError(f"{type(model).__name__} needs the methods fit and scores.")
+        return cast(Model, model)
+
+
+def named(name: str, point: Mapping[str, object]) -> Recipe:
+    """One of ours by its short name or its class's, `file.py:Class`, or `package.Class`."""
+    if "." not in name and name.lower() not in MODELS and name not in MODELS.values():
+        raise InputError(f"There is no model '{name}'. {nearest(name, MODELS)}")
+    return Recipe(models.load(MODELS.get(name.lower(), name)), point)
+
+
+def recipe_of(model: Model | type[Model] | str | None) -> Recipe:
+    """The caller's object is never fitted itself."""
+    if model is None or isinstance(model, str):
+        return named("kunn" if model is None else model, {})
+    if isinstance(model, type):
+        return Recipe(model, {})
+    if not is_built_in(model):
+        return Recipe(lambda: deepcopy(model), {})
+    defaults = type(model)().get_params()
+    return Recipe(type(model), {k: v for k, v in model.get_params().items() if v != defaults[k]})
+
+
+def is_built_in(model: object) -> TypeGuard[Recommender]:
+    """A subclass is not: it may hold anything."""
+    name = type(model).__name__
+    return name in MODELS.values() and type(model) is getattr(knnlab, name)
+
+
+def described(point: Mapping[str, object]) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in point.items()) or "its defaults"

@@ -1,0 +1,154 @@
+"""Ratings from a file or a DataFrame, with an account of what was read."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from os import PathLike, fspath
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from knnlab.data import preferences
+from knnlab.data.datasets import Column, Rated, Ratings
+from knnlab.data.own_ratings import RatingOptions, id_columns, ratings_of, read_names, read_ratings
+from knnlab.data.tabular import from_arrow
+from knnlab.errors import InputError, nearest
+from knnlab.serve.histories import Histories
+from knnlab.serve.ids import Id, Ids
+from knnlab.serve.output import Log
+
+File = str | PathLike[str]
+OPTIONS = [field.name for field in fields(RatingOptions) if not field.name.startswith("time_")]
+COLUMNS = ("user_column", "item_column", "rating_column")
+FOR_NAMES = ("name_column", "encoding", "max_megabytes")
+MOST_UNLABELLED = 4  # user, item, rating and time; a wider frame could be a matrix
+
+
+def read(
+    source: pd.DataFrame | File,
+    like_from: float | None,
+    names: Mapping[Id, str] | File | None,
+    given: Mapping[str, object],
+    log: Log,
+) -> Histories:
+    """Ids from a file are text, and those from a DataFrame stay as they are."""
+    options = checked(given)
+    user_ids: dict[str, Id] = {}
+    item_ids: dict[str, Id] = {}
+    if isinstance(source, pd.DataFrame):
+        for name, value in given.items():
+            if value is not None and name not in (*COLUMNS, *FOR_NAMES):
+                raise InputError(
+                    f"`{name}` is for files. A DataFrame has a row for each user and item."
+                )
+        rated, user_ids, item_ids = _from_frame(source, options, log)
+    elif isinstance(source, str | PathLike):
+        rated, account = read_ratings(fspath(source), options)
+        log(account)
+    else:
+        raise InputError(
+            f"Give the ratings as a DataFrame or a path, not as {type(source).__name__}. "
+            "A matrix goes straight to a model, as in KUNN().fit(R)."
+        )
+    ratings = Ratings.of(rated)
+    log(ratings.summary())
+    shape, entries = (len(ratings.users), len(ratings.items)), ratings.train
+    likes, dislikes = preferences.binarise(entries, shape, like_from, None, "The data")
+    log(preferences.summary(entries, likes, dislikes, like_from))
+    for warning in preferences.warnings(entries, like_from):
+        log(warning)
+    histories = Histories(
+        Ids([user_ids.get(one, one) for one in ratings.users], "user"),
+        Ids([item_ids.get(one, one) for one in ratings.items], "item"),
+        likes,
+        entries.where(np.ones(len(entries.user), bool), shape),
+    )
+    return histories if names is None else with_names(histories, names, options, log)
+
+
+def checked(given: Mapping[str, object]) -> RatingOptions:
+    for name in given.keys() - set(OPTIONS):
+        raise InputError(f"There is no option '{name}'. {nearest(name, OPTIONS)}")
+    chosen = {name: value for name, value in given.items() if value is not None}
+    return RatingOptions(**chosen, time_column="none")  # type: ignore[arg-type]
+
+
+def with_names(
+    histories: Histories, names: Mapping[Id, str] | File, options: RatingOptions, log: Log
+) -> Histories:
+    table: Mapping
+    if isinstance(names, str | PathLike):
+        table, account = read_names(fspath(names), options)
+        log(account)
+    else:
+        table = names
+    found = {one: str(name) for one, name in histories.names_among(table).items() if pd.notna(name)}
+    log(f"{len(found):,} of {len(histories.items):,} items have names")
+    return replace(histories, names=found)
+
+
+def _from_frame(
+    frame: pd.DataFrame, options: RatingOptions, log: Log
+) -> tuple[Rated, dict[str, Id], dict[str, Id]]:
+    """The rows, with the user and the item of the frame that each text stands for."""
+    if frame.empty:
+        raise InputError("The DataFrame has no rows.")
+    labels = frame.columns.tolist()
+    table = pa.table([_arrow(column) for _, column in frame.items()], list(map(str, labels)))
+    sheet = from_arrow("The DataFrame", table)
+    is_unlabelled = all(isinstance(label, int) for label in labels)
+    if is_unlabelled:
+        if len(labels) > MOST_UNLABELLED and None in (options.user_column, options.item_column):
+            raise InputError(
+                f"The DataFrame has {len(labels):,} columns without names. Set `user_column` and "
+                "`item_column`; or, if it is a matrix, give it a row for each user and item."
+            )
+        sheet.header = None
+    numbers = {name: _number(getattr(options, name), labels, is_unlabelled) for name in COLUMNS}
+    options = replace(options, **numbers)  # type: ignore[arg-type]
+    rated, account = ratings_of(sheet, options)
+    log(f"{account}\ncolumns are numbered from 1 here" if is_unlabelled else account)
+    user, item = id_columns(sheet, options)
+    kept = frame if rated.rows is None else frame.iloc[rated.rows]
+    if skipped := len(frame) - len(kept):
+        message = f"Skipped {skipped:,} of the DataFrame's rows, for lack of an id or a rating."
+        warnings.warn(message, stacklevel=4)
+    users = _originals(kept.iloc[:, user], rated.users)
+    return rated, users, _originals(kept.iloc[:, item], rated.items)
+
+
+def _number(given: str | int | None, labels: list[object], is_unlabelled: bool) -> str | int | None:
+    """A column's label means that column, even if it is a number. The readers count from 1."""
+    if given is None or str(given).lower() == "none":
+        return given
+    texts = list(map(str, labels))
+    if texts.count(str(given)) == 1:
+        return texts.index(str(given)) + 1
+    if is_unlabelled:
+        raise InputError(f"The DataFrame has no column {given!r}. It has {', '.join(texts[:20])}.")
+    return given
+
+
+def _arrow(column: pd.Series) -> pa.Array:
+    is_plain = column.dtype.kind in "iuf"
+    return pa.array(column if is_plain else column.astype("string"), from_pandas=True)
+
+
+def _originals(column: pd.Series, text: Column) -> dict[str, Id]:
+    codes, first = np.unique(text.codes, return_index=True)
+    pairs = zip(codes.tolist(), column.iloc[first].tolist(), strict=True)
+    originals = {text.values[code]: one for code, one in pairs}
+    try:
+        is_distinct = len(set(originals.values())) == len(originals)
+    except TypeError:
+        raise InputError(
+            f"The DataFrame's column {column.name!r} holds lists or the like, not ids. "
+            "DataFrame.explode gives each a row."
+        ) from None
+    if not is_distinct:
+        raise InputError(
+            f"The DataFrame's column {column.name!r} has one id in two forms, such as 1 and 1.0. "
+            "Give the column one type."
+        )
+    return originals

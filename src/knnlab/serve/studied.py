@@ -1,0 +1,64 @@
+"""The model and parameters that a study chose, from its records."""
+
+import json
+from collections import Counter
+from collections.abc import Collection
+from pathlib import Path
+
+from knnlab.errors import InputError
+from knnlab.serve import models
+from knnlab.study.description import Study
+
+
+def choice(results: Path, algorithm: str | None, dataset: str | None) -> tuple[models.Recipe, str]:
+    """The point that most splits chose for the study's first measure, and a line that says so.
+
+    `results` is results/<study>. Of points chosen equally often, the earliest split's counts.
+    """
+    folder = results.absolute()
+    records = folder.parent / "records" / folder.name
+    if not (records / "study.json").is_file():
+        raise InputError(
+            f"`study` must be the folder of a study that has run, such as results/kunn. "
+            f"{results} is not: {records / 'study.json'} is missing."
+        )
+    try:
+        study = Study.model_validate_json((records / "study.json").read_bytes())
+    except ValueError as error:
+        raise InputError(f"{records / 'study.json'} is damaged. Run the study again.") from error
+    if study.task != "recommend":
+        raise InputError(f"The study {study.name} compares classifiers, not recommenders.")
+    setups = {setup.name: setup for setup in study.setups if not setup.not_run}
+    setup = setups[_one_of(setups, dataset, "dataset")]
+    algorithm = _one_of(setup.entrants, algorithm or study.ours, "algorithm")
+    measure = setup.select_by[0]
+    points = _chosen(records / setup.name / algorithm, measure)
+    if not points:
+        raise InputError(f"The study {study.name} has no result for {algorithm} on {setup.name}.")
+    [(commonest, count)] = Counter(points).most_common(1)
+    point, model = json.loads(commonest), setup.entrants[algorithm].model
+    beside = folder.parents[1] / model  # a user's file is named from the study's own folder
+    if ":" in model and Path(str(beside).rpartition(":")[0]).is_file():
+        model = str(beside)
+    return models.named(model, point), (
+        f"{algorithm} takes {models.described(point)}, which the study {study.name} chose by "
+        f"{measure} on {count} of {len(points)} splits of {setup.name}"
+    )
+
+
+def _one_of(offered: Collection[str], wanted: str | None, option: str) -> str:
+    if wanted is None and len(offered) == 1:
+        return next(iter(offered))
+    if wanted is None or wanted not in offered:
+        raise InputError(f"Set `{option}` to one of the study's: {', '.join(offered)}.")
+    return wanted
+
+
+def _chosen(folder: Path, measure: str) -> list[str]:
+    """Each split's point as JSON, in the order of the splits."""
+    try:
+        rows = [row for path in folder.glob("chosen*.json") for row in json.loads(path.read_text())]
+        rows = sorted((row for row in rows if row["measure"] == measure), key=lambda r: r["split"])
+        return [json.dumps(row["parameters"], sort_keys=True) for row in rows]
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"The records in {folder} are damaged. Run the study again.") from error

@@ -1,0 +1,47 @@
+"""Which model to fit, and fitting it: what `knnlab.fit` and the commands share."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+
+from scipy import sparse
+
+from knnlab.errors import InputError
+from knnlab.serve import models, studied, tuning
+from knnlab.serve.advice import Model
+from knnlab.serve.output import Log
+
+
+def recipe_for(
+    model: Model | str | None,
+    point: Mapping[str, object],
+    tune: bool,
+    study: str | PathLike[str] | None,
+    algorithm: str | None,
+    dataset: str | None,
+    log: Log,
+) -> models.Recipe:
+    """The model that was given or that a study chose, with the parameters in `point` changed."""
+    if study is None:
+        if algorithm is not None or dataset is not None:
+            raise InputError("`algorithm` and `dataset` name parts of a study. Set `study` too.")
+        recipe = models.recipe_of(model)
+    elif model is not None or tune:
+        raise InputError(
+            "`study` gives the model and its parameters: leave out `model` and `tune`."
+        )
+    else:
+        recipe, account = studied.choice(Path(study), algorithm, dataset)
+        log(account)
+    recipe = recipe._replace(point={**recipe.point, **point})
+    recipe.build()  # so that a wrong parameter is refused before any data is read
+    return recipe
+
+
+def train(recipe: models.Recipe, likes: sparse.csr_array, tune: bool, log: Log) -> Model:
+    if tune:
+        recipe = tuning.tuned(recipe, likes, log)
+    model = recipe.build()
+    log(f"fitting {model!r}" if models.is_built_in(model) else f"fitting {type(model).__name__}")
+    model.fit(likes.copy())  # a user's model may write to its argument
+    return model
