@@ -1,18 +1,26 @@
 import hashlib
 import io
+import json
+import shutil
+import ssl
+import subprocess
 import tarfile
 import threading
 import zipfile
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+from tempfile import mkdtemp
+from types import SimpleNamespace
 
+import numpy as np
+import pooch.core
 import pytest
-from lab import Lab
 
-from knnlab.data import download, generated, local, published
+from knnlab.data import generated, local, prepared, published, published_splits
 from knnlab.data.catalogue import SOURCES
 from knnlab.errors import InputError
-from knnlab.steps import download as download_step
+from knnlab.steps import download, prepare
 
 WINE = b"1,14.2,1.7\n2,12.3,0.9\n"
 
@@ -24,6 +32,7 @@ def server():
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             reply = httpd.replies.pop(0)
+            httpd.asked.append(self.path)
             self.send_response(reply if isinstance(reply, int) else 200)
             self.send_header("Content-Length", len(reply) if isinstance(reply, bytes) else 1000)
             self.end_headers()
@@ -31,6 +40,7 @@ def server():
 
     with HTTPServer(("127.0.0.1", 0), Handler) as httpd:
         threading.Thread(target=httpd.serve_forever, args=[0.01]).start()
+        httpd.asked = []
         httpd.url = f"http://127.0.0.1:{httpd.server_port}/wine.data"
         yield httpd
         httpd.shutdown()
@@ -41,7 +51,7 @@ def fetch(server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("KNNLAB_DATA", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(download, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(pooch.core, "time", SimpleNamespace(sleep=lambda seconds: None))
     (tmp_path / "pinned").write_bytes(WINE)
     fingerprint = published.read("wine", tmp_path / "pinned").fingerprint()
     pinned = replace(
@@ -49,12 +59,22 @@ def fetch(server, tmp_path, monkeypatch):
     )
     monkeypatch.setitem(SOURCES, "wine", pinned)
 
-    def run(*replies, max_megabytes=1):
-        server.replies, output = list(replies), tmp_path / "wine.data"
-        download_step.run([], [output], "wine", server.url, "wine", "data", None, max_megabytes)
-        return output.read_bytes()
+    def run(*replies, **settings):
+        server.replies, folder = list(replies), Path(mkdtemp(dir=tmp_path), "files")
+        settings = {"kind": "table", "source": "wine", "url": server.url} | settings
+        download.run(files=folder, dataset="wine", settings=settings)
+        return b"".join(path.read_bytes() for path in sorted(folder.glob("*/*")))
 
     return run
+
+
+def prepare_in(folder, **settings):
+    paths = {name: folder / name for name in ("names", "record")}
+    download.run(files=folder / "raw", dataset="x", settings=settings)
+    prepare.run(
+        downloads=folder / "raw", prepared=folder / "x.npz", **paths, dataset="x", settings=settings
+    )
+    return prepared.load(folder / "x.npz"), json.loads(paths["record"].read_text())
 
 
 def test_a_download_is_retried_and_kept(fetch, tmp_path):
@@ -78,9 +98,10 @@ def test_a_failed_or_corrupted_download_leaves_nothing_and_says_what_to_do(
     assert not list((tmp_path / "data").iterdir())
 
 
-def test_a_download_past_the_limit_is_refused_once(fetch):
+def test_a_download_past_the_limit_is_refused_once(fetch, server):
     with pytest.raises(InputError, match="max_megabytes"):
         fetch(WINE * 100, max_megabytes=0.001)
+    assert len(server.asked) == 1
 
 
 def test_local_copies_come_first_and_a_bad_one_is_left_alone(fetch, tmp_path, monkeypatch):
@@ -95,6 +116,124 @@ def test_local_copies_come_first_and_a_bad_one_is_left_alone(fetch, tmp_path, mo
     assert (tmp_path / "data/wine.data").read_text() == "1,2,3\n"
 
 
+def test_an_address_is_not_replaced_by_a_local_file_of_the_same_name(fetch, server, tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/wine.data").write_bytes(b"another,file\n")
+    assert fetch(WINE, source=None) == WINE
+    assert fetch(source=None) == WINE
+    same = hashlib.sha256(b"another,file\n").hexdigest()
+    assert fetch(source=None, url=f"{server.url}?2", sha256=same) == b"another,file\n"
+
+
+@pytest.mark.parametrize("page", [b"\n<!DOCTYPE html><p>Sign in</p>", b"<HTML>Busy</HTML>", b""])
+def test_an_error_page_from_an_unpinned_address_is_not_kept(fetch, page):
+    with pytest.raises(InputError, match=r"web page|empty"):
+        fetch(*[page] * 3, source=None)
+    assert fetch(WINE, source=None) == WINE
+
+
+def test_an_unreadable_download_says_where_it_is_kept(fetch, server, tmp_path):
+    server.replies = [b"Too many requests"]
+    with pytest.raises(InputError, match=r"data/\w+/wine.data: remove that to download it again"):
+        prepare_in(tmp_path, url=server.url)
+
+
+def test_the_pinned_sha256_is_enough(fetch, tmp_path, monkeypatch):
+    monkeypatch.setitem(SOURCES, "wine", replace(SOURCES["wine"], fingerprint="0" * 64))
+    assert published.load("wine", "pinned").y.tolist() == ["1", "2"]
+    (tmp_path / "pinned").write_bytes(WINE.rstrip())
+    with pytest.raises(InputError, match="not that of the published wine"):
+        published.load("wine", "pinned")
+
+
+def test_coat_is_pinned_by_the_publishers_sha256():
+    assert SOURCES["coat"].sha256.startswith("6073d0b515ed1f6e")
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
+def test_a_refused_certificate_names_url_and_the_local_file(fetch, tmp_path):
+    make = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=127.0.0.1 -keyout key -out cert"
+    subprocess.run(make.split(), check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain("cert", "key")
+    with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as httpd:
+        httpd.socket = context.wrap_socket(httpd.socket, server_side=True)
+        threading.Thread(target=httpd.serve_forever, args=[0.01], daemon=True).start()
+        with pytest.raises(InputError, match=r"(?s)may have lapsed.*`url:`.*data/wine\.data"):
+            fetch(url=f"https://127.0.0.1:{httpd.server_port}/wine.data")
+        httpd.shutdown()
+
+
+def test_a_published_split_is_pinned_by_its_pairs(fetch, server, tmp_path, monkeypatch):
+    for part, pairs in ("train.txt", [[0, 5], [1, 6]]), ("test.txt", [[0, 6]]):
+        pin = published_splits.pairs_fingerprint(np.array(pairs))
+        monkeypatch.setitem(published_splits.PAIRS, f"gowalla/{part}", pin)
+    mirror = {"source": "gowalla", "url": server.url.removesuffix("wine.data") + "mirror/"}
+    server.replies = [b"1 6\n0 5 5\n", *[b"0 7\n"] * 3]
+    with pytest.raises(InputError, match=r"not that of the published gowalla/test\.txt"):
+        prepare_in(tmp_path / "1", **mirror)
+    server.replies = [b"0 6\n"]
+    data, record = prepare_in(tmp_path / "2", **mirror)
+    assert (data.folds[0].train.toarray().tolist(), record["warnings"]) == ([[1, 0], [0, 1]], [])
+    assert server.asked[0] == "/mirror/train.txt"
+    (tmp_path / "data/gowalla/train.txt").write_text("0 5\n1 5\n")  # pinned by a reconstruction
+    assert "other user–item pairs" in prepare_in(tmp_path / "3", **mirror)[1]["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("source", "shape", "folds", "train"),
+    [
+        ("citeulike", (5551, 16980), 1, 55_510),
+        ("gowalla", (29858, 40981), 1, 810_128),
+        ("allrecipes", (10084, 8437), 1, 80_540),
+        ("epinions", (8485, 8463), 5, 236_736),
+        ("movielens_folds", (5949, 2810), 5, 454_860),
+    ],
+)
+def test_the_published_splits(real_file, tmp_path, source, shape, folds, train):
+    data, record = prepare_in(tmp_path, source=source, path=str(real_file(source)))
+    assert (data.likes.shape, len(data.folds), data.folds[0].train.nnz) == (shape, folds, train)
+    assert (data.all_candidates, record["warnings"]) == (source == "citeulike", [])
+    assert (data.folds[0].validation is not None) == (source == "allrecipes")
+
+
+def test_the_ten_core_of_movielens_is_as_published(real_file, tmp_path):
+    core = {"min_per_user": 10, "min_per_item": 10}
+    data, _ = prepare_in(tmp_path, source="movielens", path=str(real_file("ml-1m.zip")), **core)
+    assert (data.likes.shape, data.likes.nnz) == ((5949, 2810), 571_531)
+
+
+def test_movielens_100k_has_times(real_file, tmp_path):
+    data, _ = prepare_in(tmp_path, source="movielens_100k", path=str(real_file("ml-100k.zip")))
+    assert (data.likes.shape, data.times.shape) == ((943, 1682), (55_375,))
+    assert data.times[0] == 874965758  # user 1, Toy Story
+
+
+@pytest.mark.parametrize(
+    ("source", "shape", "classes", "missing"),
+    [
+        ("glass", (214, 9), 6, 0),
+        ("ecoli", (336, 7), 8, 0),
+        ("breast_cancer_wisconsin", (699, 9), 2, 16),
+        ("sonar", (208, 60), 2, 0),
+        ("sklearn_iris", (150, 4), 3, 0),
+        ("sklearn_breast_cancer", (569, 30), 2, 0),
+        ("sklearn_digits", (1797, 64), 10, 0),
+    ],
+)
+def test_tables_come_without_their_ids(request, tmp_path, source, shape, classes, missing):
+    name = SOURCES[source].url.rpartition("/")[2]
+    path = str(request.getfixturevalue("real_file")(name)) if name else None
+    data, _ = prepare_in(tmp_path, source=source, path=path)
+    assert (data.X.shape, len(set(data.y)), np.isnan(data.X).sum()) == (shape, classes, missing)
+
+
+def test_all_of_bbc_news(real_file, tmp_path):
+    path = str(real_file("bbc-fulltext.zip"))
+    data, _ = prepare_in(tmp_path, source="bbc", path=path, stop_words="sklearn")
+    assert (data.X.shape[0], len(set(data.y))) == (2225, 5)
+
+
 def test_movielens_depends_on_neither_row_order_nor_timestamps(tmp_path):
     prints = set()
     for rows in (
@@ -107,6 +246,7 @@ def test_movielens_depends_on_neither_row_order_nor_timestamps(tmp_path):
         data = published.read("movielens", tmp_path / "ml.zip")
         prints.add(data.fingerprint())
     assert (len(prints), data.items, data.names) == (1, ["9", "10"], {"9": "Misérables"})
+    assert data.times.tolist() == [97, 98, 99]
 
 
 def test_yahoo_is_read_from_a_generated_archive_or_its_folder(tmp_path, monkeypatch):
@@ -128,18 +268,3 @@ def test_yahoo_is_read_from_a_generated_archive_or_its_folder(tmp_path, monkeypa
     assert local.find_yahoo().suffix == ".tgz"
     assert published.load("yahoo", local.find_yahoo()).fingerprint() == from_folder.fingerprint()
     assert from_folder.test.rating.tolist() == data.test.rating.tolist()
-
-
-def test_a_corrupted_download_fails_the_run_but_not_the_other_jobs(server, tmp_path):
-    lab, server.replies = Lab.copied(tmp_path / "lab"), [WINE] * 3
-    config = f"datasets: {{wine: {{url: '{server.url}'}}, other: {{source: generated_ratings}}}}"
-    (lab.folder / "mirror.yaml").write_text(config + "\nonly: [pop, svm]\ndemo: {only: [pop, svm]}")
-    wine, other = "results/work/data/wine/table.npz", "results/work/data/other/preferences.npz"
-    output = lab.run(f"snakemake {wine} {other} --cores 1 --configfile mirror.yaml", succeeds=False)
-    assert f"wine could not be downloaded from {server.url}" in output
-    assert "Traceback" not in output
-    assert [(lab.folder / name).exists() for name in (wine, "data/wine.data", other)] == [
-        False,
-        False,
-        True,
-    ]

@@ -145,8 +145,20 @@ def test_plain_interactions_are_all_preferences(save):
             "Title\n\n" + RATINGS + "\ndi,7,good\n",
             r"file.csv, line 10, column 'rating': 'good' is not a number",
         ),
-        (RATINGS + "di,7,NaN\n", "line 7, column 'rating': 'NaN' is not"),
-        (RATINGS + "di,,4\n", "line 7, column 'item': the value is missing"),
+        (RATINGS + "di,7,inf\n", "line 7, column 'rating': 'inf' is not"),
+        (RATINGS + "di,,4\ndi,7,x\n", "line 8, column 'rating': 'x' is not"),
+        ("user,item,rating\na,x,\nb,x,\nc,x,4\n", "most of its 3 rows are incomplete"),
+        ("user,item,paid\na,x,3\n", "'paid' could hold ratings"),
+        ("user,item,paid\na,x,true\n", "'paid' could hold ratings"),
+        ("user,item,sentiment\na,x,positive\n", "'sentiment' could hold ratings"),
+        ("user,item,candidate_score\na,x,3\n", "'candidate_score' could hold ratings"),
+        ("user,item,avg_rating\na,x,3\n", "'avg_rating' could hold ratings"),
+        ("user,item,my_rating\na,x,good\n", "'good' is not a number"),
+        ("user,Up,Heat\nann,4,5\n", "set `layout` to matrix"),
+        ("5,0,4\n0,3,0\n4,4,5\n", "Set `layout` to matrix"),
+        ("0 31 52 84 95\n1 31 57 60 99\n", r"Set `layout` .* lists"),
+        ('[{"user": 1, "item": 2}]', "not JSON lines"),
+        ("@relation r\n@attribute user string\n@data\nann\n", "ARFF"),
         (RATINGS + "di,7\n", "line 7, column 'rating': the value is missing"),
         (RATINGS + "di,7,4,5\n", "line 7 has 4 cells"),
         (RATINGS + 'di,7,"4\ned,7,3\n', "line 7: a quotation mark"),
@@ -173,6 +185,7 @@ def test_faults_in_ratings_are_named(save, content, message):
     ("content", "message"),
     [
         (TABLE + "3,tall,oak\n", "line 6, column 'height': 'tall' is not a number"),
+        (TABLE.replace("20", "20 cm").replace("31", "31 cm"), "'20 cm' is not a number"),
         (TABLE + "3,4,\n", "line 6, column 'kind': the value is missing"),
         (TABLE + "3,4,Oak\n", "line 6.*'Oak' and 'oak' could be one class"),
         (TABLE.replace("kind", "kinds"), "no column 'kind'. The nearest valid one is 'kinds'"),
@@ -183,10 +196,92 @@ def test_faults_in_tables_are_named(save, content, message):
         table(save(content))
 
 
+@pytest.mark.parametrize(
+    ("read", "content", "line", "clean"),
+    [
+        (ratings, RATINGS.replace("\n", "\nid,id,stars\n", 1), 2, CLEAN_RATINGS),
+        (ratings, RATINGS + "Total,5,19\n", 7, CLEAN_RATINGS),
+        (table, TABLE.replace("\n", "\nm,cm,\n", 1), 2, CLEAN_TABLE),
+        (table, TABLE.replace("\n", "\n(m),(cm),-\n", 1), 2, CLEAN_TABLE),
+        (table, TABLE + "8.25,71.5,Total\n", 6, CLEAN_TABLE),
+        (table, TABLE + "8.25,71.5,\n", 6, CLEAN_TABLE),
+    ],
+)
+def test_rows_of_units_and_totals_are_named_and_can_be_ignored(save, read, content, line, clean):
+    with pytest.raises(InputError, match=f"line {line}.*`ignore_lines`"):
+        read(save(content))
+    assert read(save(content), ignore_lines=[line]) == clean
+
+
+def test_empty_columns_and_columns_of_ids_or_times_are_no_ratings(save):
+    assert ratings(save("ann,tea,,4\nbo,jam,,2\n")) == {("ann", "tea"): 4, ("bo", "jam"): 2}
+    path = save("orderid,user,item,note,created,OrderDate\n7,a,x,,1500000000,20200101\n")
+    rated, account = read_ratings(path, RatingOptions())
+    assert rated.ratings is None
+    assert "columns ignored: 'orderid', 'note', 'created', 'OrderDate'" in account
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("user,tea,jam\nann,4,\nbo,0,2.5\n", {}),
+        (";tea;jam\r\nann;4;NA\r\nbo;0,0;2,5\r\n", {}),
+        ("Ratings\nwho,tea,jam\nann,4,\nbo,,2.5\n", {"ignore_lines": [1]}),
+    ],
+)
+def test_a_matrix_with_ids(save, content, options):
+    expected = {("ann", "tea"): 4, ("bo", "jam"): 2.5}
+    assert ratings(save(content), layout="matrix", **options) == expected
+
+
+def test_a_matrix_keeps_its_numbering_and_asks_about_a_numeric_header(save):
+    assert ratings(save("4,,\n,,\n,,5\n"), layout="matrix") == {("0", "0"): 4, ("2", "2"): 5}
+    pivoted = save(",10,20\n7,4,\n8,,5\n")
+    with pytest.raises(InputError, match="Set `header`"):
+        ratings(pivoted, layout="matrix")
+    assert ratings(pivoted, layout="matrix", header=True) == {("7", "10"): 4, ("8", "20"): 5}
+
+
+def test_lists(save):
+    pairs = ratings(save("user,items\nann,green tea,jam\nbo,jam,\ncy\n"), layout="lists")
+    assert set(pairs) == {("ann", "green tea"), ("ann", "jam"), ("bo", "jam")}
+    for content, message in ("1\t2,3\n2\t3\n", "one separator"), ("1 7\n2 7 8\n1 9\n", "count"):
+        with pytest.raises(InputError, match=message):
+            ratings(save(content), layout="lists")
+
+
+def test_text_features_are_coded_whatever_the_order_and_ids_are_left_out(save):
+    rows = [f"{n * n},tree {n},{['red', 'blue', ''][n % 3]},{n % 2},{n // 6}" for n in range(12)]
+    for order in rows, rows[::-1]:
+        path = save("\n".join(["TreeId,name,colour,plot,kind", *order]))
+        data, account = read_table(path, ClassOptions(label_column=5, categorical_columns=[4]))
+        assert data.categorical == (0, 1)
+        assert str(data.sorted().X[:6, 0].tolist()) == "[0.0, 0.0, 1.0, 1.0, nan, nan]"
+        assert "left out column 'TreeId'" in account and "left out column 'name'" in account
+
+
+def test_a_row_number_with_gaps_must_be_settled(save):
+    path = save("".join(f"{n * n},{n % 5}.5,{'oak' if n < 6 else 'elm'}\n" for n in range(12)))
+    with pytest.raises(InputError, match=r"could be a row number.*`keep_columns`"):
+        table(path, label_column=3)
+    assert len(table(path, label_column=3, keep_columns=[1])[0][0]) == 2
+    assert len(table(path, label_column=3, ignore_columns=[1])[0][0]) == 1
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["1,2003,Up\n2,2004,Heat\n", "name,item,what\nann,1,Up\nbo,1,Up\ncy,2,Heat\nd,2,Heat\n"],
+)
+def test_an_unclear_column_of_names_must_be_chosen(save, content):
+    with pytest.raises(InputError, match="Set `name_column`"):
+        read_names(save(content), RatingOptions())
+    assert read_names(save(content), RatingOptions(name_column=3))[0] == {"1": "Up", "2": "Heat"}
+
+
 def test_data_that_cannot_be_used_is_named(save):
     with pytest.raises(InputError, match="single class, 'oak'"):
         require_classes(["oak"] * 20, "trees.csv")
-    for rating, message in (1, "no preference at all"), (9, "Set `like_from`"):
+    for rating, message in (2, "no preference at all"), (9, "Set `like_from`"):
         data = Ratings.of(read_ratings(save(f"user,item,rating\na,x,{rating}"), RatingOptions())[0])
         with pytest.raises(InputError, match=message):
             binarise(data.train, (1, 1), None, None, "")
@@ -210,7 +305,7 @@ def test_size_limits(save, tmp_path):
     ],
 )
 def test_item_names(save, content):
-    assert read_names(save(content), RatingOptions()) == {"1": "Up, Up", "2": "Heat"}
+    assert read_names(save(content), RatingOptions())[0] == {"1": "Up, Up", "2": "Heat"}
 
 
 def test_text_as_folders_a_zip_or_a_table(save, tmp_path):

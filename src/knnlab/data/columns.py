@@ -30,6 +30,11 @@ YES_NO = {
 }
 
 
+def is_none(given: Given) -> bool:
+    """Whether the user said that there is no such column."""
+    return isinstance(given, str) and given.lower() == "none"
+
+
 def wanted_names(given: Given, usual: frozenset[str]) -> frozenset[str]:
     return frozenset({key(given)}) if isinstance(given, str) and not given.isdecimal() else usual
 
@@ -53,7 +58,7 @@ def id_column(sheet: Sheet, given: Given, what: str) -> int:
 def rating_column(sheet: Sheet, given: Given, others: list[int]) -> int | None:
     """One of `others`, or None. A column that could hold ratings is never passed over."""
     if given is not None:
-        return None if str(given).lower() == "none" else sheet.named(given, "rating_column")
+        return None if is_none(given) else sheet.named(given, "rating_column")
     if not sheet.header:
         return next((column for column in others if sheet.sample(column)), None)
     if (found := sheet.find(RATINGS, "rating_column")) is not None:

@@ -61,7 +61,7 @@ def recogniser(options: RatingOptions) -> Callable[[list[str]], bool]:
 def _read_wide(location: str, options: RatingOptions, role: str) -> tuple[Rated, str]:
     read = wide.read_lists if options.layout == "lists" else wide.read_matrix
     sheet = read(location, options, MEMBERS[role], wanted_names(options.user_column, USERS))
-    is_plain = str(options.rating_column).lower() == "none"
+    is_plain = columns.is_none(options.rating_column)
     plain = RatingOptions(decimal=options.decimal, rating_column="none" if is_plain else None)
     rated, account = ratings_of(sheet, plain)
     return rated._replace(no_times=f"`layout` {options.layout} holds no times."), account
@@ -78,7 +78,7 @@ def id_columns(sheet: Sheet, options: RatingOptions) -> tuple[int, int]:
 def ratings_of(sheet: Sheet, options: RatingOptions) -> tuple[Rated, str]:
     """The sheet's complete rows, and an account of what was read."""
     user, item = id_columns(sheet, options)
-    is_untimed = str(options.time_column).lower() == "none"
+    is_untimed = columns.is_none(options.time_column)
     given = None if is_untimed else options.time_column
     time = None if given is None else sheet.named(given, "time_column")
     others = [at for at in range(len(sheet.columns)) if at not in (user, item, time)]
@@ -160,7 +160,7 @@ def read_names(location: str, options: RatingOptions) -> tuple[dict[str, str], s
         name = sheet.named(options.name_column, "name_column")
     else:
         name = _name_column(sheet, item)
-    names = {id_: title for id_, title in _pairs(sheet.cells(item), sheet.cells(name))}
+    names = dict(_pairs(sheet.cells(item), sheet.cells(name)))
     return names, (
         f"read {len(names):,} names from {sheet.name}: items in column {sheet.title(item)}, names "
         f"in {sheet.title(name)} (such as {_some(sheet, name)}); `name_column` chooses another"

@@ -22,7 +22,7 @@ class Dataset(Section):
     decimal: Literal[".", ","] | None = None
     header: bool | None = None
     encoding: str | None = None
-    ignore_lines: list[PositiveInt] = []
+    ignore_lines: list[PositiveInt] = Field(default=[])
     max_megabytes: PositiveFloat | None = None
 
     @model_validator(mode="after")
@@ -101,15 +101,15 @@ class ClassData(Dataset):
 
 class TableData(ClassData):
     kind: Literal["table"] = "table"
-    ignore_columns: list[ColumnName] = []
-    keep_columns: list[ColumnName] = []
-    categorical_columns: list[ColumnName] = []
+    ignore_columns: list[ColumnName] = Field(default=[])
+    keep_columns: list[ColumnName] = Field(default=[])
+    categorical_columns: list[ColumnName] = Field(default=[])
 
 
 class TextData(ClassData):
     kind: Literal["text"] = "text"
     text_column: ColumnName | None = None
-    classes: list[Annotated[str, BeforeValidator(str)]] = []
+    classes: list[Annotated[str, BeforeValidator(str)]] = Field(default=[])
     per_class: PositiveInt | None = None
     language: str = "english"
     stop_words: Literal["nltk", "sklearn", "none"] = "nltk"
