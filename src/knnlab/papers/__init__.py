@@ -17,6 +17,7 @@ import pkgutil
 from types import ModuleType
 
 from knnlab.errors import InputError, nearest
+from knnlab.study.description import Setup
 
 
 def load(name: str) -> ModuleType:
@@ -36,3 +37,8 @@ def table_files(*names: str) -> list[str]:
 
 def figure_files(*names: str) -> list[str]:
     return [f"{name}.{suffix}" for name in names for suffix in ("pdf", "png")]
+
+
+def leaves_one_out(setup: Setup) -> bool:
+    """Whether a set-up runs, and under the KUNN paper's user-selected protocol."""
+    return not setup.not_run and setup.protocol["kind"] == "leave_one_out"

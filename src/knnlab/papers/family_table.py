@@ -28,7 +28,7 @@ def _functions(member: Member) -> list[Cell]:
         member.local, tex="$" + "".join(f"R_{{{r[2:]}}}" for r in member.local.split()) + "$"
     )
     terms = " + ".join(
-        f"{weight:g} " * (weight != 1) + f"|KNN({role}) ∩ {{{PARTNERS[role]}}}|"
+        ("" if weight == 1 else f"{weight:g} ") + f"|KNN({role}) ∩ {{{PARTNERS[role]}}}|"
         for role, weight in member.neighbourhoods.items()
     )
     tex = terms.replace("{", r"\{").replace("}", r"\}").replace("∩", r"\cap")

@@ -1,12 +1,10 @@
 """Tables 2 and 3 of the KUNN paper, ours beside the printed ones."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
-from knnlab.report import names, records
-from knnlab.report.records import Frame, Labels
+from knnlab.report import names
+from knnlab.report.results import Frame, Results
 from knnlab.report.table import Cell, Table, best_in_bold
 
 COUNTS = {"users": "users", "test_users": "test users", "items": "items"}
@@ -15,25 +13,24 @@ QUANTITIES = [*COUNTS, *(f"{name}_{part}" for name in PER_USER for part in ("mea
 COUNT_TOLERANCE = 0.1  # the paper prints one decimal, and seems to take 1 from every c(u) on Yahoo!
 
 
-def printed() -> Frame:
-    """The paper's numbers. They are shown, and never computed with."""
-    return records.read_csv(Path(__file__).with_name("paper.csv"))
-
-
-def table2(counts: Frame, labels: Labels) -> Table:
-    paper = printed()
-    paper = paper[paper.algorithm.isna()].pivot(index="dataset", columns="quantity", values="value")
+def table2(results: Results) -> Table:
+    paper = results.printed[results.printed.algorithm.isna()]
+    paper = paper.pivot(index="dataset", columns="measure", values="printed")
     ours, paper = (
-        frame.reindex(index=list(labels.datasets), columns=QUANTITIES).astype(float)
-        for frame in (counts.set_index("dataset"), paper)
+        frame.reindex(index=list(results.dataset_labels), columns=QUANTITIES).astype(float)
+        for frame in (results.counts[results.counts.split == 1].set_index("dataset"), paper)
     )
     notes, rows = [], []
-    for dataset, label in labels.datasets.items():
+    for setup in results.study.setups:
+        dataset, label = setup.name, setup.label
         off = (ours.loc[dataset] - paper.loc[dataset]).abs() > COUNT_TOLERANCE
-        warning = f"warning: differs from the paper in {', '.join(off.index[off])}" * bool(
-            off.any()
-        )
-        notes.append(names.UNLICENSED if np.isnan(ours.users[dataset]) else warning)
+        if setup.not_run:
+            notes.append(f"not run: {setup.not_run}")
+        elif off.any():
+            notes.append(f"warning: differs from the paper in {', '.join(off.index[off])}")
+            print(f"{dataset}: {notes[-1]}")
+        else:
+            notes.append("")
         rows.append([label, "ours", *_counts(ours.loc[dataset]), notes[-1]])
         if not np.isnan(paper.users[dataset]):
             rows.append([label, "paper", *_counts(paper.loc[dataset])])
@@ -50,7 +47,9 @@ def table2(counts: Frame, labels: Labels) -> Table:
         "training set."
     )
     title = "Table 2. The datasets after binarising"
-    return Table(title, data.astype(dict.fromkeys(whole, "Int64")), header, rows, [note], prose=1)
+    return Table(
+        title, data.astype(dict.fromkeys(whole, "Int64")), header, rows, [note], prose=1, stub=2
+    )
 
 
 def _counts(row: pd.Series) -> list[str]:
@@ -62,59 +61,34 @@ def _counts(row: pd.Series) -> list[str]:
     return whole + [per_user(row[f"{name}_mean"], row[f"{name}_std"]) for name in PER_USER]
 
 
-def table3(users: Frame, labels: Labels) -> Table:
+def table3(results: Results) -> Table:
     keys = ["dataset", "measure", "algorithm"]
-    ours = records.over_splits(users)
-    paper = printed().dropna(subset="algorithm").rename(columns={"quantity": "measure"})
-    paper = paper.rename(columns={"value": "paper_mean", "std": "paper_std"})
+    paper = results.printed.dropna(subset="algorithm").drop(columns="source")
+    paper = paper.rename(columns={"printed": "paper_mean", "std": "paper_std"})
     index = [
-        (dataset, measure, algorithm)
-        for dataset in labels.datasets
-        for source in [ours if dataset in set(ours.dataset) else paper]
-        for measure in source.measure[source.dataset == dataset].unique()
-        for algorithm in labels.algorithms
+        (setup.name, measure, algorithm)
+        for setup in results.study.setups
+        for source in [paper if setup.not_run else results.means]
+        for measure in source.measure[source.dataset == setup.name].unique()
+        for algorithm in results.labels
     ]
-    data = Frame(index, columns=keys).merge(ours, how="left").merge(paper, how="left")
+    data = Frame(index, columns=keys).merge(results.means, how="left").merge(paper, how="left")
+    reasons = {setup.name: setup.not_run for setup in results.study.setups}
     rows: list[list[str | Cell]] = []
     for (dataset, measure), block in data.groupby(keys[:2], sort=False):
-        start = [labels.datasets[dataset], names.measure(measure)]
-        if block["mean"].isna().all():
-            rows.append([*start, names.UNLICENSED])
+        label = results.measure_labels.get(measure, measure.upper())
+        start = [results.dataset_labels[dataset], label]
+        if reasons[dataset]:
+            rows.append([*start, f"not run: {reasons[dataset]}"])
         for source, prefix in ("ours", ""), ("paper", "paper_"):
             mean, std = block[f"{prefix}mean"], block[f"{prefix}std"]
             if mean.notna().any():
                 rows.append([*start, source, *best_in_bold(map(names.spread, mean, std), mean)])
-    header = ["dataset", "measure", "", *labels.algorithms.values()]
+    header = ["dataset", "measure", "", *results.labels.values()]
     note = (
         "Mean ± sample standard deviation over the outer splits; the random-selected set-up has "
         "one split. Parameters are chosen on inner splits, per measure. The best of a row is "
         "bold."
     )
     title = "Table 3. Accuracy, ours beside the paper's"
-    return Table(title, data.drop(columns="paper_std"), header, rows, [note], keys=2)
-
-
-def pop_protocols(rows: Frame, labels: Labels) -> Table:
-    keys = ["dataset", "measure", "known_items"]
-    long = rows.reindex(columns=rows.columns.union(["known_items"], sort=False))
-    long = long.melt(["dataset", "known_items"], var_name="measure").astype(
-        {"dataset": str, "measure": str}
-    )
-    long = long[~long.measure.str.startswith("ndcg")]
-    data = long.groupby(keys, sort=False).value.mean().rename("mean").reset_index()
-    paper = printed().query("algorithm == 'pop'").set_index(["dataset", "quantity"]).value
-    shown = [
-        [
-            label,
-            names.measure(measure),
-            *map(names.short, block["mean"]),
-            names.short(paper.get((dataset, measure), np.nan)),
-        ]
-        for dataset, label in labels.datasets.items()
-        for measure, block in data[data.dataset == dataset].groupby("measure", sort=False)
-    ]
-    header = ["dataset", "measure", "known items excluded", "known items ranked", "paper"]
-    note = (
-        "The paper's protocol excludes a user's known items from the ranking, and so does Table 3."
-    )
-    return Table("pop, with and without the user's known items", data, header, shown, [note])
+    return Table(title, data.drop(columns="paper_std"), header, rows, [note], keys=2, stub=3)

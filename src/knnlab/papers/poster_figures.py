@@ -2,8 +2,8 @@
 
 from matplotlib.figure import Figure
 
-from knnlab.report.names import METHODS, POSTER_METHODS
-from knnlab.report.records import Frame
+from knnlab.papers.poster_records import METHODS, POSTER_METHODS
+from knnlab.report.results import Frame
 from knnlab.report.style import COLOURS, MARKERS
 
 
@@ -37,6 +37,7 @@ def boxes(accuracy: Frame, title: str, k: int) -> Figure:
     )
     axes.grid(axis="y")
     figure.suptitle(title)
+    figure.set_label("Accuracy over the holdouts under the poster reading.")
     return figure
 
 
@@ -65,4 +66,5 @@ def k_curves(by_k: Frame, title: str, k: int) -> Figure:
         below.set(xlabel="k", ylabel="chosen for plain\nKNN (% of holdouts)", xticks=plain.k[::2])
     figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
     figure.suptitle(f"{title}: accuracy against k (dotted: k = {k})")
+    figure.set_label("Test accuracy at each k, and how often tuning on the training rows chose it.")
     return figure

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from knnlab.classify import kernels
-from knnlab.classify.features import features
-from knnlab.evaluate.holdouts import Holdout
+from knnlab.evaluate.classifiers import with_features
+from knnlab.evaluate.holdouts import Holdout, Rows
 
-METHODS = {
+KERNEL_OF = {
     "knn": "uniform",
     "gaussian": "gaussian",
     "exponential": "exponential",
@@ -46,13 +46,12 @@ class Searched:
     """A holdout's features, ready for neighbour searches up to k."""
 
     def __init__(self, data: Holdout, standardised: bool, k: int) -> None:
-        self._data, self._k = data, k
-        self._features = features(data.X_train, standardised)
-        self._search = NearestNeighbors().fit(self._features.fit_transform(data.X_train))
+        self._data, self._k = with_features(data, standardised), k
+        self._search = NearestNeighbors().fit(self._data.X_train)
         self._classes, self._labels = np.unique(data.y_train, return_inverse=True)
 
     def test_rows(self) -> Found:
-        X, y = self._features.transform(self._data.X_test), self._data.y_test
+        X, y = self._data.X_test, self._data.y_test
         truth = np.where(np.isin(y, self._classes), np.searchsorted(self._classes, y), -1)
         return self._found(X, truth, len(self._labels))
 
@@ -60,12 +59,12 @@ class Searched:
         """Each training row among the others: leave-one-out, for choosing settings."""
         return self._found(None, self._labels, len(self._labels) - 1)
 
-    def _found(self, X: Any, truth: np.ndarray, available: int) -> Found:
+    def _found(self, X: Rows | None, truth: np.ndarray, available: int) -> Found:
         distances, rows = self._search.kneighbors(X, min(self._k + 1, available))
         return Found(distances, self._labels[rows], truth, len(self._classes))
 
 
-class Outcome(NamedTuple):
+class Accuracy(NamedTuple):
     reading: str
     method: str
     setting: Setting
@@ -75,7 +74,7 @@ class Outcome(NamedTuple):
 
 def readings(
     data: Holdout, k: int, k_grid: Sequence[int], bandwidths: Sequence[kernels.Bandwidth]
-) -> Iterator[Outcome]:
+) -> Iterator[Accuracy]:
     """Every reading's accuracy, and accuracy at each k of the grid as `curve_<features>`.
 
     Among settings that tie inside the training set the first wins, which has the smallest k.
@@ -84,11 +83,11 @@ def readings(
         searched = Searched(data, name == "standardised", max(k, *k_grid))
         test, training = searched.test_rows(), searched.training_rows()
         fixed = [("reference", "1nn", Setting(1, "uniform"))] if name == "raw" else []
-        for method, kernel in METHODS.items():
+        for method, kernel in KERNEL_OF.items():
             curve = [Setting(size, kernel) for size in k_grid]
             best = max(curve, key=training.accuracy)
             for point in curve:
-                yield Outcome(f"curve_{name}", method, point, test.accuracy(point), point == best)
+                yield Accuracy(f"curve_{name}", method, point, test.accuracy(point), point == best)
             if name == "raw":
                 fixed += [("as_printed", method, Setting(k, kernel, 1, truncate=False))]
                 fixed += [("poster", method, Setting(k, kernel))]
@@ -98,4 +97,4 @@ def readings(
             grid = [Setting(*point) for point in product(k_grid, kernels.KERNELS, bandwidths)]
             fixed += [("tuned", "auto", max(grid, key=training.accuracy))]
         for reading, method, setting in fixed:
-            yield Outcome(reading, method, setting, test.accuracy(setting))
+            yield Accuracy(reading, method, setting, test.accuracy(setting))

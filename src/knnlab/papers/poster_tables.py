@@ -1,49 +1,25 @@
 """The readings of the poster side by side, paired differences, and what tuning chose."""
 
 from collections.abc import Callable
-from typing import Any
+
+import pandas as pd
 
 from knnlab.evaluate.significance import Paired, paired
-from knnlab.report.names import METHODS, READINGS
-from knnlab.report.records import Frame, Labels
-from knnlab.report.table import Cell, Table
+from knnlab.papers.poster_records import METHODS, READINGS, reference_labels
+from knnlab.report.results import Frame, Results
+from knnlab.report.table import Cell, Row, Table
 
 METHOD = ["dataset", "reading", "method"]
 
 
-def in_order(rows: Frame, labels: Labels) -> Frame:
-    orders = dict(
-        zip(METHOD, map(list, (labels.datasets, READINGS, labels.algorithms)), strict=True)
-    )
-    return rows.sort_values(
-        [*METHOD, "holdout"], key=lambda c: c.map(orders[c.name].index) if c.name in orders else c
-    )
-
-
-def by_k(curves: Frame) -> Frame:
-    """Mean test accuracy at each k, and the share of holdouts in which tuning chose that k."""
-    curves = curves.assign(
-        features=curves.reading.str.removeprefix("curve_"), k=curves.k.astype(int)
-    )
-    grouped = curves.groupby(["dataset", "features", "method", "k"], sort=False)
-    return grouped[["accuracy", "chosen"]].mean().reset_index()
-
-
-def _by_dataset(data: Frame, labels: Labels, show: Callable[[Any], Cell]) -> list[list[str | Cell]]:
-    """A row per reading and method, and a column per dataset."""
-    return [
-        [READINGS[reading], labels.algorithms[method], *map(show, block.itertuples())]
-        for (reading, method), block in data.groupby(METHOD[1:], sort=False)
-    ]
-
-
-def sensitivity(accuracy: Frame, labels: Labels, k: int) -> Table:
+def sensitivity(accuracy: Frame, results: Results, k: int) -> Table:
     data = accuracy.groupby(METHOD, sort=False).accuracy.agg(["mean", "std"]).reset_index()
     best = data["mean"].round(3).groupby(data.dataset).max()
 
-    def show(row: Any) -> Cell:
-        is_best = bool(round(row.mean, 3) == best[row.dataset])
-        return Cell(f"{100 * row.mean:.1f} ± {100 * row.std:.1f}", is_best)
+    def show(row: pd.Series) -> Cell:
+        is_best = bool(round(row["mean"], 3) == best[row.dataset])
+        spread = "" if pd.isna(row["std"]) else f" ± {100 * row['std']:.1f}"
+        return Cell(f"{100 * row['mean']:.1f}{spread}", is_best)
 
     notes = [
         "Mean ± standard deviation over the holdouts. The best on a dataset is bold.",
@@ -54,13 +30,12 @@ def sensitivity(accuracy: Frame, labels: Labels, k: int) -> Table:
         "The poster reading was found by searching 132 readings for one in which the poster's "
         "claim holds. It is no proof of what the authors did.",
     ]
-    header = ["reading", "method", *labels.datasets.values()]
-    return Table(
-        "Accuracy in % under each reading", data, header, _by_dataset(data, labels, show), notes
-    )
+    header = ["reading", "method", *(setup.label for setup in results.setups)]
+    rows = _by_dataset(data, results, show)
+    return Table("Accuracy in % under each reading", data, header, rows, notes, stub=2)
 
 
-def differences(accuracy: Frame, labels: Labels) -> Table:
+def differences(accuracy: Frame, results: Results) -> Table:
     """Each method against every earlier one of its reading; the references against tuned KNN."""
     tests = []
     for dataset, block in accuracy.groupby("dataset", sort=False):
@@ -70,12 +45,14 @@ def differences(accuracy: Frame, labels: Labels) -> Table:
         for at, ((reading, method), values) in enumerate(runs.items()):
             earlier = [key for key in list(runs)[:at] if key[0] == reading]
             for baseline in [("tuned", "knn")] if reading == "reference" else earlier:
-                result = paired(values - runs[baseline], block.overlap.iloc[0])
+                result = paired(values - runs[baseline], block.overlap.mean())
                 tests.append((dataset, reading, method, baseline[1], *result))
     data = Frame(tests, columns=[*METHOD, "baseline", *Paired._fields])
 
-    def show(row: Any) -> Cell:
-        text = f"{100 * row.difference:+.1f} [{100 * row.low:+.1f}, {100 * row.high:+.1f}]"
+    def show(row: pd.Series) -> Cell:
+        text = f"{100 * row.difference:+.1f}"
+        if pd.notna(row.low):
+            text += f" [{100 * row.low:+.1f}, {100 * row.high:+.1f}]"
         return Cell(text.replace("-", "−"), bool(row.low > 0 or row.high < 0))
 
     note = (
@@ -83,12 +60,13 @@ def differences(accuracy: Frame, labels: Labels) -> Table:
         "the rows that holdouts share. Bold: it excludes 0. References are compared with tuned "
         "plain KNN."
     )
-    header = ["reading", "method", *labels.datasets.values()]
-    rows = _by_dataset(data[data.baseline == "knn"], labels, show)
-    return Table("Difference from plain KNN, in percentage points", data, header, rows, [note])
+    header = ["reading", "method", *(setup.label for setup in results.setups)]
+    rows = _by_dataset(data[data.baseline == "knn"], results, show)
+    title = "Difference from plain KNN, in percentage points"
+    return Table(title, data, header, rows, [note], stub=2)
 
 
-def choices(accuracy: Frame, labels: Labels) -> Table:
+def choices(accuracy: Frame, results: Results) -> Table:
     """How often each value was chosen inside the training sets."""
     tuned = accuracy[accuracy.reading == "tuned"].astype({"k": int})
     long = tuned.melt(METHOD, ["k", "kernel", "bandwidth"], var_name="parameter").astype(
@@ -107,10 +85,21 @@ def choices(accuracy: Frame, labels: Labels) -> Table:
         [
             METHODS[method],
             parameter,
-            *(commonest(block[block.dataset == d]) for d in labels.datasets),
+            *(commonest(block[block.dataset == setup.name]) for setup in results.setups),
         ]
         for (method, parameter), block in data.groupby(keys[1:], sort=False)
     ]
     note = "The three commonest choices. Among settings that tie, the smallest k is chosen."
-    header = ["method", "parameter", *labels.datasets.values()]
-    return Table("What tuning chose", data, header, rows, [note], prose=len(labels.datasets))
+    header = ["method", "parameter", *(setup.label for setup in results.setups)]
+    return Table("What tuning chose", data, header, rows, [note], prose=len(results.setups), stub=2)
+
+
+def _by_dataset(data: Frame, results: Results, show: Callable[[pd.Series], Cell]) -> list[Row]:
+    """A row per reading and method, and a column per dataset."""
+    rows: list[Row] = []
+    for (reading, method), block in data.groupby(METHOD[1:], sort=False):
+        labels = reference_labels(results) if reading == "reference" else METHODS
+        cells = {row.dataset: show(row) for _, row in block.iterrows()}
+        shown = [cells.get(setup.name, Cell("not run")) for setup in results.setups]
+        rows.append([READINGS[reading], labels[method], *shown])
+    return rows
