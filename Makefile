@@ -9,6 +9,7 @@ setup: .venv/installed
 .venv/installed: envs/requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --require-hashes --no-deps -r envs/requirements.txt
+	$(if $(wildcard envs/models.txt),$(BIN)/pip install --quiet -r envs/models.txt)
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
 	$(BIN)/python -m compileall -q src
 	$(BIN)/python -m knnlab.recommend.precompile

@@ -1,23 +1,13 @@
-# Everything that a run depends on. docs/config.md describes each key.
+# The datasets and algorithms on offer. studies/ holds the studies that use them, and
+# docs/config.md describes each key.
 version: 1
 seed: 2014  # every split and model derives its own seed from this and from its name
 
-# Everything below runs, unless these say otherwise. Both take names of datasets, algorithms
-# and classifiers. `only` narrows just the kinds that it names.
+default: [kunn, kwknn]  # the studies of the default target
+
+# Both take names of datasets, algorithms and classifiers. `only` narrows just the kinds it names.
 only: []
 skip: []
-
-kunn:
-  splits: 5        # outer splits; the random-selected set-up has its one natural split
-  inner_splits: 5  # per outer split, for the grid search
-  top_n: 10
-
-kwknn:
-  test_share: 0.2
-  k: 3  # of the readings that do not tune it
-  k_grid: [1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29]
-  bandwidths: [next, range, 1, 3]  # tried, with every kernel, by the method `auto`
-  inner_folds: 5                   # for the grids of `classifiers`
 
 datasets:
   movielens:
@@ -38,6 +28,14 @@ datasets:
       ease: {regularization: [100, 300, 1000]}
   yahoo: {source: yahoo, label: Yahoo! Music, like_from: 4, dislike_up_to: 2}  # needs a licence
   coat: {source: coat, label: Coat, like_from: 4, dislike_up_to: 2}
+  movielens_100k: {source: movielens_100k, label: MovieLens 100K}
+
+  # These come with their authors' splits.
+  movielens_folds: {source: movielens_folds, label: MovieLens folds}
+  epinions: {source: epinions, label: Epinions}
+  gowalla: {source: gowalla, label: Gowalla}
+  allrecipes: {source: allrecipes, label: Allrecipes}
+  citeulike: {source: citeulike, label: CiteULike}
 
   ionosphere: {source: ionosphere, label: Ionosphere, holdouts: 80, figure: figure1}
   seeds: {source: seeds, label: Seeds, holdouts: 80, figure: figure2}
@@ -50,10 +48,20 @@ datasets:
     classes: [business, sport]
     per_class: 200
 
-  # Your own:
+  glass: {source: glass, label: Glass}
+  ecoli: {source: ecoli, label: Ecoli}
+  breast_cancer_wisconsin: {source: breast_cancer_wisconsin, label: Breast cancer (original)}
+  sonar: {source: sonar, label: Sonar}
+  iris: {source: sklearn_iris, label: Iris}
+  breast_cancer: {source: sklearn_breast_cancer, label: Breast cancer (diagnostic)}
+  digits: {source: sklearn_digits, label: Digits}
+  bbc_all: {source: bbc, label: "BBC News, five classes"}
+
+  # An entry that no study names runs in the papers' studies, as this one would:
   # shop: {kind: ratings, path: data/shop.csv}
 
-# A grid is a product of lists, or a list of such products.
+# A grid is a product of lists, or a list of such products. A random or TPE search takes the
+# `space` that the model ships, unless the entry has one.
 algorithms:
   kunn:
     model: KUNN
@@ -92,8 +100,9 @@ algorithms:
   pop:
     model: Popularity
     label: pop
+    space: {}
 
-  # These run only in the target `extended`.
+  # These stay out of the study `kunn`.
   item_based_unnormalised:
     model: ItemKNN
     label: item-based, SNorm-
@@ -109,6 +118,16 @@ algorithms:
     label: RP3beta
     extended: true
     grid: {alpha: [0.5, 1], beta: [0.3, 0.5, 0.7], k: [25, 100, 400]}
+  rp3beta_normalised:  # the variant that published comparisons use
+    model: RP3beta
+    label: RP3beta, normalised
+    extended: true
+    grid:
+      {alpha: [1, 1.4], beta: [0.3, 0.5], k: [100, 400], normalize: true, keep_per_target: true}
+  learned:
+    model: LearnedKNN
+    label: LearnedKNN
+    extended: true
   kunn_users:
     model: KUNN
     label: KUNN, user part
@@ -134,25 +153,10 @@ algorithms:
       - {neighbourhoods: [{v: 1, i: 0.03}, {v: 1, i: 0.1}, {v: 1, i: 0.3}], rescale: v,
          p_v: -0.75, p_i: [-0.5, -0.4], k_users: [200, 400], k_items: 150}
 
-# Any scikit-learn classifier, run on the same holdouts as the kernels.
+# Any scikit-learn classifier.
 classifiers:
   svm: {model: sklearn.svm.SVC, label: RBF SVM}
   logistic:
     model: sklearn.linear_model.LogisticRegression
     label: logistic regression
     grid: {max_iter: 1000}
-
-# The target `demo` takes everything above, with these changes. Its datasets replace the others.
-demo:
-  only: []
-  skip: []
-  kunn: {splits: 2, inner_splits: 2}
-  datasets:
-    generated: {source: generated_ratings, label: Generated ratings}
-    wine: {source: sklearn_wine, label: Wine, holdouts: 10, figure: figure3}
-    generated_news:
-      source: generated_news
-      label: Generated news
-      holdouts: 10
-      figure: figure4
-      stop_words: sklearn

@@ -1,4 +1,4 @@
-"""A copy of the project in a scratch folder, in which tests run real commands."""
+"""A scratch folder in which tests run real commands."""
 
 import os
 import re
@@ -21,6 +21,7 @@ class Lab:
 
     @classmethod
     def copied(cls, folder):
+        """A copy of the project."""
         left_out = shutil.ignore_patterns(".*", "results", "tests", "dist")
         shutil.copytree(
             ROOT,
@@ -46,10 +47,11 @@ class Lab:
         assert (process.returncode == 0) == succeeds, output[-4000:]
         return output
 
-    def would_run(self, arguments):
-        """The jobs of a dry run, named by their logs."""
+    def would_run(self, arguments=""):
+        """The jobs of a dry run, named by their logs, without the digests of their settings."""
         output = self.run(f"snakemake --cores 1 --dry-run {arguments}")
-        return set(re.findall(r"^\s*log: \S*logs/(\S+)\.log", output, re.M))
+        logs = re.findall(r"^\s*log: \S*logs/(\S+)\.log", output, re.M)
+        return {re.sub(r"-[0-9a-f]{10}\b", "", log) for log in logs}
 
     @contextmanager
     def edited(self, name, change):
@@ -63,7 +65,12 @@ class Lab:
             os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))  # keeps Numba's cache valid
 
     def results(self, root):
-        """The bytes of every table and figure."""
+        """The bytes of every table and figure under the root, but those that show times."""
         root = self.folder / root
-        files = [*root.glob("claims.*"), *root.glob("kunn/*"), *root.glob("kwknn/*")]
-        return {str(path.relative_to(root)): path.read_bytes() for path in files}
+        files = [*root.glob("claims.*"), *root.glob("*/*.*")]
+        return {
+            str(path.relative_to(root)): path.read_bytes()
+            for path in files
+            if path.suffix in (".csv", ".md", ".tex", ".png", ".pdf")
+            and not re.search("times|cost_", path.name)
+        }

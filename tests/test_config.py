@@ -1,4 +1,5 @@
-import copy
+"""From config to plan, without Snakemake."""
+
 from pathlib import Path
 
 import pytest
@@ -6,18 +7,26 @@ import yaml
 
 from knnlab.errors import InputError
 from knnlab.evaluate import grids
-from knnlab.workflow import code
-from knnlab.workflow.plan import MAIN, _merged, make_plans
+from knnlab.study import imports
+from knnlab.study.plan import DEMO, MAIN, make_plans
 
 ROOT = Path(__file__).parents[1]
-DEFAULTS = yaml.safe_load((ROOT / "config.yaml").read_text())
+MINE = """
+datasets: {shop: {kind: ratings, path: shop.csv}}
+studies: {mine: {datasets: [shop], algorithms: [kunn, pop], %s}}
+"""
 
 
 @pytest.fixture
 def plan(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("KNNLAB_DATA", raising=False)
-    return lambda text: make_plans(_merged(copy.deepcopy(DEFAULTS), yaml.safe_load(text)))[MAIN]
+    (tmp_path / "shop.csv").touch()
+    return lambda text, root=MAIN: make_plans(yaml.safe_load(text), ROOT)[root]
+
+
+def setups(plan, study):
+    return {setup.name: setup for setup in plan.studies[study].setups}
 
 
 @pytest.mark.parametrize(
@@ -28,66 +37,200 @@ def plan(tmp_path, monkeypatch):
         ("kunn: {splits: 0}", "kunn.splits is 0.*greater than 0"),
         ("kwknn: {bandwidths: [nxt]}", "'nxt'.*'next'"),
         ("skip: [movielense]", "'movielense'.*'movielens'"),
+        ("default: [kun]", "'kun'.*'kunn'"),
         ("datasets: {bbc: {stop_words: ntlk}}", "datasets.bbc.stop_words is 'ntlk'.*'nltk'"),
         ("datasets: {x: {kind: rating, path: x}}", "'rating'.*'ratings'"),
         ("datasets: {x: {path: nowhere.csv}}", "datasets.x: nowhere.csv does not exist"),
         ("datasets: {x: {kind: table}}", "either `path` or `url`"),
         ("datasets: {'a b': {path: x}}", "a name is a letter"),
         ("datasets: {coat_user: {path: x}}", "both have the name 'coat_user'"),
+        ("datasets: {seeds: {figure: figure1}}", "both have the figure 'figure1'"),
         ("datasets: {coat: {like_from: 2}}", "must be below"),
         ("datasets: {coat: {grids: {kun: {}}}}", "'kun'.*'kunn'"),
+        ("datasets: [coat]", "datasets must map names"),
         ("algorithms: {kunn: {model: KUN}}", "algorithms.kunn.*'KUNN'"),
         ("algorithms: {kunn: {grid: {k_user: [1]}}}", "no parameter 'k_user'.*'k_users'"),
         ("algorithms: {kunn: {grid: {k_users: [-1]}}}", "k_users is -1, but should be greater"),
         ("algorithms: {kunn: {grid: {k_users: []}}}", "'k_users' has no value"),
         ("algorithms: {x: {model: 'no.py:X'}}", "no.py, which should hold X, does not exist"),
         ("algorithms: {x: {model: sklearn.svm.SVC}}", "needs the methods `fit` and `scores`"),
+        ("algorithms: {x: {model: KUNN, files: [w.npy]}}", "w.npy.*does not exist"),
+        ("algorithms: {x: {model: KUNN, space: {k_users: {low: 5}}}}", "`low` and `high`"),
+        ("algorithms: {x: {model: KUNN, space: {k_users: [1, 2]}}}", "`space` but no `grid`"),
         ("classifiers: {svm: {grid: {C: [-1]}}}", "classifiers.svm.*'C'"),
         ("demo: {kunn: {splitz: 1}}", "demo.kunn: unknown key"),
         ("version: 2", "reads version 1"),
+        ("studies: {mine: {datasets: [coat]}}", "studies.mine.algorithms is missing"),
+        ("studies: {mine: {datasets: [caot], algorithms: [pop]}}", "'caot'.*'coat'"),
+        ("studies: {mine: {datasets: [coat], algorithms: [popp]}}", "'popp'.*'pop'"),
+        ("studies: {mine: {datasets: [coat, wine], algorithms: [pop]}}", "two studies"),
+        ("studies: {search: {datasets: [coat], algorithms: [pop]}}", "uses this name"),
+        (MINE % "measures: [ndgc@10]", "'ndgc'.*'ndcg'"),
+        (MINE % "measures: [accuracy]", "for classifiers"),
+        (MINE % "measures: [coverage@10]", "Set `select_by`"),
+        (MINE % "measures: [auc_amau]", "needs dislikes"),
+        (MINE % "protocol: {kind: ration}", "'ration'.*'ratio'"),
+        (MINE % "protocol: {kind: ratio, share: 0.2}", "studies.mine.protocol.*'test_share'"),
+        (MINE % "protocol: holdout", "needs a labelled table"),
+        (MINE % "search: {kind: tpe, trials: 0}", "studies.mine.search.trials is 0"),
+        (MINE % "ours: kun", "'kun'.*'kunn'"),
+        (MINE % "claims: [{says: x, winner: kunn, over: [ease]}]", "unknown name 'ease'"),
+        (MINE % "claims: [{says: x, over: [pop]}]", "needs a `winner`"),
+        (MINE % "claims: [{says: x, winner: kunn, over: pop, measures: hr@3}]", "'hr@3'"),
+        (MINE % "claims: [{says: x, winner: kunn, over: pop, datasets: shpo}]", "'shpo'.*'shop'"),
+        (MINE % "" + "only: [ease]", "`only` names 'ease', which is in none"),
+        ("only: [gowalla]", "`only` names 'gowalla', which is in none"),
+        ("only: [yahoo]", "nothing is left to run"),
     ],
 )
 def test_mistakes_are_named_with_the_nearest_valid_form(plan, change, message):
     with pytest.raises(InputError, match=message):
-        plan(change)
+        planned = plan(change)
+        planned.everything()
+        for study in planned.default:
+            planned.report_job(study)
+
+
+def test_every_shipped_study_has_all_that_its_file_names(plan):
+    planned = plan("{}")
+    for file in ROOT.glob("studies/*/study.yaml"):
+        if file.parent.name != "demo":
+            written, study = yaml.safe_load(file.read_text()), planned.studies[file.parent.name]
+            assert list(study.labels) == list(written["algorithms"])
+            assert {setup.dataset for setup in study.setups} == set(written["datasets"])
+            planned.report_job(study.name)  # checks every model against its grid or space
+
+
+def test_the_default_target_is_both_papers_unless_there_are_own_studies(plan):
+    assert plan("{}").default == ["kunn", "kwknn"]
+    assert plan(MINE % "").default == ["mine"]
+    assert plan(MINE % "" + "default: [kwknn]").default == ["kwknn"]
+    assert plan(MINE % "", DEMO).default == ["kunn", "kwknn"]
+
+
+def test_a_study_can_be_a_folder_that_defines_all_that_it_needs(plan):
+    Path("studies/paper").mkdir(parents=True)
+    Path("studies/paper/study.yaml").write_text(
+        "{datasets: {shop: {path: shop.csv}}, algorithms: {near: {model: UserKNN}, pop: }}"
+    )
+    planned = plan("{}")
+    assert planned.default == ["paper"]
+    assert setups(planned, "paper")["shop"].entrants["near"].model == "UserKNN"
 
 
 def test_selection(plan):
-    default = plan("{}")
-    assert list(default.setups) == [
-        "movielens",
-        "yahoo_user",
-        "yahoo_random",
-        "coat_user",
-        "coat_random",
-    ]
-    assert default.runnable == ["movielens", "coat_user", "coat_random"]
-    assert grids.size(default.config.algorithms["kunn"].grid) == 25
+    assert {name: setup.not_run for name, setup in setups(plan("{}"), "kunn").items()} == {
+        "movielens": None,
+        "yahoo_user": "needs a licence",
+        "yahoo_random": "needs a licence",
+        "coat_user": None,
+        "coat_random": None,
+    }
     narrow = plan("{only: [coat, pop, kunn], skip: [coat_user]}")
-    assert (list(narrow.setups), narrow.algorithms, narrow.kwknn()) == (
-        ["coat_random"],
-        ["kunn", "pop"],
-        [],
-    )
+    assert narrow.default == ["kunn"]
+    assert list(setups(narrow, "kunn")) == ["coat_random"]
+    assert list(narrow.studies["kunn"].labels) == ["kunn", "pop"]
+
+
+def test_only_is_honoured_for_an_algorithm_that_the_paper_lacks(plan):
+    assert list(plan("only: [ease]").studies["kunn"].labels) == ["ease"]
+
+
+def test_entries_that_no_study_names_run_in_the_papers_studies(plan):
+    planned = plan("""
+        datasets: {shop: {path: shop.csv}, plants: {kind: table, path: shop.csv, holdouts: 7}}
+        algorithms:
+          near: {model: UserKNN}
+          far: {model: UserKNN, extended: true}
+          ease: {extended: false}
+          wrmf: {extended: true}
+        classifiers: {tree: {model: sklearn.tree.DecisionTreeClassifier}}
+        kunn: {splits: 2, inner_splits: 3, top_n: 5}
+        kwknn: {k: 7, test_share: 0.3}
+    """)
+    paper, extended = (set(planned.studies[name].labels) for name in ("kunn", "extended"))
+    assert {"near", "ease"} <= paper and extended - paper >= {"far", "wrmf"}
+    shop, plants = setups(planned, "kunn")["shop"], setups(planned, "kwknn")["plants"]
+    assert (shop.protocol["repeats"], shop.protocol["inner_repeats"]) == (2, 3)
+    assert shop.measures == ["hr@5", "arhr@5", "auc_aman"]
+    assert (plants.protocol["repeats"], plants.protocol["test_share"]) == (7, 0.3)
+    assert plants.entrants["poster_tricube"].grid[0]["n_neighbors"] == [7]
+    assert "tree" in plants.entrants
+
+
+@pytest.mark.parametrize(
+    ("name", "entry"),
+    [
+        ("movielens", "{kind: ratings, path: shop.csv}"),
+        ("wine", "{kind: ratings, path: shop.csv}"),
+        ("gowalla", "{path: shop.csv}"),
+    ],
+)
+def test_own_data_under_a_built_in_name_inherits_nothing(plan, name, entry):
+    planned = plan(f"datasets: {{{name}: {entry}}}")
+    setup = setups(planned, "kunn")[name]
+    assert (setup.source, setup.label, setup.figure) == (None, name, None)
+    assert setup.entrants["wrmf"].grid == planned.config.algorithms["wrmf"].grid
+    assert name not in {*setups(planned, "kwknn"), *setups(planned, "published")}
+    assert {"kind": "ratings", "path": "shop.csv"} in [
+        d.settings for d in planned.work.data.values()
+    ]
+
+
+def test_a_path_alone_says_where_a_published_file_is(plan):
+    setup = setups(plan("datasets: {movielens: {path: shop.csv}}"), "kunn")["movielens"]
+    assert setup.source == "movielens"
+
+
+def test_an_own_algorithm_under_a_name_that_is_now_built_in_stays_the_users(plan):
+    planned = plan("algorithms: {learned: {model: UserKNN}}")
+    entrant = setups(planned, "kunn")["movielens"].entrants["learned"]
+    assert (entrant.model, entrant.grid) == ("UserKNN", [{}])
+
+
+def test_studies_share_work_where_their_settings_agree(plan):
+    def fits(planned, study):
+        records = [job for key, job in planned.work.records.items() if key.startswith(study)]
+        return {outcome for job in records for outcome in job.outcomes}
+
+    planned = plan("{}")
+    assert fits(planned, "kunn/") < fits(planned, "extended/")
+    usual = "select_by: ndcg@10, measures: [ndcg@10]"
+    first = fits(plan(MINE % usual), "mine/")
+    assert first == fits(plan(MINE % "select_by: ndcg@10, measures: [hr@3, gini@50]"), "mine/")
+    assert first < fits(plan(MINE % f"{usual}, protocol: {{repeats: 6}}"), "mine/")
+    assert not first & fits(plan(MINE % f"{usual}, protocol: ratio"), "mine/")
+
+
+def test_the_resolved_config_gives_the_same_studies_again(plan):
+    for root, text in (MAIN, MINE % "ours: kunn"), (MAIN, "only: [coat, ease]"), (DEMO, "{}"):
+        first = plan(text, root)
+        second = plan(yaml.safe_dump(first.resolved(first.default)))
+        assert second.default == first.default
+        for name in first.default:
+            assert setups(second, name) == setups(first, name)
 
 
 def test_the_long_bprmf_search_has_267_points(plan):
-    config = plan((ROOT / "configs/bprmf_267.yaml").read_text()).config
-    for grid in config.algorithms["bprmf"].grid, config.datasets["movielens"].grids["bprmf"]:
-        assert len(grids.points(grid)) == 267
+    planned = plan((ROOT / "configs/bprmf_267.yaml").read_text())
+    for setup in planned.studies["kunn"].setups:
+        assert len(grids.points(setup.entrants["bprmf"].grid)) == 267
 
 
-def test_a_users_model_is_followed_through_its_imports(tmp_path):
-    (tmp_path / "mine.py").write_text("import os, helper\nfrom knnlab import (\n    KUNN,\n)\n")
-    (tmp_path / "helper.py").write_text("def f():\n    from deeper import g\n")
-    for name in ("deeper.py", "unused.py"):
-        (tmp_path / name).touch()
-    names = {path.name for path in code.of_model(f"{tmp_path}/mine.py:Mine")}
-    assert {"mine.py", "helper.py", "deeper.py", "kunn.py", "scorer.py"} <= names
-    assert not {"unused.py", "wrmf.py", "user_knn.py"} & names
-
-
-def test_no_computation_reads_the_papers_numbers():
-    steps = [path.stem for path in (code.PACKAGE / "steps").glob("*.py")]
-    readers = [step for step in steps if "paper.csv" in {path.name for path in code.of_step(step)}]
-    assert readers == ["kunn_tables"]
+@pytest.mark.parametrize(
+    "text",
+    [
+        b"from helper import (  # (see above)\n    f,\n)\n",
+        b"\xef\xbb\xbfimport helper\n",
+        b"import os; import helper\n",
+        b"if True: import helper\n",
+    ],
+)
+def test_a_users_model_is_followed_through_its_imports(plan, text):
+    Path("models").mkdir()
+    Path("models/mine.py").write_bytes(text)
+    Path("models/helper.py").write_text("def f():\n    from in_the_run_folder import g\n")
+    for name in ("in_the_run_folder.py", "unused.py"):
+        Path(name).touch()
+    names = {path.name for path in imports.behind("models/mine.py:Mine")}
+    assert names == {"mine.py", "helper.py", "in_the_run_folder.py"}

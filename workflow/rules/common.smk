@@ -1,82 +1,119 @@
-# Check the config, and define how a rule calls its step.
+# Check the config, and define how a rule finds its job and calls its step.
 
+import atexit
 import os
 import sys
 from pathlib import Path
 
+HOME = Path(str(workflow.current_basedir)).parents[1]
 # A checkout or an unpacked archive runs its own source, whichever knnlab is installed.
-SOURCE = Path(workflow.basedir, "src")
-if (SOURCE / "knnlab").is_dir():
-    sys.path.insert(0, str(SOURCE))
+if (HOME / "src/knnlab").is_dir():
+    sys.path.insert(0, str(HOME / "src"))
 
-from knnlab import launch
 from knnlab.errors import InputError
-from knnlab.workflow import lock
-from knnlab.workflow.jobs import data as data_jobs
-from knnlab.workflow.jobs import kunn as kunn_jobs
-from knnlab.workflow.jobs import kwknn as kwknn_jobs
-from knnlab.workflow.jobs import report as report_jobs
-from knnlab.workflow.jobs.common import describe
-from knnlab.workflow.plan import DEMO, MAIN, REDRAWN, TABLES, make_plans, redrawn
+from knnlab.steps import launch
+from knnlab.study import lock, requests, seals
+from knnlab.study.digests import Digests, of_value
+from knnlab.study.plan import DEMO, MAIN, REDRAWN, make_plans
 
 # Jobs use this Python whether or not its environment is activated. Paths reach them through
 # variables, because a path in a rule's command would rerun everything after a move.
 os.environ.update(
     PATH=os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()]),
-    KNNLAB_ENVS=str(Path(workflow.basedir, "envs")),
+    KNNLAB_ENVS=str(HOME / "envs"),
     KNNLAB_LAUNCH=launch.__file__,
 )
 
+digests = Digests(Path(".snakemake/knnlab/digests.json"))
+atexit.register(digests.save)
 try:
-    plans = make_plans(config)
+    plans = make_plans(config, HOME, digests)
 except InputError as error:
     sys.exit(f"Error in the config: {error}")
 
-ROOT = "{root}"
 ENVIRONMENT = "../../envs/environment.yaml"
 STEP = (
-    'NUMBA_NUM_THREADS={threads} PYTHONHASHSEED=0 python "$KNNLAB_LAUNCH" {params.job:q}'
-    " --log {log:q} --input {input:q} --output {output:q} 2>&1 | tee {log:q}"
+    'NUMBA_NUM_THREADS={threads} PYTHONHASHSEED=0 python "$KNNLAB_LAUNCH" {params.job:q} {log:q}'
+    " 2>&1 | tee {log:q}"
 )
+OUT = f"{{out,{MAIN}|{DEMO}}}"  # the root of a run that computes
 
 
-wildcard_constraints:
-    # `out` is the root of a run that computes, and `root` of one that may only draw.
-    out=f"{MAIN}|{DEMO}",
-    root=f"{MAIN}|{DEMO}|{REDRAWN}",
-    dataset="[^/]+",
-    setup="[^/]+",
-    algorithm="[^/]+",
-    method="[^/]+",
-    split=r"\d+",
-    first=r"\d+",
-    last=r"\d+",
+def refusing(function):
+    """Stop with the message alone. Snakemake would wrap it in a traceback."""
+
+    def checked(wildcards):
+        try:
+            return function(wildcards)
+        except InputError as error:
+            print(f"Error in the config: {error}", file=sys.stderr, flush=True)
+            os._exit(1)
+
+    return checked
 
 
-def planned(function):
-    """A function of a run's plan and a job's wildcards, as Snakemake can call it."""
-    return lambda wildcards: function(
-        plans[wildcards.get("out") or wildcards.get("root", MAIN)], wildcards
-    )
+class Job:
+    """A rule's view of its planned job, which `find` gives for the rule's wildcards."""
+
+    def __init__(self, find):
+        self.find = refusing(find)
+
+    def __call__(self, field):
+        """The input files in this field of the job."""
+        return lambda wildcards: getattr(self.find(wildcards), field) or []
+
+    def sized(self, least, per_megabyte):
+        """A resource that grows with the files of the job's dataset."""
+        return lambda wildcards: int(least + per_megabyte * self.find(wildcards).megabytes)
+
+    def step(self, name, *fields):
+        """The step, and the settings that it is given. A change to one of them reruns it."""
+
+        def settings(wildcards):
+            return {field: getattr(self.find(wildcards), field) for field in fields}
+
+        return step(name, settings, lambda wildcards: self.find(wildcards).watch)
 
 
-def step(name, arguments=lambda plan, wildcards: {}):
-    """A step's arguments and a hash of its code: a change to either reruns the job."""
-    return planned(lambda plan, wildcards: describe(name, arguments(plan, wildcards)))
+def planned(kind):
+    """The jobs of one kind, such as `fit`, by the wildcard of that name."""
+    return Job(lambda wildcards: getattr(plans[wildcards.out].work, kind)[wildcards[kind]])
 
 
-def tables(part):
-    """The files of a part's tables, and the form in which the page takes them."""
-    stems = [f"{ROOT}/{name}" for name in TABLES[part]]
-    data = [report(f"{stem}.csv", "../captions/table.rst", "Tables") for stem in stems]
-    shown = [f"{stem}.{suffix}" for stem in stems for suffix in ("md", "tex")]
-    return [*data, *shown, f"{ROOT}/work/{part}_tables.json"]
+def step(name, settings=lambda wildcards: {}, watch=lambda wildcards: []):
+    """The parameter that hands a job to the runner. `watch` gives the user's files behind it."""
+
+    def recipe(wildcards):
+        return of_value([name, settings(wildcards), watch(wildcards)], 24)
+
+    def request(wildcards, input, output):
+        files = requests.named(input.items()), requests.named(output.items())
+        given = recipe(wildcards), settings(wildcards), watch(wildcards)
+        return requests.Request(name, *given, *files).saved()
+
+    request.recipe = recipe
+    return request
 
 
-def figure(name, caption):
-    """The files of a figure."""
-    stem = f"{ROOT}/{name}"
-    return [report(f"{stem}.png", f"../captions/{caption}.rst", "Figures"), f"{stem}.pdf"]
+def rerun_broken_seals():
+    """Have each rule check its job's seal when the job is planned, and force it if that fails."""
+    inspector = seals.Inspector(digests)
+
+    def guard(guarded, recipe):
+        def check(wildcards):
+            first = guarded.output[0].apply_wildcards(dict(wildcards.items()))
+            given = [item(wildcards) if callable(item) else item for item in inputs]
+            if not inspector.is_intact(str(first), recipe(wildcards), given):
+                workflow.dag.forcefiles.add(first)
+            return []
+
+        inputs = list(guarded.input)
+        guarded.set_input(check)
+
+    for known in workflow.rules:
+        recipe = getattr(known.params.get("job"), "recipe", None)
+        if recipe and known.output:
+            guard(known, recipe)
 
 
 onstart:

@@ -1,40 +1,80 @@
-# Verdicts on the papers' claims, and the page that shows everything.
+# From records to tables, figures, verdicts and pages. A study decides which files it has.
+
+from functools import cache
+
+CAPTIONS = {".csv": ("table", "Tables"), ".png": ("figure", "Figures"), ".html": ("page", "Pages")}
 
 
-rule claims:
-    """A computed verdict per claim."""
-    input:
-        planned(lambda plan, _: plan.evidence()),
+def shown(files):
+    """The files, with captions for `snakemake --report`."""
+    for file in files:
+        caption, category = CAPTIONS.get(Path(file).suffix, (None, None))
+        yield report(file, f"../captions/{caption}.rst", category) if caption else file
+
+
+rule describe:
+    """The study with every default filled in, to keep with its records."""
     output:
-        tables("claims"),
+        description=OUT + "/records/{study,[^/]+}/study.json",
     log:
-        "{root}/logs/claims.log",
+        "{out}/logs/describe/{study}.log",
+    localrule: True
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=500,
+        mem_mb=200,
     params:
-        job=step("claims", report_jobs.claims),
+        job=step("describe", lambda w: {"study": plans[w.out].studies[w.study].model_dump()}),
     shell:
         STEP
 
 
-rule page:
-    """One self-contained page, with run times and provenance."""
-    input:
-        planned(lambda plan, _: plan.page_parts()),
-    output:
-        report("{root}/report.html", caption="../captions/page.rst", category="Report"),
-        "{root}/provenance.json",
-    log:
-        "{root}/logs/page.log",
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=500,
-    params:
-        job=step("page", report_jobs.page),
-    shell:
-        STEP
+for root, plan in plans.items():
+    prefix = "report" if root == MAIN else f"report_{Path(root).name}"
+    for study in plan.studies:
+        drawn = Job(lambda _, make=cache(plan.report_job), study=study: make(study))
+
+        rule:
+            """A study's tables, figures, verdicts and page."""
+            name:
+                f"{prefix}_{study}"
+            input:
+                records=drawn("records"),
+                exhibits=drawn("exhibits"),
+                printed=drawn("printed"),
+                after=drawn("description"),
+            output:
+                section=plan.section(study),
+                files=list(shown(plan.report(study))),
+            log:
+                f"{root}/logs/report/{study}.log",
+            conda:
+                ENVIRONMENT
+            threads: 1
+            resources:
+                mem_mb=1500,
+            params:
+                job=drawn.step("report", "study", "provenance"),
+            shell:
+                STEP
+
+    rule:
+        """The verdicts of all the default studies, on one page."""
+        name:
+            prefix.replace("report", "overview")
+        input:
+            sections=[plan.section(study) for study in plan.default],
+        output:
+            files=list(shown(plan.overview())),
+        log:
+            f"{root}/logs/overview.log",
+        conda:
+            ENVIRONMENT
+        threads: 1
+        resources:
+            mem_mb=500,
+        params:
+            job=step("overview", lambda _, plan=plan: {"provenance": plan.provenance}),
+        shell:
+            STEP

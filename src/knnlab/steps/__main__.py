@@ -1,55 +1,117 @@
-"""Runs one step. Its outputs appear whole or not at all, and its cost is kept beside its log."""
+"""Runs one step. Its outputs appear whole and sealed, or not at all."""
 
-import argparse
 import gc
 import importlib
-import json
+import inspect
 import resource
+import shutil
 import sys
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from knnlab.errors import InputError
+from knnlab.steps.progress import Progress
+from knnlab.steps.watch import Watch
+from knnlab.study import seals
+from knnlab.study.digests import Digests
+from knnlab.study.requests import Files, Request, flat
+
+UNREAD = "after"  # the name of inputs that must be made first, and that the step does not take
 
 
-def run(job: dict[str, object], inputs: list[Path], outputs: list[Path]) -> None:
-    module, _, function = str(job["_step"]).partition(":")
-    step = getattr(importlib.import_module(f"knnlab.steps.{module}"), function or "run")
+def run(request: Request, job: str) -> None:
+    started, inspector = time.perf_counter(), seals.Inspector(Digests())
+    inputs, outputs = flat(request.inputs), flat(request.outputs)
     with ExitStack() as stack:
         scratch = {
-            folder: stack.enter_context(TemporaryDirectory(dir=folder, prefix=".partial-"))
-            for folder in {output.parent for output in outputs}
+            folder: Path(stack.enter_context(TemporaryDirectory(dir=folder, prefix=".partial-")))
+            for folder in {Path(output).parent for output in outputs}
         }
-        partial = [Path(scratch[output.parent], output.name) for output in outputs]
-        step(inputs, partial, **{key: value for key, value in job.items() if key[0] != "_"})
-        for written, output in zip(partial, outputs, strict=True):
+        # By the clock of the file system, which on a cluster is not this machine's.
+        began = min((folder.stat().st_ctime_ns for folder in scratch.values()), default=0)
+        if outputs:
+            inspector.require_current(inputs)
+        read = {name: inspector.digest(name) for name in (*inputs, *request.watch)}
+        progress = Progress(job, [request.recipe, read])
+        progress.begin()
+        watch = Watch(request.watch, progress.journal)
+        partial = {output: scratch[Path(output).parent] / Path(output).name for output in outputs}
+        _call(request, partial, progress, watch)
+        sources = watch.stop()
+        progress.discard()
+        if not outputs:
+            return
+        hashes = {name: inspector.digest(name) for name in sources}
+        _require_unedited(sources, began)
+        _remove_dropped(outputs)
+        for output, written in partial.items():
+            shutil.rmtree(output, ignore_errors=True)
             written.replace(output)
+    made = {output: Digests()(output) for output in outputs}
+    used = {name: read[name] for name in inputs if seals.is_result(name)}
+    seals.Seal(job, request.recipe, used, made, hashes, watch.packages(), _cost(started)).write()
+
+
+def _call(request: Request, partial: dict[str, Path], progress: Progress, watch: Watch) -> None:
+    module, _, function = request.step.partition(":")
+    step = getattr(importlib.import_module(f"knnlab.steps.{module}"), function or "run")
+    parameters = inspect.signature(step).parameters
+    arguments = dict(request.settings) | _paths(request.outputs, partial.__getitem__)
+    for name, value in _paths(request.inputs, Path).items():
+        if name != UNREAD and (value != [] or parameters[name].default is not None):
+            arguments[name] = value
+    if "progress" in parameters:
+        arguments["progress"] = progress.resumed()
+    if "provenance" in parameters:
+        from knnlab.study.provenance import collect
+
+        arguments["provenance"] = collect(flat(request.inputs), module, **arguments["provenance"])
+    watch.start()
+    step(**arguments)
+
+
+def _paths(files: Files, locate: Callable[[str], Path]) -> dict[str, Path | list[Path]]:
+    return {
+        name: locate(value) if isinstance(value, str) else list(map(locate, value))
+        for name, value in files.items()
+    }
+
+
+def _require_unedited(sources: list[str], began: int) -> None:
+    """Otherwise the seal would vouch for content that the job did not see."""
+    for name in sources:
+        path = seals.located(name)
+        files = [path, *path.rglob("*")] if path.is_dir() else [path]
+        if not path.exists() or any(file.stat().st_ctime_ns > began for file in files):
+            raise seals.edited(name)
+
+
+def _remove_dropped(outputs: list[str]) -> None:
+    """What this job made last time, and makes no longer."""
+    if earlier := seals.read(outputs[0]):
+        for name in earlier.outputs.keys() - set(outputs):
+            Path(name).unlink(missing_ok=True)
+
+
+def _cost(started: float) -> dict[str, float]:
+    usage = resource.getrusage(resource.RUSAGE_SELF)
+    return {
+        "seconds": round(time.perf_counter() - started, 2),
+        "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 2),
+        "peak_mb": round(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)),
+    }
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m knnlab.steps")
-    parser.add_argument("job", type=json.loads)
-    parser.add_argument("--log", type=Path, required=True)
-    parser.add_argument("--input", type=Path, nargs="*", default=[])
-    parser.add_argument("--output", type=Path, nargs="*", default=[])
-    args, started = parser.parse_args(), time.perf_counter()
-    rule = args.log.parts[args.log.parts.index("logs") + 1].removesuffix(".log")
+    request, log = sys.argv[1:]
+    job = log.partition("/logs/")[2].removesuffix(".log")
     try:
-        run(args.job, args.input, args.output)
-        usage = resource.getrusage(resource.RUSAGE_SELF)
-        record = {
-            "rule": rule,
-            "inputs": list(map(str, args.input)),
-            "outputs": list(map(str, args.output)),
-            "seconds": round(time.perf_counter() - started, 2),
-            "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 2),
-            "peak_mb": round(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)),
-        }
-        args.log.with_suffix(".json").write_text(json.dumps(record))
+        run(Request.read(request), job)
     except (InputError, OSError, MemoryError) as error:
-        sys.exit(f"Error in {rule}: {error or type(error).__name__}")
+        sys.exit(f"Error in {job.partition('/')[0]}: {error or type(error).__name__}")
     except KeyboardInterrupt:
         sys.exit(130)
 

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 if __name__ == "__main__":
-    sys.path[0] = str(Path(__file__).parents[1])
+    sys.path[0] = str(Path(__file__).parents[2])
     importlib.import_module("knnlab")
     sys.path[0] = str(Path.cwd())  # so that the libraries beside knnlab hide none of this Python's
     runpy.run_module("knnlab.steps", run_name="__main__")

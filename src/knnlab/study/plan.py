@@ -1,0 +1,201 @@
+"""What a run consists of: its studies, the jobs behind them, and the files that they lead to."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from knnlab.data.origins import origins
+from knnlab.errors import InputError
+from knnlab.publish.manifest import ARCHIVED, MANIFEST, read_manifest
+from knnlab.report.files import OVERVIEW, files
+from knnlab.study import check, jobs, version1
+from knnlab.study.config import naming, validate
+from knnlab.study.description import Settings, Study
+from knnlab.study.digests import Digests
+from knnlab.study.layers import Layers, Values, merged
+from knnlab.study.narrow import Selection
+from knnlab.study.resolve import require_known, resolve
+from knnlab.study.work import Work
+
+MAIN, DEMO, REDRAWN = "results", "results/demo", "results/redrawn"
+
+
+class Drawing:
+    """Studies under the root `out`, as far as they are drawn from records."""
+
+    out: str
+    studies: dict[str, Study]
+    default: list[str]
+    provenance: Settings
+
+    def __init__(self, folders: dict[str, Path]) -> None:
+        self.folders = folders
+
+    def records(self, study: str) -> list[str]:
+        """The study's description, then its folders of records."""
+        raise NotImplementedError
+
+    def report(self, study: str) -> list[str]:
+        with naming(f"studies.{study}.exhibits"):
+            return [f"{self.out}/{study}/{name}" for name in files(self.studies[study])]
+
+    def overview(self) -> list[str]:
+        return [f"{self.out}/{name}" for name in OVERVIEW]
+
+    def section(self, study: str) -> str:
+        return f"{self.out}/work/sections/{study}.json"
+
+    def report_job(self, name: str) -> jobs.Report:
+        study, (description, *folders) = self.studies[name], self.records(name)
+        printed = self.folders[name] / "printed.csv" if name in self.folders else None
+        judges = [claim.judge for claim in study.claims if claim.judge]
+        return jobs.Report(
+            study=study.model_dump(mode="json"),
+            provenance=self.provenance,
+            description=description,
+            records=[folder for folder in folders if "." not in Path(folder).name],
+            exhibits=[folder for folder in folders if "." in Path(folder).name],
+            printed=str(printed) if printed and printed.exists() else None,
+            watch=jobs.own_files([], judges),
+        )
+
+
+class Plan(Drawing):
+    """A run that computes."""
+
+    def __init__(self, layers: Layers, out: str, digests: Digests) -> None:
+        super().__init__(layers.folders)
+        self.out, self._layers, self._digests = out, layers, digests
+        self.config = config = validate(layers.values, "demo" if out == DEMO else "")
+        require_known(config.default, config.studies, "default")
+        version1.steer(config, layers.shipped, layers.replaced)
+        wanted = config.default if out == DEMO else config.studies
+        self._resolved = {name: resolve(name, config, layers) for name in wanted}
+        for name, found in self._resolved.items():
+            check.require_free_name(name)
+            if name not in layers.shipped:
+                check.check_claims(found.study)
+        self._selection = Selection(config, [found.study for found in self._resolved.values()])
+        narrowed = [self._selection.narrowed(found.study) for found in self._resolved.values()]
+        self.studies = {study.name: study for study in narrowed if _can_run(study)}
+        self.default = [name for name in config.default if name in self.studies]
+        self.work = Work(out, _archived_fingerprints() if out == MAIN else {})
+        self._records = {n: self.work.add(s, self._resolved[n]) for n, s in self.studies.items()}
+        self.provenance = {"config": self.resolved(self.default)}
+
+    @property
+    def targets(self) -> list[str]:
+        """Every study's name, also of those that `only` and `skip` leave empty."""
+        return list(self._resolved)
+
+    def records(self, study: str) -> list[str]:
+        return [f"{self.out}/records/{study}/study.json", *self._records[study]]
+
+    def made_by(self, studies: Iterable[str]) -> list[str]:
+        """The files of the studies that a target asks for."""
+        self._selection.require_honoured([self._resolved[name].study for name in studies])
+        return [file for name in studies if name in self.studies for file in self.report(name)]
+
+    def everything(self) -> list[str]:
+        if not (made := self.made_by(self.config.default)):
+            raise InputError("nothing is left to run. Check `only`, `skip` and `default`.")
+        return [*made, *self.overview()]
+
+    def report_job(self, name: str) -> jobs.Report:
+        """Checked only now, so that a missing file stops no study but its own."""
+        study = self.studies[name]
+        for setup in study.setups:
+            for origin in origins(self._resolved[name].data[setup.dataset]).values():
+                if not origin.is_remote and not Path(origin.location).exists():
+                    raise InputError(f"datasets.{setup.dataset}: {origin.location} does not exist.")
+        check.check_models(study, self._digests)
+        job = super().report_job(name)
+        job.provenance = {"config": self.resolved([name])}
+        return job
+
+    def resolved(self, studies: Iterable[str]) -> Values:
+        """A config under which the default target runs exactly these studies again."""
+        values, chosen = self._layers.values, [self.studies[name] for name in studies]
+        datasets = {setup.dataset for study in chosen for setup in study.setups}
+        models = {name for study in chosen for name in study.labels}
+        used: Values = {
+            key: values[key] for key in ("version", "seed", "kunn", "kwknn") if key in values
+        }
+        for section, names in (
+            ("datasets", datasets),
+            ("algorithms", models),
+            ("classifiers", models),
+        ):
+            used[section] = {
+                name: values[section][name] for name in sorted(names & values[section].keys())
+            }
+        config = merged(self._layers.written, used) | {"default": [study.name for study in chosen]}
+        config |= {"only": self.config.only, "skip": self.config.skip}
+        if self.out == DEMO:  # its datasets replace the others
+            setups = {setup.name for study in chosen for setup in study.setups}
+            config |= {"only": sorted(setups | models), "skip": []}
+        return {key: value for key, value in config.items() if key not in ("against", "demo")}
+
+    def own_files(self, studies: Iterable[str]) -> list[str]:
+        """The user's code, `files:` and study folders behind these studies."""
+        found = set()
+        for name in studies:
+            study = self.studies[name]
+            entrants = [entrant for setup in study.setups for entrant in setup.entrants.values()]
+            named = [m for setup in study.setups for m in (*setup.measures, *setup.select_by)]
+            found |= set(jobs.own_files(entrants, named + [c.judge or "" for c in study.claims]))
+            if name in self.folders and name not in self._layers.shipped:
+                folder = self.folders[name]
+                found |= {
+                    str(f) for f in (folder / "study.yaml", folder / "printed.csv") if f.exists()
+                }
+        return sorted(found)
+
+    def data_locations(self) -> list[str]:
+        entries = [*self.config.datasets.values()]
+        entries += [data for found in self._resolved.values() for data in found.data.values()]
+        return sorted({origin.location for data in entries for origin in origins(data).values()})
+
+
+class Redrawing(Drawing):
+    """The studies of the archive that is unpacked here, from their records alone."""
+
+    def __init__(self, folders: dict[str, Path]) -> None:
+        super().__init__(folders)
+        self.out, self.provenance = REDRAWN, {"archived": f"{ARCHIVED}/provenance.json"}
+        described = sorted(Path(ARCHIVED).glob("records/*/study.json"))
+        self.studies = {f.parent.name: Study.model_validate_json(f.read_bytes()) for f in described}
+        recorded: dict[str, Any] = json.loads(Path(ARCHIVED, "provenance.json").read_bytes())
+        self.default = recorded["config"]["default"]
+
+    def records(self, study: str) -> list[str]:
+        root = Path(ARCHIVED, "records", study)
+        folders = sorted(str(path) for path in root.iterdir() if path.is_dir())
+        return [str(root / "study.json"), *folders]
+
+    def everything(self) -> list[str]:
+        return [*(file for name in self.studies for file in self.report(name)), *self.overview()]
+
+
+def make_plans(written: Values, home: Path, digests: Digests | None = None) -> dict[str, Any]:
+    """By root, the plans of the main run and the demo, and of an archive unpacked here."""
+    layers, digests = Layers.of(written, Path(home)), digests or Digests()
+    plans: dict[str, Drawing] = {
+        MAIN: Plan(layers, MAIN, digests),
+        DEMO: Plan(layers.of_demo(), DEMO, digests),
+    }
+    if Path(MANIFEST).exists() and read_manifest(Path())["format_version"] > 1:
+        plans[REDRAWN] = Redrawing(layers.folders)
+    return plans
+
+
+def _can_run(study: Study) -> bool:
+    has_work = bool(study.labels or (study.exhibits and study.task == "classify"))
+    return has_work and any(not setup.not_run for setup in study.setups)
+
+
+def _archived_fingerprints() -> dict[str, str]:
+    if not Path(MANIFEST).exists():
+        return {}
+    return {data["dataset"]: data["fingerprint"] for data in read_manifest(Path())["datasets"]}

@@ -1,0 +1,84 @@
+title: KUNN and LearnedKNN on published benchmarks
+notes:
+  - Three papers released their splits and compared up to 22 methods on them. None ran KUNN. A22 is
+    Anelli et al. (UMAP 2022), A23 Anelli et al. (RecSys 2023), and D21 Ferrari Dacrema et al.
+    (TOIS 2021).
+  - Rows marked "authors'" use the papers' parameters. Every other algorithm is tuned here on
+    validation data, with the same number of trials.
+  - LearnedKNN's recipe came from trials that saw these test sets. Its further design and all its
+    settings were chosen on validation data.
+  - A model may take 6 GB, which leaves its job room under 8.
+datasets:
+  movielens_folds:
+    measures: &a22 [ndcg@10, ndcg@20, recall@10, recall@20, precision@10, precision@20, mrr@10, mrr@20]
+    select_by: ndcg@10
+    grids:
+      item_authors: {<<: &item {direction: target, include_self: true, normalize: false},
+                     k: 95, similarity: cosine}
+      user_authors: {<<: &user {direction: source, include_self: true, weighted: true, normalize: false},
+                     k: 117, similarity: correlation}
+      rp3beta_authors: {<<: &walk {normalize: true, keep_per_target: true},
+                        k: 158, alpha: 1.4350197, beta: 0.3265517}
+  epinions:
+    measures: *a22
+    select_by: ndcg@10
+    grids:
+      item_authors: {<<: *item, k: 137, similarity: cosine}
+      user_authors: {<<: *user, k: 139, similarity: cosine}
+      rp3beta_authors: {<<: *walk, k: 144, alpha: 0.8719344, beta: 0.2483698}
+  gowalla:
+    skip: [ease_authors]
+    grids:
+      item_authors: {<<: *item, k: 508, similarity: dot}
+      user_authors: {<<: *user, k: 146, similarity: cosine}
+      rp3beta_authors: {<<: *walk, k: 777, alpha: 0.5663562, beta: 0.0010854}
+  allrecipes:
+    skip: [item_authors, user_authors, rp3beta_authors, ease_authors]
+  citeulike:
+    measures: [recall@50]
+    skip: [item_authors, user_authors, ease_authors]
+    grids:
+      rp3beta_authors: {<<: *walk, k: 710, alpha: 0, beta: 0}
+algorithms:
+  learned:
+  kunn:
+  family: {model: UnifiedKNN, label: "family, free exponents"}
+  ease:
+  rp3beta:
+  item_based:
+  user_based:
+  pop:
+  # An empty space leaves the grid's one point.
+  ease_authors: {model: EASE, label: "EASE, authors'", space: {}, grid: {regularization: 238.5621338}}
+  rp3beta_authors: {model: RP3beta, label: "RP3beta, authors'", space: {}}
+  item_authors: {model: ItemKNN, label: "item-based, authors'", space: {}}
+  user_authors: {model: UserKNN, label: "user-based, authors'", space: {}}
+ours: learned
+protocol: {kind: given}
+measures: [recall@20, ndcg@20]
+select_by: recall@20
+search: {kind: tpe, trials: 20, first_split_only: true, sample_users: 4000}
+max_gigabytes: 6
+claims:
+  - name: beats_neighbours
+    says: KUNN beats user-based and item-based.
+    winner: kunn
+    over: [user_based, item_based]
+  - name: learned_beats_neighbours
+    says: LearnedKNN beats KUNN, RP3beta, user-based and item-based.
+    over: [kunn, rp3beta, item_based, user_based]
+  - name: learned_beats_ease
+    says: LearnedKNN beats EASE.
+    over: [ease]
+exhibits:
+  among_printed:
+    reproduces:
+      {pop: MostPop, item_authors: ItemKNN, user_authors: UserKNN, rp3beta_authors: RP3beta,
+       ease_authors: EASE}
+    reproduces_on: {citeulike: {pop: TopPopular}}
+    rank_of: [kunn, learned]
+    notes:
+      - We infer two slips in A22. Its EASE rows equal the best single fold, and not the mean of
+        five. Its Epinions table has precision and recall at 10 exchanged. Both are shown as printed.
+      - A23 did not binarise Allrecipes, so its figures for models that weigh ratings differ there.
+  exponent:

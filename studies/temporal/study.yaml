@@ -1,0 +1,23 @@
+title: Does a split by time change the ranking?
+notes:
+  - The same algorithms with the same budget on MovieLens 100K, where a fifth of the preferences are
+    held out at random, as each user's latest, or after one cut in time for everyone.
+  - This data played no part in designing LearnedKNN.
+datasets: [movielens_100k]
+algorithms: [learned, kunn, ease, rp3beta, item_based, user_based, pop]
+ours: learned
+protocols:
+  random: {kind: ratio, test_share: 0.2, repeats: 1}
+  latest: {kind: ratio, test_share: 0.2, order: time}
+  cut: {kind: time, test_share: 0.2}
+measures: [ndcg@10, recall@20]
+select_by: ndcg@10
+search: {kind: tpe, trials: 30}
+claims:
+  - name: learned_beats_baselines
+    says: LearnedKNN outperforms KUNN and EASE.
+    over: [kunn, ease]
+  - name: personal_beats_pop
+    says: Every personalised algorithm outperforms pop.
+    winner: [learned, kunn, ease, rp3beta, item_based, user_based]
+    over: [pop]

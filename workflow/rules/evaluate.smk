@@ -1,0 +1,116 @@
+# Every protocol, for recommenders and classifiers alike: split, search, test, measure.
+
+batch = planned("batch")
+fit = planned("fit")
+records = planned("records")
+exhibit = planned("exhibit")
+
+FIT = "setup", "algorithm", "entrant", "select_by", "numbers", "seed", "max_gigabytes"
+
+
+rule split:
+    """Outer splits and their inner splits, shared by all algorithms."""
+    input:
+        prepared=batch("prepared"),
+    output:
+        train=OUT + "/work/splits/{batch}/train.npz",
+        test=OUT + "/work/splits/{batch}/test.npz",
+        counts=OUT + "/work/splits/{batch}/counts.json",
+    log:
+        "{out}/logs/split/{batch}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=batch.sized(1000, 6),
+    params:
+        job=batch.step("split", "setup", "protocol", "numbers", "seed"),
+    shell:
+        STEP
+
+
+rule search:
+    """Score parameters on the inner splits. It is not given the test file."""
+    input:
+        train=fit("train"),
+    output:
+        trials=OUT + "/work/fits/{fit}/trials.json",
+    log:
+        "{out}/logs/search/{fit}.log",
+    conda:
+        ENVIRONMENT
+    threads: fit.sized(1, 0.02)
+    resources:
+        mem_mb=lambda wildcards: fit.find(wildcards).memory_mb,
+    params:
+        job=fit.step("search", *FIT, "search"),
+    shell:
+        STEP
+
+
+rule test:
+    """Refit at the chosen parameters, and keep ranks, lists or predictions."""
+    input:
+        train=fit("train"),
+        test=fit("test"),
+        trials=fit("trials"),
+    output:
+        outcome=OUT + "/work/fits/{fit}/outcome.npz",
+    log:
+        "{out}/logs/test/{fit}.log",
+    conda:
+        ENVIRONMENT
+    threads: fit.sized(1, 0.02)
+    resources:
+        mem_mb=lambda wildcards: fit.find(wildcards).memory_mb,
+    params:
+        job=fit.step("test", *FIT, "depth"),
+    shell:
+        STEP
+
+
+rule measure:
+    """A study's measures on one set-up. Nothing is fitted."""
+    input:
+        train=records("train"),
+        test=records("test"),
+        counts=records("counts"),
+        about=records("about"),
+        outcomes=records("outcomes"),
+        trials=records("trials"),
+    output:
+        records=directory(OUT + "/records/{records,[^/]+/[^/.]+}"),
+    log:
+        "{out}/logs/measure/{records}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=records.sized(1000, 4),
+    params:
+        job=records.step("measure", "setup"),
+    shell:
+        STEP
+
+
+rule exhibit:
+    """What only one paper shows, on one set-up."""
+    input:
+        prepared=exhibit("prepared"),
+        names=exhibit("names"),
+        train=exhibit("train"),
+        test=exhibit("test"),
+        outcomes=exhibit("outcomes"),
+    output:
+        folder=directory(OUT + "/records/{exhibit,[^/]+/[^/.]+[.](?!json)[^/.]+}"),
+    log:
+        "{out}/logs/exhibit/{exhibit}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=exhibit.sized(1500, 14),
+    params:
+        job=exhibit.step("exhibit", "exhibit", "settings", "setup", "seed"),
+    shell:
+        STEP
