@@ -8,7 +8,7 @@ from scipy import sparse
 
 from knnlab.errors import InputError
 from knnlab.recommend.base import best_items
-from knnlab.recommend.ranks import scored_blocks
+from knnlab.recommend.ranks import best_of, is_built_in, scored_blocks
 from knnlab.serve.histories import Histories
 from knnlab.serve.ids import Id, OneOrMore, listed
 
@@ -83,21 +83,21 @@ def ask(
 def advise(model: Model, histories: Histories, question: Question) -> Iterator[list[Advice]]:
     """A list for each user in turn. It holds no item that they have rated, whatever the rating."""
     users, newcomer, n, explain, offered = question
-    if newcomer is None:
-        asked, likes, rated = model, histories.likes, histories.rated
-    else:
-        asked, likes, rated = _AsKnown(model, newcomer), newcomer, newcomer
+    likes, rated = (histories.likes, histories.rated) if newcomer is None else (newcomer, newcomer)
     items, popular = histories.items, histories.popular
     if offered is not None:
         popular = popular[offered[popular]]
-    lists = _best_unrated(asked, likes, rated, users, min(n, len(items)), offered)
+    if newcomer is None and offered is None:
+        lists = _from_top_lists(model, histories, users, min(n, len(items)))
+    else:
+        lists = _from_all_scores(model, rated, question)
     for row, best in zip(users.tolist(), lists, strict=True):
         user = histories.users[row] if newcomer is None else None
         has_likes = likes.indptr[row + 1] > likes.indptr[row]
         best = [(item, score) for item, score in best if has_likes and score != 0]  # 0 says nothing
         advice = []
         for rank, (item, score) in enumerate(best, 1):
-            shares = asked.explain(row, item) if explain else {}  # type: ignore[attr-defined]
+            shares = _shares(model, row, newcomer, item) if explain else {}
             total = abs(sum(shares.values())) or abs(score)  # so that a share keeps its sign
             because = {items[j]: share / total for j, share in shares.items()}
             advice.append(Advice(user, rank, items[item], score, "model", because))
@@ -126,42 +126,35 @@ def similar(model: Model, histories: Histories, item: int, n: int) -> list[Simil
     ]
 
 
-class _AsKnown:
-    """A fitted model whose only user is someone new."""
-
-    def __init__(self, model: Model, history: sparse.csr_array) -> None:
-        self.model, self.history = model, history
-
-    def scores(self, users: np.ndarray) -> np.ndarray:
-        return self.model.scores_new(self.history)  # type: ignore[attr-defined]
-
-    def explain(self, user: int, item: int) -> dict[int, float]:
-        return self.model.explain_new(self.history, item)  # type: ignore[attr-defined]
+def _shares(
+    model: Model, user: int, newcomer: sparse.csr_array | None, item: int
+) -> dict[int, float]:
+    if newcomer is None:
+        return model.explain(user, item)  # type: ignore[attr-defined]
+    return model.explain_new(newcomer, item)  # type: ignore[attr-defined]
 
 
-def _best_unrated(
-    model: Model | _AsKnown,
-    likes: sparse.csr_array,
-    rated: sparse.csr_array,
-    users: np.ndarray,
-    n: int,
-    offered: np.ndarray | None,
+def _from_all_scores(model: Model, rated: sparse.csr_array, question: Question) -> Iterator[Best]:
+    for _, scores in scored_blocks(model, question.users, rated, question.newcomer is not None):
+        if question.offered is not None:
+            scores[:, ~question.offered] = np.nan
+        for row in scores:
+            best = best_of(row, min(question.n, len(row)))
+            yield list(zip(best.tolist(), row[best].tolist(), strict=True))
+
+
+def _from_top_lists(
+    model: Model, histories: Histories, users: np.ndarray, n: int
 ) -> Iterator[Best]:
-    if offered is not None:
-        columns = np.flatnonzero(offered)
-        for _, scores in scored_blocks(model, users, rated):  # NaN where rated, which sorts last
-            for row in scores[:, columns]:
-                order = np.argsort(-row, kind="stable")[:n]
-                order = order[~np.isnan(row[order])]
-                yield list(zip(columns[order].tolist(), row[order].tolist(), strict=True))
-        return
+    """Faster for a neighbour model, which then visits only the items that it can reach."""
+    # A model hides its own R at no cost. Its lists are taken deep enough to lose the rest.
+    likes = model.R_ if is_built_in(type(model)) else histories.likes  # type: ignore[attr-defined]
+    others = np.diff(histories.rated.indptr) - np.diff(likes.indptr)
     for first in range(0, len(users), USERS_PER_BLOCK):
         block = users[first : first + USERS_PER_BLOCK]
-        # The model leaves out liked items, so its list must be deep enough to lose the other rated.
-        others = np.diff(rated[block].indptr) - np.diff(likes[block].indptr)
-        tops, scores = best_items(model, likes, block, min(n + int(others.max()), likes.shape[1]))
-        for user, top, score in zip(block, tops, scores, strict=True):
-            keep = (top >= 0) & ~np.isin(top, _row(rated, user))
+        depth = min(n + int(others[block].max()), likes.shape[1])
+        for user, top, score in zip(block, *best_items(model, likes, block, depth), strict=True):
+            keep = (top >= 0) & ~np.isin(top, _row(histories.rated, user))
             yield list(zip(top[keep][:n].tolist(), score[keep][:n].tolist(), strict=True))
 
 

@@ -1,12 +1,13 @@
 """From a model's name, or a model object, to a new and unfitted model."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from copy import deepcopy
 from typing import NamedTuple, TypeGuard, cast
 
 import knnlab
 from knnlab.errors import InputError, nearest
 from knnlab.evaluate import models
+from knnlab.evaluate.grids import Point
 from knnlab.recommend.base import Recommender
 from knnlab.serve.advice import Model
 
@@ -29,16 +30,16 @@ class Recipe(NamedTuple):
     """How to make a model, with the parameters that were asked for."""
 
     make: Callable[..., object]
-    point: Mapping[str, object]
+    point: Point
 
     def build(self) -> Model:
-        model = models.build(self.make, models.seeded(self.make, dict(self.point), 0))
+        model = models.build(self.make, models.seeded(self.make, self.point, 0))
         if not (hasattr(model, "fit") and hasattr(model, "scores")):
             raise InputError(f"{type(model).__name__} needs the methods fit and scores.")
         return cast(Model, model)
 
 
-def named(name: str, point: Mapping[str, object]) -> Recipe:
+def named(name: str, point: Point) -> Recipe:
     """One of ours by its short name or its class's, `file.py:Class`, or `package.Class`."""
     if "." not in name and name.lower() not in MODELS and name not in MODELS.values():
         raise InputError(f"There is no model '{name}'. {nearest(name, MODELS)}")
@@ -63,5 +64,5 @@ def is_built_in(model: object) -> TypeGuard[Recommender]:
     return name in MODELS.values() and type(model) is getattr(knnlab, name)
 
 
-def described(point: Mapping[str, object]) -> str:
+def described(point: Point) -> str:
     return ", ".join(f"{name}={value!r}" for name, value in point.items()) or "its defaults"

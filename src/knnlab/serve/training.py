@@ -1,12 +1,12 @@
 """Which model to fit, and fitting it: what `knnlab.fit` and the commands share."""
 
-from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 
 from scipy import sparse
 
 from knnlab.errors import InputError
+from knnlab.evaluate.grids import Point
 from knnlab.serve import models, studied, tuning
 from knnlab.serve.advice import Model
 from knnlab.serve.output import Log
@@ -14,7 +14,7 @@ from knnlab.serve.output import Log
 
 def recipe_for(
     model: Model | str | None,
-    point: Mapping[str, object],
+    point: Point,
     tune: bool,
     study: str | PathLike[str] | None,
     algorithm: str | None,
