@@ -201,9 +201,10 @@ def test_times_follow_their_pairs_through_repeats_thresholds_and_the_core(run):
     rows += ["b,z,5,70", "c,z,5,80"]
     for order in rows, rows[::-1]:
         content = "\n".join(["user,item,rating,timestamp", *order])
-        data = run(content, min_per_user=2, min_per_item=2, test="c,x,5\nb,x,1\na,y,5\n")
+        data = run(content, min_per_user=2, min_per_item=2, test="c,x,5\nb,x,3\na,y,5\n")
         assert (data.names, data.times.tolist()) == (["x", "y"], [20, 40, 50, 60])
         assert data.test_likes.toarray().tolist() == [[0, 1], [0, 0]]
+        assert data.test_rated.toarray().tolist() == [[0, 1], [1, 0]]
         assert [list(step.values())[1:] for step in data.record["filters"]] == [
             [3, 4, 7],
             [3, 3, 6],

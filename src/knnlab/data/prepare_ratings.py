@@ -81,6 +81,7 @@ def _binarised(data: RatingsData, ratings: Ratings, account: Account) -> Prefere
         prepared.test_likes, prepared.test_dislikes = _binarise(
             data, ratings.test, shape, like_from, where, account
         )
+        prepared.test_rated = _rated(ratings.test, shape)
     account.count("read", users=shape[0], items=shape[1], preferences=len(ratings.train.user))
     _count("binarised", prepared.likes, account)
     return prepared
@@ -132,8 +133,10 @@ def _core(
     if whole.times is not None:
         is_kept = users.repeat(np.diff(whole.likes.indptr)) & items[whole.likes.indices]
         core.times = whole.times[is_kept]
-    if whole.test_likes is not None and whole.test_dislikes is not None:
-        core.test_likes, core.test_dislikes = kept(whole.test_likes), kept(whole.test_dislikes)
+    core.test_likes, core.test_dislikes, core.test_rated = (
+        None if matrix is None else kept(matrix)
+        for matrix in (whole.test_likes, whole.test_dislikes, whole.test_rated)
+    )
     step = f"core of {min_per_user} per user and {min_per_item} per item"
     account.say(
         f"the {step} keeps {users.sum():,} users, {items.sum():,} items and "
@@ -182,11 +185,15 @@ def _given(
         read += entries.values()
     account.fingerprint = fingerprint([users, items], *(array for part in read for array in part))
     union = _union([matrix for fold in folds for matrix in fold if matrix is not None])
-    rated_pairs = _union([part.where(np.ones(len(part.user), bool), shape) for part in read])
+    rated_pairs = _union([_rated(part, shape) for part in read])
     account.count("read", users=shape[0], items=shape[1], preferences=rated_pairs.nnz)
     _count("binarised", union, account)
     none = sparse.csr_array(shape, dtype=np.float32)
     return Preferences(union, none, no_times="a given split has no times.", folds=folds), items
+
+
+def _rated(entries: Entries, shape: tuple[int, int]) -> sparse.csr_array:
+    return entries.where(np.ones(len(entries.user), bool), shape)
 
 
 def _union(matrices: list[sparse.csr_array]) -> sparse.csr_array:

@@ -30,6 +30,7 @@ class Preferences:
     test_dislikes: sparse.csr_array | None = None
     folds: list[Fold] = field(default_factory=list)
     all_candidates: bool = False  # in a given split, also the items that training lacks
+    test_rated: sparse.csr_array | None = None  # every randomly selected pair, however rated
 
 
 @dataclass
