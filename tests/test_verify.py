@@ -1,56 +1,304 @@
+"""`verify` on small runs that are written here: what an honest rerun moves passes, and no more."""
+
 import json
 import shutil
 
+import numpy as np
+import pandas as pd
 import pytest
 
+from knnlab.cli import main
 from knnlab.errors import InputError
+from knnlab.evaluate.significance import holm, paired
 from knnlab.publish.comparison import compare
 
-TABLE = """dataset,measure,algorithm,mean,std,paper_mean
-movielens,hr@10,kunn,0.2,0.01,0.217
-movielens,hr@10,wrmf,0.3,0.01,0.217
-yahoo_user,hr@10,kunn,0.4,0.01,0.378
-"""
+USERS = 1000
+ALGORITHMS = ("kunn", "mine", "pop")  # `mine` is not exact
+
+
+def hits(count, first=0):
+    return np.roll(np.arange(USERS) < count, first).astype(float)
+
+
+# KUNN leads `mine` by 20 users to 9, so that p is .041; with 19 to 9 it would be .059.
+HITS = {"kunn": hits(300), "mine": hits(289, 20), "pop": hits(100)}
+
+
+def write(root, changed=(), k=10, scores=(0.3, 0.2995), search="grid", points=(10, 20)):
+    """The tables and records of a study whose users have these hits."""
+    values = HITS | dict(changed)
+    pairs = [("kunn", "mine"), ("kunn", "pop"), ("mine", "pop")]
+    tests = pd.DataFrame(
+        [("shop", "hr@10", a, b, USERS, *paired(values[a] - values[b])) for a, b in pairs],
+        columns="dataset measure algorithm baseline users difference low high p".split(),
+    )
+    means = pd.Series({name: row.mean() for name, row in values.items()})
+    verdict = "holds" if tests.p[0] < 0.05 else "holds but within noise"
+    claims = pd.DataFrame([{"claim": "wins", "dataset": "shop", "verdict": verdict}])
+    on_shop = {"dataset": "shop", "measure": "hr@10", "algorithm": list(values)}
+    ranks = means.rank(ascending=False).to_numpy()
+    tables = {
+        "claims": claims,
+        "s/claims": claims,
+        "s/table": pd.DataFrame(on_shop | {"mean": means.to_numpy(), "std": 0.01}),
+        "s/significance": tests.assign(p_holm=holm(tests.p.to_numpy())),
+        "s/parameters": pd.DataFrame(on_shop | {"split": 1, "parameters": ["k=10", f"k={k}", ""]}),
+        "s/mean_ranks": pd.DataFrame(
+            {"algorithm": list(values), "mean_rank": ranks, "datasets": 1}
+        ),
+        "s/training_times": pd.DataFrame(on_shop | {"fit_seconds": len(str(root))}),
+    }
+    (root / "s").mkdir(parents=True)
+    for name, table in tables.items():
+        table.to_csv(root / f"{name}.csv", index=False, float_format="%.6g")
+
+    setup = {"name": "shop", "label": "Shop", "dataset": "shop", "kind": "ratings", "protocol": {}}
+    setup |= {"search": {"kind": search}, "measures": ["hr@10"], "select_by": ["hr@10"]}
+    setup["entrants"] = {name: {"model": "KUNN", "grid": [{}]} for name in ALGORITHMS}
+    study = {"name": "s", "title": "S", "task": "recommend", "seed": 1, "setups": [setup]}
+    study["labels"] = {name: name for name in ALGORITHMS}
+    study["claims"] = [{"name": "wins", "says": "It wins.", "winner": ["kunn"], "over": ["mine"]}]
+    records = root / "records/s"
+    for name in ALGORITHMS:
+        (folder := records / "shop" / name).mkdir(parents=True)
+        (folder / "model.json").write_text(json.dumps({"exact": name != "mine", "not_run": None}))
+        trials = {"dataset": "shop", "algorithm": name, "split": 1, "inner": 1, "trial": [1, 2]}
+        trials |= {"parameters": [json.dumps({"k": k}) for k in points], "hr@10": scores}
+        pd.DataFrame(trials).to_csv(folder / "grid1.csv", index=False)
+    (records / "study.json").write_text(json.dumps(study))
+    (records / "shop/counts1.json").write_text(json.dumps([{"test_users": USERS, "overlap": 3}]))
+    return root
+
+
+def edit(file, change):
+    table = pd.read_csv(file, keep_default_na=False)
+    change(table).to_csv(file, index=False)
+
+
+def moved(row, column, by):
+    def change(table):
+        table.loc[row, column] += by
+        return table
+
+    return change
 
 
 @pytest.fixture
-def folder(tmp_path):
-    def write(name, table):
-        (tmp_path / name / "kunn").mkdir(parents=True)
-        (tmp_path / name / "kunn/table3.csv").write_text(table)
-        return tmp_path / name
+def reference(tmp_path):
+    """As in results/reference/: tables, and no records."""
+    shutil.rmtree(write(tmp_path / "the reference") / "records")
+    return tmp_path / "the reference"
 
-    return write
+
+@pytest.fixture
+def run(tmp_path):
+    return write(tmp_path / "run")
+
+
+def flipped(name, *users):
+    values = HITS[name].copy()
+    values[list(users)] = 1 - values[list(users)]
+    return {name: values}
+
+
+def test_the_same_run_passes_whatever_its_times(run, reference):
+    outcome = compare(run, reference)
+    assert outcome.text() == "35 cells compared, 0 differ."
+
+
+@pytest.mark.parametrize("users", [(900,), (100,), (100, 900), (305,)])
+def test_an_inexact_model_may_rank_a_user_or_two_differently(tmp_path, reference, users):
+    outcome = compare(write(tmp_path / "run", flipped("mine", *users)), reference)
+    assert outcome.differences == []
+    assert outcome.cells == 35
+
+
+def test_an_exact_model_may_not(tmp_path, reference):
+    outcome = compare(write(tmp_path / "run", flipped("kunn", 900)), reference)
+    assert "s/table.csv [shop, hr@10, kunn] mean: 0.301, expected 0.3" in outcome.differences
+
+
+def test_an_inexact_model_that_changed_fails(tmp_path, reference):
+    outcome = compare(write(tmp_path / "run", flipped("mine", 900, 901, 902)), reference)
+    assert "s/table.csv [shop, hr@10, mine] mean: 0.292, expected 0.289" in outcome.differences
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "differences", "not_run"),
+    ("table", "row", "column"),
     [
-        ("0.2,", "0.20005,", 0, 0),
-        ("0.2,", "0.2002,", 1, 0),
-        ("0.3,", "0.301,", 0, 0),
-        ("0.3,", "0.303,", 1, 0),
-        ("0.2,", ",", 1, 0),
-        ("0.2,", "nan,", 1, 0),
-        ("0.4,0.01", ",", 0, 1),
-        ("movielens,hr@10,wrmf,0.3,0.01,0.217\n", "", 0, 1),
+        *(("table", 0, column) for column in ("mean", "std")),
+        *(
+            ("significance", row, column)
+            for row in (0, 1)
+            for column in ("difference", "low", "high", "p", "p_holm")
+        ),
+        ("mean_ranks", 0, "mean_rank"),
     ],
 )
-def test_cells_are_compared_within_tolerance(folder, old, new, differences, not_run):
-    outcome = compare(folder("run", TABLE.replace(old, new)), folder("reference", TABLE))
-    assert (len(outcome.differences), len(outcome.not_run)) == (differences, not_run)
+def test_a_cell_in_kunns_row_that_is_altered_by_a_thousandth_fails(
+    run, reference, table, row, column
+):
+    edit(run / f"s/{table}.csv", lambda t: moved(row, column, 0.001)(t.astype({column: float})))
+    assert any(f"] {column}: " in line for line in compare(run, reference).differences)
 
 
-def test_nothing_to_compare_is_no_pass(folder, tmp_path):
+def test_holms_p_of_exact_models_moves_with_an_inexact_member_of_its_family(tmp_path):
+    # `pop` trails KUNN with p .04 too, so the inexact pair's p decides its corrected p.
+    close = {"pop": hits(288, 23), "mine": hits(289, 20)}
+    before = write(tmp_path / "before", close)
+    after = write(tmp_path / "after", close | flipped("mine", 100))
+    a, b = (pd.read_csv(root / "s/significance.csv").iloc[1] for root in (before, after))
+    assert a.p == b.p and abs(a.p_holm - b.p_holm) > 0.01
+    assert compare(after, before).differences == []
+
+
+def test_a_verdict_on_its_threshold_is_reported_and_passes(tmp_path, reference):
+    outcome = compare(write(tmp_path / "run", flipped("mine", 0)), reference)
+    assert outcome.differences == []
+    assert len(outcome.near_ties) == 2  # in the study's folder, and above it
+    assert "a p-value near 0.05 changed sides" in outcome.text()
+
+
+@pytest.mark.parametrize("table", ["claims.csv", "s/claims.csv"])
+@pytest.mark.parametrize("verdict", ["does not hold", "holds but within noise"])
+def test_a_verdict_that_no_test_explains_fails(run, reference, table, verdict):
+    edit(run / table, lambda claims: claims.assign(verdict=verdict))
+    assert compare(run, reference).differences == [
+        f"{table} [wins, shop] verdict: {verdict}, expected holds"
+    ]
+
+
+def test_a_rank_may_move_if_two_means_changed_places(tmp_path):
+    before = write(tmp_path / "before", {"mine": hits(299)})
+    after = write(tmp_path / "after", {"mine": hits(300)})
+    assert (before / "s/mean_ranks.csv").read_text() != (after / "s/mean_ranks.csv").read_text()
+    assert compare(after, before).differences == []
+
+
+def test_a_near_tie_that_fell_the_other_way_is_reported_as_such(tmp_path, reference):
+    run = write(tmp_path / "run", {"mine": hits(280, 20)}, k=20, scores=(0.2995, 0.3))
+    outcome = compare(run, reference)
+    assert outcome.differences == []
+    assert "k=20, expected k=10 (a near tie fell the other way)" in outcome.text()
+    assert "cells: a near tie fell the other way" in outcome.text()
+    edit(run / "s/table.csv", moved(0, "mean", 0.001))  # the other algorithms are still held
+    assert compare(run, reference).differences
+
+
+def test_another_choice_is_no_near_tie_if_it_won_clearly_or_the_model_is_exact(tmp_path, reference):
+    clear = write(tmp_path / "clear", k=20, scores=(0.29, 0.3))
+    assert "parameters: k=20, expected k=10" in compare(clear, reference).differences[0]
+    exact = write(tmp_path / "exact")
+    edit(exact / "s/parameters.csv", lambda t: t.assign(parameters=["k=20", "k=10", ""]))
+    assert "kunn, 1] parameters: k=20" in compare(exact, reference).differences[0]
+
+
+@pytest.mark.parametrize(("first_score", "passes"), [(0.301, True), (0.3, False), (0.31, False)])
+def test_an_adaptive_search_may_part_only_after_a_score_moved_a_little(
+    tmp_path, first_score, passes
+):
+    before = write(tmp_path / "before", search="tpe")
+    after = write(
+        tmp_path / "after", k=35, scores=(first_score, 0.4), search="tpe", points=(10, 35)
+    )
+    assert (compare(after, before).differences == []) == passes
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda table: table[:-1],
+        lambda table: table[:0],
+        lambda table: table.drop(columns="std"),
+        lambda table: table.assign(mean=""),
+        lambda table: table.assign(mean=["nan", 0.289, 0.1]),
+        lambda table: pd.concat([table[:1].assign(mean=0.9), table]),
+        lambda table: pd.concat([table, table[:1]]),
+    ],
+)
+def test_a_table_that_lost_or_repeats_rows_fails_on_either_side(run, reference, change):
+    edit(run / "s/table.csv", change)
+    assert compare(run, reference).differences
+    assert compare(reference, run).differences
+
+
+def test_a_table_that_is_gone_or_cut_within_a_row_fails(run, reference):
+    file = run / "s/significance.csv"
+    file.write_bytes(file.read_bytes()[:-30])
+    with pytest.raises(InputError, match=r"significance\.csv is damaged"):
+        compare(run, reference)
+    file.unlink()
+    assert "s/significance.csv: this run lacks 3 rows" in compare(run, reference).differences[0]
+
+
+def test_what_was_not_run_is_listed_and_passes(run, reference):
+    shutil.rmtree(run / "records/s/shop/pop")
+    for file in (run / "s").iterdir():
+        lines = file.read_text().splitlines(keepends=True)
+        file.write_text("".join(line for line in lines if "pop" not in line))
+    shutil.copytree(reference / "s", reference / "other")
+    outcome = compare(run, reference)
+    assert outcome.differences == []
+    assert {"other/", "s/table.csv: 1 row (shop, hr@10, pop)"} <= set(outcome.not_run)
+
+
+def test_a_study_folder_is_compared_with_that_study_under_any_name(tmp_path, reference):
+    run = write(tmp_path / "run", flipped("mine", 100))
+    shutil.copytree(reference / "s", tmp_path / "copy")
+    for other in reference, reference / "s", tmp_path / "copy":
+        assert compare(run / "s", other).text() == "34 cells compared, 0 differ."
+
+
+def by_release_1(root):
+    shutil.rmtree(root / "records")
+    (root / "s/claims.csv").unlink()
+    return root
+
+
+def test_against_release_1_other_families_are_named_and_nothing_else_passes(tmp_path, run):
+    old = by_release_1(write(tmp_path / "old"))
+    edit(old / "s/significance.csv", lambda table: table.assign(p_holm=0.3))
+    edit(old / "claims.csv", lambda table: table.assign(verdict="holds but within noise"))
+    outcome = compare(run, old)
+    assert outcome.differences == []
+    assert "knnlab 1.0 corrected p over other families" in outcome.corrections[0]
+    edit(old / "claims.csv", lambda table: table.assign(verdict="does not hold"))
+    edit(old / "s/table.csv", moved(0, "mean", 0.001))
+    assert {"claims.csv", "s/table.csv"} <= {d.split()[0] for d in compare(run, old).differences}
+
+
+def test_against_release_1_a_random_selected_set_up_may_move_only_if_it_leaked(tmp_path, run):
+    old = by_release_1(write(tmp_path / "old", {"mine": hits(280, 20)}, k=35))
+    for file in [*old.rglob("*.*"), *run.rglob("*.*")]:
+        file.write_text(file.read_text().replace("shop", "shop_random"))
+    records = (run / "records/s/shop").rename(run / "records/s/shop_random")
+    outcome = compare(run, old)
+    assert outcome.differences == [] and "let test dislikes reach" in outcome.corrections[0]
+    (records / "counts1.json").write_text(json.dumps([{"test_users": USERS, "overlap": 0}]))
+    assert compare(run, old).differences
+
+
+def test_nothing_to_compare_is_no_pass(tmp_path, reference):
+    (tmp_path / "empty").mkdir()
     with pytest.raises(InputError, match="no result in common"):
-        compare(tmp_path, folder("reference", TABLE))
+        compare(tmp_path / "empty", reference)
 
 
-def test_archives_of_format_1_open_and_later_ones_are_refused(folder, tmp_path):
-    run, root = folder("run", TABLE), folder("archive/archived", TABLE).parent
-    (root / "archive.json").write_text(json.dumps({"format_version": 1}))
-    shutil.make_archive(tmp_path / "packed", "zip", root)
-    assert compare(run, root).cells == compare(run, tmp_path / "packed.zip").cells == 9
+def test_archives_open_packed_or_not_and_later_formats_are_refused(tmp_path, reference):
+    root = write(tmp_path / "archive/archived", flipped("mine", 100)).parent
     (root / "archive.json").write_text(json.dumps({"format_version": 2}))
+    shutil.make_archive(tmp_path / "packed", "zip", root)
+    for archive in root, tmp_path / "packed.zip":
+        assert compare(archive, reference).text() == "35 cells compared, 0 differ."
+    (root / "archive.json").write_text(json.dumps({"format_version": 3}))
     with pytest.raises(InputError, match="Upgrade knnlab"):
-        compare(run, root)
+        compare(root, reference)
+
+
+def test_the_command_exits_with_1_on_a_difference(run, reference, capsys):
+    for status in 0, 1:
+        with pytest.raises(SystemExit) as stopped:
+            main(["verify", str(run), str(reference)])
+        assert stopped.value.code == status
+        edit(run / "s/table.csv", moved(0, "mean", 0.001))
+    assert "DIFFERS    s/table.csv [shop, hr@10, kunn] mean" in capsys.readouterr().out

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from knnlab.publish.jobs import Pack, Reference, Verify
+from knnlab.publish.jobs import Pack, Reference, Verify, archived_snakefile
 
 FOLDER = Path(str(workflow.main_snakefile)).parent
 packing = cache(lambda out: Pack(plans[out], FOLDER))
@@ -85,7 +85,7 @@ else:
     rule redraw:
         """In an unpacked archive of format 1, its own source draws from its records."""
         input:
-            "archived/provenance.json",
+            snakefile=refusing(lambda _: archived_snakefile(FOLDER)),
         log:
             f"{REDRAWN}/logs/redraw.log",
         localrule: True
@@ -95,5 +95,5 @@ else:
         resources:
             mem_mb=1500,
         shell:
-            "python -m snakemake redraw --snakefile Snakefile --nolock --cores {threads}"
+            "python -m snakemake redraw --snakefile {input:q} --nolock --cores {threads}"
             " 2>&1 | tee {log:q}"

@@ -9,7 +9,7 @@ from knnlab.cli import parameters
 def init(arguments: Namespace) -> None:
     from knnlab.publish import folder
 
-    folder.create(arguments.folder, arguments.data)
+    folder.create(arguments.folder, arguments.data and str(arguments.data))
     if arguments.data:
         print(f"Set up {arguments.folder}. In it, read config.yaml and run: snakemake --cores 8")
     else:

@@ -7,7 +7,7 @@ from pathlib import Path
 from knnlab.errors import InputError
 from knnlab.publish import runs
 from knnlab.publish.runs import OVERVIEW, Row, Run, StudyRun, Table
-from knnlab.publish.tolerance import LEAK, RANKS, Dependencies, number
+from knnlab.publish.tolerance import FAMILIES, FIRST_RELEASE, Dependencies, number
 
 SHOWN = 50
 
@@ -84,8 +84,8 @@ class _Comparison:
         study, path = self.studies[name], f"{name}/{table}".lstrip("/")
         ours, theirs = (runs.measured(run.tables.get(table, {})) for run in study.runs)
         first = next(iter([*ours.values(), *theirs.values()]), {})
-        if "dataset" not in first and first.keys() & RANKS and not study.have_same_scope:
-            why = f"{path} ranks other algorithms or datasets"
+        if "datasets" in first and not study.have_same_scope:
+            why = f"{path} sums up other algorithms or datasets"
             self.outcome.not_compared[why] += len(theirs) * len(first)
             return
         self._absent(name, table, 0, {k: row for k, row in theirs.items() if k not in ours})
@@ -95,7 +95,7 @@ class _Comparison:
             a, b = ours[key], theirs[key]
             for column in [c for c in b | a if c not in runs.keys_of(b)]:
                 if column == "p_holm" and self.corrected:
-                    self.outcome.not_compared["knnlab 1.0 corrected p over other families"] += 1
+                    self.outcome.not_compared[FAMILIES] += 1
                 elif column == "p_holm" and a.get("dataset") in others_ran:
                     self.outcome.not_compared["Holm's p, where other algorithms ran"] += 1
                 else:
@@ -113,19 +113,19 @@ class _Comparison:
             reasons = (other.on_threshold(a, b) for other in self._behind(name))
             self._explained(line, next(filter(None, reasons), None))
         elif column == "parameters":
-            self._explained(line, study.unsettled(a))
+            self._explained(line, study.other_choice(a))
         elif abs(number(got) - number(wanted)) <= study.tolerance(table, column, a, b):
             return
-        elif reason := study.unsettled(a):
+        elif reason := study.other_choice(a):
             self.outcome.cells -= 1
-            self.outcome.not_compared[f"they follow from a choice above ({reason})"] += 1
+            self.outcome.not_compared[reason] += 1
         else:
             self.outcome.differences.append(line)
 
     def _explained(self, line: str, reason: str | None) -> None:
         if reason is None:
             self.outcome.differences.append(line)
-        elif reason == LEAK or "knnlab 1.0" in reason:
+        elif FIRST_RELEASE in reason:
             self.outcome.corrections.append(f"{line} ({reason})")
         else:
             self.outcome.near_ties.append(f"{line} ({reason})")
@@ -143,7 +143,7 @@ class _Comparison:
             is_waived = "verdict" in row and key in run.tables.get(table, {})
             if not is_due or not has_run or is_waived:
                 left_out.append(key)
-            elif "split" not in row and "mean" not in row and study.unsettled(row):
+            elif "split" not in row and "mean" not in row and study.other_choice(row):
                 self.outcome.not_compared["trials that only one of the searches made"] += len(row)
             else:
                 lost.append(key)

@@ -25,6 +25,7 @@ OF_KNNLAB = (
 OF_A_CHECKOUT = (
     *(".ci/run", ".gitignore", "docs/**/*.md", "docs/**/*.png", "results/reference/**/*.*"),
     *("benchmarks/*.py", "benchmarks/*.txt", "tests/*.py", "tests/*.sh", "tests/released/**/*.*"),
+    "tests/saved_models/**/*.*",
     *OF_KNNLAB,
 )
 

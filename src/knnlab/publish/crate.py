@@ -9,13 +9,11 @@ from rocrate.rocrate import ROCrate
 
 from knnlab.publish.citation import Author, Citation
 
-RO_CRATE = "1.1"
-
 
 def describe(
     citation: Citation, files: Iterable[str], datasets: Iterable[Mapping[str, str]]
 ) -> dict[str, Any]:
-    crate = ROCrate(version=RO_CRATE)
+    crate = ROCrate()
 
     def entity(identifier: str, kind: str, name: str, **more: object) -> ContextEntity:
         properties = {"@type": kind, "name": name} | {k: v for k, v in more.items() if v}

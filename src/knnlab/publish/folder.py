@@ -47,18 +47,23 @@ def _adopt(location: str, folder: Path) -> str:
     from knnlab.data.files import split_member
     from knnlab.data.sniff import entry_for
 
-    entry = entry_for(location)
+    try:
+        entry = entry_for(location)
+    except InputError as error:
+        advice = (
+            "To set a key, run `knnlab init` without --data and describe the file in config.yaml."
+        )
+        raise InputError(f"{error}\nNothing was changed. {advice}") from None
     file, member = split_member(location)
     source = Path(file).expanduser()
-    name = source.resolve().name if source.is_dir() else source.name
-    copy = folder / "data" / name
+    copy = folder / "data" / source.name
     if not copy.exists():
         copy.parent.mkdir(parents=True, exist_ok=True)
-        (shutil.copytree if source.is_dir() else shutil.copyfile)(source, copy)
+        shutil.copyfile(source, copy)
     elif not (copy.samefile(source) or filecmp.cmp(copy, source, shallow=False)):
         raise InputError(f"{copy} exists, and is not {source}. Nothing was changed.")
-    stem = Path(member or name).name.lstrip(".").partition(".")[0]
-    entry |= {"path": f"data/{name}{location.removeprefix(file)}", "label": stem}
+    stem = Path(member or source).name.lstrip(".").partition(".")[0]
+    entry |= {"path": f"data/{source.name}{location.removeprefix(file)}", "label": stem}
     return _config(
         study=entry["kind"],
         dataset=_free_name(stem),

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from knnlab.errors import InputError
 from knnlab.publish.contents import source_files
 from knnlab.publish.git import commit_of
 from knnlab.publish.manifest import ARCHIVED, MANIFEST
@@ -45,6 +46,18 @@ class Reference:
         files = [file for name in studies & plan.studies.keys() for file in plan.report(name)]
         self.results, self.run = sorted({*plan.everything(), *files}), plan.out
         self.watch: list[str] = []
+
+
+def archived_snakefile(folder: Path) -> str:
+    """The workflow that an archive of format 1 came with. Only that can read its records."""
+    if not Path(MANIFEST).exists():
+        raise InputError(f"`redraw` runs in an unpacked archive, and there is no {MANIFEST} here.")
+    if folder.resolve() == Path.cwd():
+        raise InputError(
+            "an archive of format 1 is redrawn by its own Snakefile and source. "
+            "Unpack it whole into an empty folder, and run `snakemake redraw` there."
+        )
+    return "Snakefile"
 
 
 def _existing_tables(files: list[str]) -> list[str]:

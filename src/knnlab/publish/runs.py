@@ -18,8 +18,9 @@ from knnlab.publish.manifest import ARCHIVED, MANIFEST, read_manifest
 KEYS = (
     *("claim", "source", "dataset", "measure", "reading", "features", "algorithm", "method"),
     *("baseline", "known_items", "split", "holdout", "example", "rank", "k", "parameter", "value"),
-    *("step", "trial", "by", "group"),
+    *("step", "trial", "by", "group", "p_i", "origin"),
 )
+KEY_ONLY_BESIDE = {"rank": "example", "value": "parameter"}  # anywhere else they are results
 # What a run may leave out. Columns of one kind share their names.
 KINDS = {
     **dict.fromkeys(("algorithm", "method", "baseline"), "algorithm"),
@@ -148,8 +149,7 @@ def parts(row: Row) -> Iterator[Part]:
 
 
 def keys_of(row: Row) -> list[str]:
-    """`rank` numbers the reasons of an explanation. Anywhere else it is a result."""
-    return [key for key in KEYS if key in row and (key != "rank" or "example" in row)]
+    return [key for key in KEYS if key in row and KEY_ONLY_BESIDE.get(key, key) in row]
 
 
 def _study_folders(root: Node) -> list[str]:

@@ -17,9 +17,12 @@ EXACT = 1e-4
 INEXACT = 0.002  # or one test case, if that weighs more
 LEVEL = 0.05
 UNRECORDED_INEXACT = ("wrmf", "bprmf")  # where neither run has records to say so
-RANKS = ("rank", "mean_rank")
+RANKS = ("rank_run", "mean_rank", "friedman_p")
+TALLIES = ("wins", "ties", "losses", "significant_wins", "significant_losses")
 NEAR_TIE = "a near tie fell the other way"
-LEAK = "knnlab 1.0 let test dislikes reach this choice"
+FIRST_RELEASE = "knnlab 1.0"
+FAMILIES = f"{FIRST_RELEASE} corrected p over other families of tests"
+LEAK = f"{FIRST_RELEASE} let test dislikes reach the choice of parameters"
 
 Pair = tuple[Row, Row]
 
@@ -34,13 +37,19 @@ class Dependencies:
         self._inexact = {key for key, model in self._models if not model["exact"]}
 
     def tolerance(self, table: str, column: str, ours: Row, theirs: Row) -> float:
-        if column in RANKS or column == "friedman_p":
+        if column in RANKS:
             return self._of_rank(column, ours)
+        if column in TALLIES:
+            return self._of_tally(ours)
         if column == "p_holm":
             return self._of_holm(table, ours, theirs)
         noise = sum(self._noise(ours, name, column) for name in algorithms_of(ours))
         if not noise:
             return EXACT
+        if column == "rank_printed":  # a mean that moved at all may pass a printed figure
+            return 1 if ours["mean"] != theirs["mean"] else EXACT
+        if column == "share" and "best" in ours:  # one score over another
+            return 2 * noise / max(abs(number(ours["best"])), noise)
         if "difference" not in ours or column not in ("difference", "low", "high", "p"):
             return noise
         if column == "p":
@@ -53,16 +62,14 @@ class Dependencies:
         ends = [2 * number(row["difference"]) - number(row[other]) for row in (ours, theirs)]
         return min(2 * noise, EXACT + _distance(*ends))
 
-    def unsettled(self, row: Row) -> str | None:
-        """Why the row cannot be held to the other run's: it follows from another choice."""
-        for algorithm in algorithms_of(row):
-            choices = self.choices.get((row.get("dataset", ""), algorithm), {})
-            # A measure that chose nothing for itself is taken at the first one's choice.
-            reason = choices.get(row.get("measure", ""), next(iter(choices.values()), None))
-            if "measure" not in row:
-                reason = next(filter(None, choices.values()), None)
-            if reason:
-                return reason
+    def other_choice(self, row: Row) -> str | None:
+        """Why the row cannot be held to the other run's: it follows from other parameters."""
+        for (dataset, algorithm), reasons in self._other_choices.items():
+            if algorithm in algorithms_of(row) and row.get("dataset", dataset) == dataset:
+                # A measure that chose nothing for itself is taken at the first one's choice.
+                own = reasons.get(row.get("measure", ""), next(iter(reasons.values())))
+                if reason := own if "measure" in row else next(filter(None, reasons.values()), ""):
+                    return reason
         return None
 
     def on_threshold(self, ours: Row, theirs: Row) -> str | None:
@@ -72,6 +79,8 @@ class Dependencies:
             for a, b in family if ours["dataset"] in (dataset, "all") else ():
                 if named and not set(algorithms_of(a)) <= named:
                     continue
+                if self.other_choice(a) == LEAK:
+                    return LEAK
                 low, high = sorted(number(row["p"]) for row in (a, b))
                 if _sign(number(a["difference"])) != _sign(number(b["difference"])):
                     return "a lead near 0 changed sides"
@@ -80,30 +89,32 @@ class Dependencies:
                 if any(low * size < LEVEL <= high * size for size in range(1, len(family) + 1)):
                     return f"a p-value near {LEVEL} changed sides"
                 if self.corrected and low < LEVEL <= high * len(family):
-                    return "knnlab 1.0 corrected p over another family of tests"
+                    return FAMILIES
         return None
 
     @cached_property
-    def choices(self) -> dict[tuple[str, str], dict[str, str | None]]:
-        """By set-up, algorithm and measure: why the runs could honestly choose differently."""
-        found: dict[tuple[str, str], dict[str, str | None]] = defaultdict(dict)
-        unexplained = set()
+    def _other_choices(self) -> dict[tuple[str, str], dict[str, str | None]]:
+        """By set-up, algorithm and measure: why choices differ, if all of them have a reason."""
+        changes: dict[tuple[str, str], dict[str, list[str | None]]] = defaultdict(dict)
         for ours, theirs in self._pairs("parameters.csv"):
-            key, measure = (ours["dataset"], ours["algorithm"]), ours["measure"]
-            found[key].setdefault(measure, None)
+            key = ours["dataset"], ours["algorithm"]
+            found = changes[key].setdefault(ours["measure"], [])
             if key in self._parted_searches:
-                found[key][measure] = NEAR_TIE
-            elif ours["parameters"] == theirs["parameters"]:
-                continue
-            elif self.corrected and ours["dataset"].endswith("_random"):
-                found[key][measure] = LEAK
-            elif self._is_near_tie(ours, theirs):
-                found[key][measure] = NEAR_TIE
-            else:
-                unexplained.add((key, measure))
-        for key, measure in unexplained:
-            found[key][measure] = None
-        return dict(found)
+                found.append(NEAR_TIE)
+            elif ours["parameters"] != theirs["parameters"] and self._has_leaked(key[0]):
+                found.append(LEAK)
+            elif ours["parameters"] != theirs["parameters"]:
+                found.append(NEAR_TIE if self._is_near_tie(ours, theirs) else None)
+        return {
+            key: {m: found[0] if found and all(found) else None for m, found in measures.items()}
+            for key, measures in changes.items()
+        }
+
+    def _has_leaked(self, dataset: str) -> bool:
+        """Whether this is a random-selected set-up whose test file shares pairs with training."""
+        counts = self._counts.get(dataset, [])
+        overlaps = not counts or any(split["overlap"] for split in counts)
+        return self.corrected and dataset.endswith("_random") and overlaps
 
     @cached_property
     def have_same_scope(self) -> bool:
@@ -141,6 +152,8 @@ class Dependencies:
 
     def _noise(self, row: Row, algorithm: str, column: str) -> float:
         """What the processor can do to one algorithm's figure in this row."""
+        if "dataset" not in row and self._counts:
+            return max(self._noise(row | {"dataset": d}, algorithm, column) for d in self._counts)
         dataset = row.get("dataset", "")
         if self._models and (dataset, algorithm) not in self._inexact:
             return 0
@@ -199,6 +212,17 @@ class Dependencies:
             return 1 if swaps else EXACT
         own = sum(row.get("algorithm") in pair[1:] for pair in swaps)
         return EXACT + own / (number(row.get("datasets", "1")) or 1)
+
+    def _of_tally(self, row: Row) -> float:
+        """A count of wins moves by one for each of its tests that changed sides."""
+
+        def side(test: Row) -> tuple[int, bool]:
+            return _sign(number(test["difference"])), number(test["p"]) < LEVEL
+
+        return EXACT + sum(
+            set(algorithms_of(a)) == set(algorithms_of(row)) and side(a) != side(b)
+            for a, b in self._pairs("significance.csv")
+        )
 
     @cached_property
     def _swaps(self) -> list[tuple[str, str, str]]:
