@@ -1,112 +1,586 @@
-from itertools import permutations
+"""Protocols, searches and the four steps that run them."""
+
+import json
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy import stats
+from scipy import sparse, stats
+from sklearn.datasets import load_wine
+from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.neighbors import KNeighborsClassifier
 
-from knnlab import KUNN, ItemKNN, UserItemEnsemble
-from knnlab.data import generated, store
-from knnlab.data.preferences import binarise
-from knnlab.evaluate import grids, selection, splits
-from knnlab.evaluate.measures import measure
+from knnlab import KUNN, ItemKNN, KernelKNNClassifier, UserItemEnsemble
+from knnlab.classify.features import PosterTfidf
+from knnlab.data import prepared, store
+from knnlab.data.prepared import Fold, Labelled, Preferences
+from knnlab.errors import InputError
+from knnlab.evaluate import classifiers, grids, models, protocols, search, spaces, splits
+from knnlab.evaluate.edges import edges
+from knnlab.evaluate.holdouts import Holdout, holdout
+from knnlab.evaluate.search.base import Scored
+from knnlab.evaluate.seeds import derived
 from knnlab.evaluate.significance import holm, paired
-from knnlab.recommend.base import as_preferences
-from knnlab.recommend.ranks import rank_targets
-from knnlab.steps import search, split, test
-from knnlab.steps.io import read_json
+from knnlab.evaluate.stored import Splits
+from knnlab.steps import download as download_step
+from knnlab.steps import measure as measure_step
+from knnlab.steps import prepare as prepare_step
+from knnlab.steps import search as search_step
+from knnlab.steps import split as split_step
+from knnlab.steps import test as test_step
+from knnlab.steps.io import read_json, read_rows
+
+MODELS = '''\
+import numpy as np
+
+FITS = []
 
 
-class Fixed:
-    def __init__(self, *rows):
-        self.scores = np.array(rows).__getitem__
+class Overlap:
+    """Items in common with other users, damped by popularity."""
+
+    space = {"damping": {"low": 0.0, "high": 2.0}, "power": [1, 2]}
+
+    def __init__(self, damping=0.0, power=1):
+        self.damping, self.power = damping, power
+
+    def fit(self, R):
+        FITS.append((self.damping, self.power))
+        self.R = R.toarray().astype(float)
+        self.W = (self.R.T @ self.R) ** self.power / (1 + self.R.sum(axis=0)) ** self.damping
+
+    def scores(self, users):
+        return self.R[users] @ self.W
+
+    def scores_new(self, histories):
+        return histories @ self.W
 
 
-@given(st.lists(st.integers(0, 2), min_size=6, max_size=6))
-def test_measures_are_the_mean_over_every_order_of_the_ties(scores):
-    held_out = splits.Split(
-        as_preferences([[1, 0, 0, 0, 0, 0]]), as_preferences([[0, 1, 0, 0, 0, 0]])
-    )
-    orders = [sorted(order, key=lambda item: -scores[item]) for order in permutations(range(1, 6))]
-    r = np.array([order.index(1) + 1 for order in orders])
-    values = measure(rank_targets(Fixed(scores), held_out.train, held_out.targets), held_out, n=2)
-    assert {name: value.item() for name, value in values.items()} == pytest.approx(
-        {
-            "hr@2": np.mean(r <= 2),
-            "arhr@2": np.mean((r <= 2) / r),
-            "ndcg@2": np.mean((r <= 2) / np.log2(r + 1)),
-            "auc_aman": np.mean((6 - r) / 5),
-        }
-    )
+class Killed(Overlap):
+    limit = 12
+
+    def fit(self, R):
+        if len(FITS) == self.limit:
+            raise KeyboardInterrupt
+        super().fit(R)
 
 
-def test_amau_drops_known_items_and_counts_a_tie_as_half():
-    train, hits, dislikes = map(
-        as_preferences,
-        ([[1, 0, 0, 0, 0]] * 2, [[0, 1, 1, 0, 0]] * 2, [[1, 0, 0, 1, 1], [1, 0, 0, 0, 0]]),
-    )
-    tested = splits.random_selected(train, hits, dislikes)
-    ranks = rank_targets(Fixed([9, 3, 1, 1, 2], [0] * 5), train, tested.targets)
-    assert measure(ranks, tested, 10)["auc_amau"].tolist() == [[(1 + 1 + 0.5 + 0) / 4]]
+class Vandal(Overlap):
+    def __init__(self, damping=0.0, power=1, extra=()):
+        super().__init__(damping + extra.pop(), power)
+
+    def fit(self, R):
+        super().fit(R)
+        R.data[:], R.indices[:] = 0, 0
+
+    def scores(self, users):
+        scores = super().scores(users)
+        users[:] = 0
+        return scores
 
 
-def test_one_preference_is_held_out_of_each_user_who_has_two():
-    R = as_preferences(np.tri(6, k=-1))
-    held_out = splits.without(R, splits.hold_out(R, seed=3))
-    assert held_out.hits.sum(axis=1).tolist() == [0, 0, 1, 1, 1, 1]
-    assert (held_out.train + held_out.hits != R).nnz == 0
-    with pytest.raises(ValueError, match="also a training"):
-        splits.Split(R, held_out.hits)
+class Unseeded:
+    def fit(self, R):
+        self.all = np.random.default_rng().random(R.shape)
+
+    def scores(self, users):
+        return self.all[users]
 
 
-@pytest.mark.parametrize("random_selected", [False, True])
-def test_other_outer_test_items_change_no_chosen_parameter(tmp_path, random_selected):
-    data = generated.ratings(120, 60, 20, tested=15)
-    likes, dislikes = binarise(data.train, (120, 60), 4, 2, "")
-    good, bad = binarise(data.test, (120, 60), 4, 2, "")
-    job = {
-        "model": "KUNN",
-        "top_n": 10,
-        "seed": 0,
-        "key": {"dataset": "d", "algorithm": "a", "split": 1},
-    }
-    job["grid"] = grids.canonical({"k_users": [0, 2, 10, 50], "k_items": [0, 2, 10, 50]})
-    source, train, held, counts, grid, users, chosen = (
-        tmp_path / name
-        for name in ("p.npz", "r.npz", "t.npz", "c.json", "g.csv", "u.csv", "x.json")
-    )
-    outcomes = []
-    for is_changed in (False, True):
-        tests = (bad, good) if is_changed else (good, bad)
-        store.save(
-            source, likes=likes, dislikes=dislikes, test_likes=tests[0], test_dislikes=tests[1]
+class Broken(Overlap):
+    def fit(self, R):
+        return R.missing
+
+
+def found(top, targets):
+    return not targets.isdisjoint(top)
+'''
+RECOMMENDING = [
+    *(
+        {"kind": kind, "order": order}
+        for kind, order in product(("leave_one_out", "ratio", "new_users"), ("random", "time"))
+    ),
+    {"kind": "time"},
+    {"kind": "time", "date": "1970-01-09"},
+    {"kind": "given"},
+    {"kind": "random_selected"},
+]
+SEARCHES = [{"kind": "grid"}, {"kind": "random", "trials": 6}, {"kind": "tpe", "trials": 7}]
+DAY = 86400.0
+
+
+def label(settings):
+    return "-".join(map(str, settings.values()))
+
+
+def ones(rows):
+    return sparse.csr_array(np.array(rows, np.float32))
+
+
+def generated(seed=0, shape=(50, 30)):
+    """Two tastes. The test files overlap training, and hold users and items that it lacks."""
+    rng = np.random.default_rng(seed)
+    same_taste = np.arange(shape[0])[:, None] % 2 == np.arange(shape[1]) % 2
+    chance = np.where(same_taste, 0.7, 0.1) * np.linspace(1, 0.3, shape[1])
+    likes, test, validation = (rng.random(shape) < chance * part for part in (1, 0.4, 0.3))
+    likes[-2:], likes[:, -2:] = False, False
+    dislikes, bad = (rng.random(shape) < 0.2) & ~likes, (rng.random(shape) < 0.2) & ~test
+    likes, dislikes, test, bad, validation = map(ones, (likes, dislikes, test, bad, validation))
+    folds = [Fold(likes, None, test), Fold(likes, validation, test)]
+    times = rng.integers(0, 10, likes.nnz) * DAY
+    rated = ones((test + bad).toarray() + (rng.random(shape) < 0.1) > 0)
+    return Preferences(likes, dislikes, times, "", test, bad, folds, test_rated=rated)
+
+
+def wine():
+    X, y = load_wine(return_X_y=True)
+    return Labelled(X, np.array(list("abc"))[y], np.zeros(X.shape[1], bool))
+
+
+def pairs(split, matrix):
+    """In the dataset's numbering."""
+    rows, columns = matrix.nonzero()
+    return set(zip(split.dataset_users(rows), split.dataset_items(columns), strict=True))
+
+
+def every_target(split):
+    found = pairs(split, split.targets)
+    if split.unreachable is not None:
+        rows, items = split.unreachable.nonzero()
+        found |= set(zip(split.dataset_users(rows), items, strict=True))
+    return found
+
+
+class Lab:
+    """The four steps in one folder."""
+
+    def __init__(self, folder):
+        self.folder, self.runs = folder, 0
+        (folder / "mine.py").write_text(MODELS)
+        (folder / "about.json").write_text("{}")
+        self.files = {name: folder / f"{name}.npz" for name in ("train", "test")}
+
+    def model(self, name):
+        return f"{self.folder}/mine.py:{name}"
+
+    def split(self, data, protocol, numbers=(1,), seed=0):
+        if data is not None:
+            prepared.save(self.folder / "prepared.npz", data)
+        self.job = {"setup": "d", "numbers": list(numbers), "seed": seed}
+        paths = {"prepared": self.folder / "prepared.npz", "counts": self.folder / "counts.json"}
+        split_step.run(**paths, **self.files, **self.job, protocol=protocol)
+        return Splits(**self.files)
+
+    def fit(self, model, select_by, searcher=None, progress=None, limit=None, **entrant):
+        self.runs += 1
+        entrant = {"space": None, "features": "standardised", **entrant}
+        entrant |= {"model": model, "grid": grids.canonical(entrant.get("grid", {}))}
+        self.select_by, self.trials = select_by, searcher and self.folder / "trials.json"
+        job = self.job | {"algorithm": "a", "entrant": entrant, "select_by": select_by}
+        job |= {"max_gigabytes": limit, "trials": self.trials}
+        if searcher:
+            progress = str(self.folder / (progress or f"progress{self.runs}"))
+            search_step.run(train=self.files["train"], progress=progress, search=searcher, **job)
+        test_step.run(**self.files, outcome=self.folder / "outcome.npz", depth=10, **job)
+        return self.measure(select_by)
+
+    def measure(self, names):
+        self.runs += 1
+        kind = "table" if Splits(**self.files).task == "classify" else "ratings"
+        setup = {"name": "d", "label": "D", "dataset": "d", "kind": kind, "entrants": {}}
+        setup |= {"protocol": {}, "search": {}, "measures": names, "select_by": self.select_by}
+        records = self.folder / f"records{self.runs}"
+        measure_step.run(
+            about=self.folder / "about.json",
+            **{name: [path] for name, path in self.files.items()},
+            counts=[self.folder / "counts.json"],
+            outcomes=[self.folder / "outcome.npz"],
+            trials=[self.trials] if self.trials else [],
+            records=records,
+            setup=setup,
         )
-        split.run([source], [train, held, counts], "d", random_selected, inner_splits=2, seed=1)
-        if is_changed and not random_selected:
-            store.save(held, hits=splits.hold_out(dislikes, 0))
-        search.run([train], [grid], **job)
-        test.run([train, held, grid], [users, chosen], **job)
-        outcomes.append((read_json(chosen), users.read_text()))
-    assert outcomes[0][0] == outcomes[1][0]
-    assert outcomes[0][1] != outcomes[1][1]
+        return {
+            file.name.partition(".")[0].rstrip("0123456789-"): read_json(file)
+            if file.suffix == ".json"
+            else read_rows(file)
+            for file in (records / "a").iterdir()
+        }
 
 
-def test_the_order_of_a_grid_is_its_own():
-    one = grids.canonical([{"b": [2, "all", 10], "a": 1}, {"a": 0, "b": 2}])
-    other = grids.canonical([{"b": 2, "a": [0]}, {"a": 1, "b": ["all", 10, 2]}])
-    assert one == other
-    assert [tuple(point.values()) for point in grids.points(one)] == [
-        (0, 2),
-        (1, 2),
-        (1, 10),
-        (1, "all"),
-    ]
-    assert selection.best(np.array([[0.1, 0.5, 0.3], [0.1, 0.1, 0.3]])) == 1
+@pytest.fixture
+def lab(tmp_path):
+    return Lab(tmp_path)
+
+
+@pytest.mark.parametrize("protocol", RECOMMENDING, ids=label)
+@pytest.mark.parametrize("number", [1, 2])
+def test_no_target_is_in_anything_that_a_model_or_a_search_sees(protocol, number):
+    for seed in range(4):
+        nested = protocols.build(protocol).split(generated(seed), number, seed)
+        outer = nested.outer
+        seen = pairs(outer, outer.train) | pairs(outer, outer.known)
+        for inner in nested.inner:
+            history = pairs(inner, inner.train) | pairs(inner, inner.known)
+            assert not history & every_target(inner)
+            assert history <= pairs(outer, outer.train)
+            seen |= every_target(inner)
+        assert not seen & every_target(outer)
+
+
+def with_other_targets(lab, protocol, data):
+    """Where the data says which part is for testing it is changed there, else in the test file."""
+    other = generated(seed=9)
+    if protocol["kind"] == "given":
+        folds = [fold._replace(test=other.test_likes) for fold in data.folds]
+        return lab.split(replace(data, folds=folds), protocol)
+    if protocol["kind"] == "random_selected":  # the same random items get other ratings
+        rating = np.random.default_rng(9).integers(1, 6, data.test_rated.nnz)
+        good, bad = (splits.where(data.test_rated, part) for part in (rating >= 4, rating <= 2))
+        return lab.split(replace(data, test_likes=good, test_dislikes=bad), protocol)
+    if "date" in protocol:
+        when = sparse.csr_array((data.times + 1, *data.likes.nonzero()[1:], data.likes.indptr))
+        when = np.pad(when.toarray(), [(0, 0), (0, data.likes.shape[1] - when.shape[1])])
+        is_past = (when > 0) & (when <= 8 * DAY)
+        when = np.where(is_past, when, other.test_likes.toarray() * 20 * DAY)
+        return lab.split(replace(data, likes=ones(when > 0), times=when[when > 0] - 1), protocol)
+    arrays = store.load(lab.files["test"])
+    outer = Splits(**lab.files).split(1)
+    free = np.where(outer.known.toarray(), -1, np.arange(outer.known.shape[1])).argmax(axis=1)
+    arrays["1/0/hits/items"] = free
+    arrays["1/0/hits/starts"] = np.arange(len(free) + 1)
+    if outer.shown is not None:
+        is_new = splits.per_row(outer.shown) > 0
+        arrays["1/0/hits/items"] = free[is_new]
+        arrays["1/0/hits/starts"] = np.append(0, np.cumsum(is_new))
+    return store.save(lab.files["test"], **arrays)
+
+
+@pytest.mark.parametrize("searcher", SEARCHES, ids=label)
+@pytest.mark.parametrize("protocol", RECOMMENDING, ids=label)
+def test_other_test_targets_change_no_trial_and_no_choice(lab, protocol, searcher):
+    data, name = generated(), "auc_amau" if protocol["kind"] == "random_selected" else "ndcg@5"
+    job = lab.model("Overlap"), [name], searcher
+    lab.split(data, protocol)
+    before = lab.fit(*job, grid={"damping": [0, 0.5, 1]})
+    with_other_targets(lab, protocol, data)
+    after = lab.fit(*job, grid={"damping": [0, 0.5, 1]})
+    assert (before["grid"], before["chosen"]) == (after["grid"], after["chosen"])
+    assert before["users"] != after["users"]
+    assert len(before["grid"]) == searcher.get("trials", 3)
+
+
+@pytest.mark.parametrize("searcher", SEARCHES, ids=label)
+@pytest.mark.parametrize("kind", ["holdout", "folds"])
+def test_other_test_rows_change_no_trial_and_no_choice(lab, kind, searcher):
+    data, protocol = wine(), {"kind": kind, "inner_repeats": 2}
+    job = "KernelKNNClassifier", ["macro_f1"], searcher
+    stored = lab.split(data, protocol)
+    before = lab.fit(*job, grid={"n_neighbors": [1, 5, 30]})
+    rows = store.load(lab.files["test"])["1/test"]
+    for inner in stored.inner(1):
+        seen = np.vstack([inner.X_train, inner.X_test])
+        assert sorted(seen.tolist()) == sorted(np.delete(data.X, rows, axis=0).tolist())
+    data.X[rows] = 100 * data.X[rows[::-1]]
+    if kind == "holdout":  # stratified folds are drawn from the classes
+        data.y[rows] = data.y[rows[::-1]]
+    lab.split(data, protocol)
+    after = lab.fit(*job, grid={"n_neighbors": [1, 5, 30]})
+    assert (before["grid"], before["chosen"]) == (after["grid"], after["chosen"])
+    assert before["users"] != after["users"]
+
+
+def times_by_pair(data):
+    return dict(zip(zip(*data.likes.nonzero(), strict=True), data.times, strict=True))
+
+
+@pytest.mark.parametrize("settings", [{}, {"date": "1970-01-07"}])
+def test_nothing_in_training_is_later_than_the_cut(settings):
+    data = generated()
+    nested, when = (
+        protocols.build({"kind": "time", **settings}).split(data, 1, 0),
+        times_by_pair(data),
+    )
+    for split in (nested.outer, *nested.inner):
+        past = [when[pair] for pair in pairs(split, split.train)]
+        assert max(past) < min(when[pair] for pair in every_target(split))
+    cut = 6 * DAY if settings else np.sort(data.times)[-round(0.2 * len(data.times))]
+    assert nested.outer.train.nnz == np.sum(data.times < cut)
+
+
+@pytest.mark.parametrize("kind", ["leave_one_out", "ratio", "new_users"])
+def test_by_time_the_targets_are_the_latest_and_ties_fall_by_the_seed(kind):
+    data, protocol = generated(), protocols.build({"kind": kind, "order": "time"})
+    nested, when = protocol.split(data, 1, 0), times_by_pair(data)
+    for split in (nested.outer, *nested.inner):
+        for (user, target), (other, item) in product(
+            *(pairs(split, m) for m in (split.hits, split.known))
+        ):
+            assert user != other or when[user, item] <= when[user, target]
+    all_at_once = replace(data, times=np.zeros(data.likes.nnz))
+    first, again, second = (protocol.split(all_at_once, 1, seed).outer.hits for seed in (0, 0, 1))
+    assert (first != again).nnz == 0 < (first != second).nnz
+    assert protocol.repeats == 1
 
 
 @pytest.mark.parametrize(
-    ("make", "grid", "chosen", "expected"),
+    ("protocol", "sizes"),
+    [
+        ({"kind": "leave_one_out"}, [0, 0, 1, 1, 1, 1, 1, 1, 1]),
+        ({"kind": "ratio"}, [0, 0, 1, 1, 1, 1, 1, 1, 2]),
+        ({"kind": "ratio", "test_share": 0.5}, [0, 0, 1, 2, 2, 3, 3, 4, 4]),
+    ],
+)
+def test_every_tested_user_keeps_a_preference(protocol, sizes):
+    R = ones(np.tri(9, k=-1))
+    outer = protocols.build(protocol).split(Preferences(R, R * 0), 1, 3).outer
+    assert outer.hits.sum(axis=1).tolist() == sizes
+    assert (outer.train + outer.hits != R).nnz == 0
+    with pytest.raises(ValueError, match="also a training"):
+        splits.Split(R, outer.hits)
+
+
+def test_new_users_are_absent_from_training():
+    data = generated()
+    outer = protocols.build({"kind": "new_users", "user_share": 0.25}).split(data, 1, 0).outer
+    assert len(outer.users) == 12
+    assert outer.train[outer.users].nnz == 0
+    assert (outer.train + outer.shown + outer.hits != data.likes).nnz == 0
+
+
+def test_a_given_split_counts_cold_users_cold_items_and_overlap(lab):
+    train = ones([[1, 1, 0, 0], [1, 0, 0, 0], [0, 1, 1, 0], [0, 0, 0, 0]])
+    validation = ones([[0, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]])
+    test = ones([[1, 0, 1, 1], [0, 1, 0, 1], [0, 0, 0, 0], [1, 0, 0, 0]])
+    data = Preferences(train, train * 0, folds=[Fold(train, validation, test)])
+    lab.split(data, {"kind": "given"})
+    [counts] = read_json(lab.folder / "counts.json")
+    assert [counts[name] for name in ("cold_users", "cold_items", "overlap")] == [1, 1, 2]
+    users = lab.fit("Popularity", ["recall@4"])["users"]
+    assert [(row["user"], row["recall@4"]) for row in users] == [("0", "0.5"), ("1", "0.0")]
+    lab.split(replace(data, all_candidates=True), {"kind": "given"})
+    assert [row["recall@4"] for row in lab.fit("Popularity", ["recall@4"])["users"]] == ["1.0"] * 2
+
+
+@pytest.mark.parametrize(
+    ("source", "needs", "folds", "name", "expected"),
+    [
+        ("movielens_folds", "movielens_folds", 5, "ndcg@10", 0.1594),
+        ("epinions", "epinions", 5, "ndcg@10", 0.0446),
+        ("gowalla", "gowalla", 1, "recall@20", 0.0416),
+        ("allrecipes", "allrecipes", 1, "recall@20", 0.0472),
+        ("citeulike", "citeulike", 1, "recall@50", 0.0040),
+    ],
+)
+def test_popularity_on_published_splits(lab, real_file, source, needs, folds, name, expected):
+    """The values are from a separate calculation in NumPy."""
+    real_file(needs)
+    paths = {part: lab.folder / f"{part}.json" for part in ("names", "record")}
+    settings = {"kind": "ratings", "source": source}
+    paths |= {"downloads": lab.folder / "downloads", "prepared": lab.folder / "prepared.npz"}
+    download_step.run(files=paths["downloads"], dataset="d", settings=settings)
+    prepare_step.run(**paths, dataset="d", settings=settings)
+    lab.split(None, {"kind": "given"}, range(1, folds + 1))
+    users = lab.fit("Popularity", [name])["users"]
+    means = [
+        np.mean([float(row[name]) for row in users if row["split"] == str(n + 1)])
+        for n in range(folds)
+    ]
+    assert np.mean(means) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("protocol", "change", "message"),
+    [
+        ({"kind": "time"}, {"times": None, "no_times": "Set `time_column`."}, "times. Set `time_"),
+        ({"kind": "ratio", "order": "time"}, {"times": None}, "needs times"),
+        ({"kind": "time", "date": "2001-01-01"}, {}, "no test data.*to 1970-01-10"),
+        ({"kind": "time", "date": "1960-01-01"}, {}, "no training data"),
+        ({"kind": "time", "date": "1970-01-02"}, {}, "No user can be tested.*inner cut"),
+        ({"kind": "leave_one_out"}, {"likes": ones(np.eye(4))}, "three or more preferences"),
+        ({"kind": "holdout"}, {}, "not for this kind of data"),
+        ({"kind": "ratoi"}, {}, "nearest valid one is 'ratio'"),
+    ],
+)
+def test_a_split_that_cannot_be_made_is_refused_with_its_cause(lab, protocol, change, message):
+    with pytest.raises(InputError, match=message):
+        lab.split(replace(generated(), **change), protocol)
+
+
+def test_folds_are_stratified_and_test_each_row_once(lab):
+    data = wine()
+    stored = lab.split(data, {"kind": "folds", "folds": 4}, range(1, 6))
+    tested = [stored.holdout(n) for n in range(1, 6)]
+    assert sorted(np.vstack([t.X_test for t in tested[:4]]).tolist()) == sorted(data.X.tolist())
+    for split in (tested[:4], stored.inner(1)):
+        sizes = np.array([np.unique(t.y_test, return_counts=True)[1] for t in split])
+        assert np.ptp(sizes, axis=0).max() == 1
+    assert tested[0].X_test.tolist() != tested[4].X_test.tolist()
+
+
+def test_a_classifiers_grid_is_searched_as_scikit_learn_would(lab):
+    data, grid = wine(), {"n_neighbors": [1, 5, 90]}
+    outer = lab.split(data, {"kind": "holdout", "inner_repeats": 3}, [2]).holdout(2)
+    assert np.array_equal(outer.X_test, holdout(data.X, data.y, 2, 0.2, derived(0, "d")).X_test)
+    model = "sklearn.neighbors.KNeighborsClassifier"
+    records = lab.fit(model, ["accuracy"], {"kind": "grid"}, grid=grid, features="raw")
+    folds = KFold(3, shuffle=True, random_state=derived(derived(0, "d"), 2, "folds"))
+    theirs = GridSearchCV(KNeighborsClassifier(), grid, cv=folds).fit(*outer[:2])
+    scores = [float(row["accuracy"]) for row in records["grid"]]
+    assert scores == pytest.approx(theirs.cv_results_["mean_test_score"])
+    assert records["chosen"][0]["parameters"] == theirs.best_params_
+    assert float(records["users"][0]["accuracy"]) == theirs.score(*outer[2:4])
+
+
+def test_one_neighbour_search_gives_what_each_classifier_gives(monkeypatch):
+    data = wine()
+    split = classifiers.with_features(holdout(data.X, data.y, 1, 0.8, seed=0), False)
+    grid = {"n_neighbors": [1, 4, 50], "kernel": ["uniform", "tricube"], "bandwidth": ["next", 9]}
+    points, fit, fits = grids.points(grids.canonical(grid)), KernelKNNClassifier.fit, []
+    monkeypatch.setattr(KernelKNNClassifier, "fit", lambda *given: fits.append(1) or fit(*given))
+    shared = classifiers.predict_points(KernelKNNClassifier, points, split)
+    assert len(fits) == 1
+    plain = classifiers.predict_points(type("Sub", (KernelKNNClassifier,), {}), points, split)
+    assert len(fits) == 1 + len(points)
+    assert [p.predicted.tolist() for p in shared] == [p.predicted.tolist() for p in plain]
+
+
+def test_gaps_and_categories_are_learnt_from_training_rows():
+    train, test = np.array([[1, 0], [3, 1], [np.nan, 1]]), np.array([[np.nan, 2], [50, 1]])
+    rows = Holdout(train, np.zeros(3), test, np.zeros(2), np.array([False, True]))
+    assert classifiers.with_features(rows, False).X_test.tolist() == [[2, 0, 0], [50, 0, 1]]
+    scaled = classifiers.with_features(rows._replace(X_train=train[:2]), True)
+    assert scaled.X_test.tolist() == [[0, 0, 0], [48, 0, 1]]
+
+
+def test_tfidf_is_equation_6_on_the_training_rows():
+    tfidf = PosterTfidf().fit(ones([[1, 1, 0], [0, 2, 0]])).transform(ones([[2, 1, 1], [0, 0, 0]]))
+    assert tfidf.toarray() == pytest.approx(np.array([[np.log(2) / 2, 0, 0], [0, 0, 0]]))
+
+
+def fits_of(lab):
+    return models.load(lab.model("FITS"))
+
+
+@pytest.mark.parametrize("kind", ["random", "tpe"])
+def test_a_killed_search_goes_on_from_its_last_batch(lab, kind):
+    lab.split(generated(), {"kind": "ratio"})
+    job, fits = (lab.model("Killed"), ["ndcg@5"], {"kind": kind, "trials": 20}), fits_of(lab)
+    with pytest.raises(KeyboardInterrupt):
+        lab.fit(*job, progress="kept")
+    with (lab.folder / "kept").open("a") as file:
+        file.write('{"half a li')
+    models.load(lab.model("Killed")).limit = None
+    finished = fits[:10]
+    fits.clear()
+    resumed, refits = lab.fit(*job, progress="kept"), fits[:-2]  # the last two are the test's
+    fits.clear()
+    whole = lab.fit(*job)
+    assert (resumed["grid"], resumed["users"]) == (whole["grid"], whole["users"])
+    assert finished + refits == fits[:-2]
+
+
+def test_repeated_points_count_as_trials_and_are_fitted_once(lab):
+    lab.split(generated(), {"kind": "ratio"})
+    job = lab.model("Overlap"), ["ndcg@5"], {"kind": "random", "trials": 12}
+    assert len(lab.fit(*job, space={"power": [1, 2]})["grid"]) == 12
+    assert sorted(fits_of(lab)[:-2]) == [(0, 1), (0, 2)]
+    assert len(lab.fit("Popularity", *job[1:])["grid"]) == 1
+
+
+def test_tpe_gets_nearer_to_an_optimum_than_random_search():
+    space = {name: {"low": 1, "high": 10**6, "log": True} for name in "xyz"}
+
+    def distance(kind, seed):
+        searcher, done = search.build({"kind": kind, "trials": 30}), []
+        while batch := searcher.propose(searcher.domain([{}], space, None), done, seed):
+            done += [Scored(p, -np.linalg.norm(np.log10(list(p.values())) - 2)) for p in batch]
+        assert all(type(point["x"]) is int for point, _ in done)
+        return -np.mean([score for _, score in done[10:]])
+
+    assert all(distance("tpe", seed) < 0.8 * distance("random", seed) for seed in range(2))
+
+
+def test_each_measure_chooses_for_itself_and_the_first_for_the_rest(lab):
+    lab.split(generated(), {"kind": "ratio", "inner_repeats": 2})
+    select_by, grid = ["ndcg@5", "coverage@1", lab.model("found@1")], {"damping": [-3, 0, 0.5, 1]}
+    records = lab.fit(lab.model("Overlap"), select_by, {"kind": "grid"}, grid=grid)
+    for choice in records["chosen"]:
+        scores = np.reshape([float(row[choice["measure"]]) for row in records["grid"]], (2, 4))
+        assert choice["parameters"] == {"damping": grid["damping"][scores.mean(axis=0).argmax()]}
+    points = [choice["parameters"] for choice in records["chosen"]]
+    assert points[0] != points[1]
+    fits_of(lab).clear()
+    more = lab.measure(["recall@3", "map@200", "gini@5", "coverage@1"])
+    assert not fits_of(lab)
+    lab.fit(lab.model("Overlap"), ["hr@1"], grid=points[0])
+    assert lab.measure(["recall@3", "map@200"])["users"] == more["users"]
+    alone = lab.fit(lab.model("Overlap"), ["coverage@1"], grid=points[1])
+    assert alone["lists"][0]["coverage@1"] == more["lists"][0]["coverage@1"]
+
+
+def test_a_search_on_the_first_split_and_on_a_sample_of_users(lab):
+    lab.split(generated(), {"kind": "leave_one_out"}, [1, 2])
+    searcher = {"kind": "random", "trials": 5, "first_split_only": True, "sample_users": 7}
+    records = lab.fit(lab.model("Overlap"), [lab.model("found@10")], searcher)
+    assert {row["split"] for row in records["grid"]} == {"1"}
+    assert records["chosen"][0] | {"split": 2} == records["chosen"][1]
+    hits = [7 * float(row["found@10"]) for row in records["grid"]]
+    assert any(hits)
+    assert hits == pytest.approx(np.round(hits))
+
+
+SHIPPED = {"a": {"low": 1, "high": 9}, "b": [1, 2]}
+
+
+@pytest.mark.parametrize(
+    ("grid", "own", "shipped", "expected", "warns"),
+    [
+        ({"a": [3, 4], "c": 0}, None, SHIPPED, SHIPPED | {"c": 0}, False),
+        ({"a": [3, 4], "b": 0}, None, SHIPPED, SHIPPED | {"b": 0}, True),
+        ({"a": 3, "b": 0}, {"a": [5, 6]}, SHIPPED, {"a": [5, 6], "b": 0}, False),
+        ({"a": 3}, {}, SHIPPED, {"a": 3}, False),
+        ([{"a": 3}, {"a": [4, 3]}], None, None, {"a": [3, 4]}, False),
+    ],
+)
+def test_the_space_is_the_entrants_or_its_classs_or_its_grid(grid, own, shipped, expected, warns):
+    domain = search.build({"kind": "tpe"}).domain(grids.canonical(grid), own, shipped)
+    assert (domain.space, bool(domain.warnings)) == (spaces.parse(expected), warns)
+
+
+def test_a_grid_search_refuses_a_space_alone(lab):
+    lab.split(generated(), {"kind": "ratio"})
+    with pytest.raises(InputError, match=r"a on d: .*Give it a `grid`"):
+        lab.fit(lab.model("Overlap"), ["hr@1"], {"kind": "grid"}, space={"power": [1, 2]})
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ({"low": 1, "hihg": 2}, "nearest valid one is 'high'"),
+        ({"low": 1}, "needs numbers"),
+        ({"low": 2, "high": 1}, "not above"),
+        ({"low": 0, "high": 1, "log": True}, "above 0"),
+        ([], "no value"),
+    ],
+)
+def test_a_wrong_space_is_refused(entry, message):
+    with pytest.raises(InputError, match=message):
+        search.check_space({"x": entry})
+
+
+def test_the_order_of_a_grid_is_its_own_and_the_first_of_equals_wins(lab):
+    one = grids.canonical([{"b": [2, "all", 10], "a": 1}, {"a": 0, "b": 2}])
+    assert one == grids.canonical([{"b": 2, "a": [0]}, {"a": 1, "b": ["all", 10, 2]}])
+    assert [tuple(p.values()) for p in grids.points(one)] == [(0, 2), (1, 2), (1, 10), (1, "all")]
+    lab.split(generated(), {"kind": "ratio"})
+    records = lab.fit(lab.model("Overlap"), ["hr@99"], {"kind": "grid"}, grid={"power": [3, 1, 2]})
+    assert [json.loads(row["parameters"])["power"] for row in records["grid"]] == [1, 2, 3]
+    assert records["chosen"][0]["parameters"] == {"power": 1}
+
+
+@pytest.mark.parametrize(
+    ("make", "space", "chosen", "expected"),
     [
         (ItemKNN, {"k": [5, 10, 20]}, {"k": 5}, ["k (lowest)"]),
         (ItemKNN, {"k": [5, 10, 20]}, {"k": 10}, []),
@@ -115,12 +589,56 @@ def test_the_order_of_a_grid_is_its_own():
         (KUNN, {"k_users": [0, 500]}, {"k_users": 0}, []),
         (KUNN, {"k_users": [0, 500]}, {"k_users": 500}, []),
         (UserItemEnsemble, {"user_weight": [0, 0.5, 1]}, {"user_weight": 1}, []),
+        (ItemKNN, {"k": {"low": 5, "high": 80, "log": True}}, {"k": 75}, ["k (highest)"]),
+        (ItemKNN, {"k": {"low": 5, "high": 80, "log": True}}, {"k": 7}, []),
+        (UserItemEnsemble, {"user_weight": {"low": 0.0, "high": 1}}, {"user_weight": 0.99}, []),
     ],
 )
-def test_only_edges_that_could_be_extended_warn(make, grid, chosen, expected):
-    assert (
-        selection.edges(make, grids.points(grids.canonical(grid)), chosen, (100, 100)) == expected
-    )
+def test_only_edges_that_could_be_extended_warn(make, space, chosen, expected):
+    assert edges(make, spaces.parse(space), chosen, (100, 100)) == expected
+
+
+def test_an_unseeded_model_is_warned_of(lab, capsys):
+    lab.split(generated(), {"kind": "ratio"})
+    assert lab.fit(lab.model("Overlap"), ["hr@5"])["model"]["warnings"] == []
+    [warning] = lab.fit(lab.model("Unseeded"), ["hr@5"])["model"]["warnings"]
+    assert "Two fits" in warning
+    assert warning in capsys.readouterr().out
+
+
+def test_a_model_that_overwrites_its_arguments_changes_nothing(lab):
+    lab.split(generated(), {"kind": "ratio", "inner_repeats": 2})
+    job, grid = (["ndcg@5"], {"kind": "grid"}), {"damping": [0, 1]}
+    plain = lab.fit(lab.model("Overlap"), *job, grid=grid)
+    vandal = lab.fit(lab.model("Vandal"), *job, grid=grid | {"extra": [[0]]})
+    assert (vandal["users"], vandal["model"]) == (plain["users"], plain["model"])
+
+
+def test_a_model_that_fails_is_named_with_its_line(lab):
+    lab.split(generated(), {"kind": "new_users"})
+    line = MODELS.splitlines().index("        return R.missing") + 1
+    with pytest.raises(InputError, match=rf"a on d: AttributeError.*mine.py, line {line}"):
+        lab.fit(lab.model("Broken"), ["hr@5"])
+    with pytest.raises(InputError, match=r"a on d: .*scores_new\(histories\)"):
+        lab.fit(lab.model("Unseeded"), ["hr@5"])
+
+
+@pytest.mark.parametrize("searcher", [None, {"kind": "grid"}])
+def test_a_model_over_the_studys_memory_is_recorded_as_not_run(lab, searcher):
+    lab.split(generated(), {"kind": "ratio"})
+    records = lab.fit("EASE", ["hr@5"], searcher, limit=1e-9)
+    assert list(records) == ["model"]
+    assert "GB" in records["model"]["not_run"]
+
+
+def test_two_files_of_one_name_stay_apart_and_are_read_from_source(tmp_path):
+    for folder in "ab":
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "mine.py").write_text(f"class Model:\n    home = '{folder}'\n")
+    a, b = (models.load(f"{tmp_path}/{folder}/mine.py:Model") for folder in "ab")
+    assert (a.home, b.home) == ("a", "b")
+    assert a.__module__ != b.__module__
+    assert not list(tmp_path.rglob("*.pyc"))
 
 
 def test_paired_tests():

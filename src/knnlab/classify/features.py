@@ -5,8 +5,16 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer, Normalizer, StandardScaler, normalize
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    Normalizer,
+    OneHotEncoder,
+    StandardScaler,
+    normalize,
+)
 
 
 class PosterTfidf(TransformerMixin, BaseEstimator):
@@ -21,8 +29,19 @@ class PosterTfidf(TransformerMixin, BaseEstimator):
         return normalize(counts, norm="l1") @ sparse.diags_array(self.idf_, format="csr")
 
 
-def features(X: Any, standardised: bool) -> Pipeline:
-    """Sparse X is term counts, for which standardising means rows of length 1."""
+def features(
+    X: Any, standardised: bool, categorical: np.ndarray | None = None, impute: bool = True
+) -> Pipeline:
+    """Sparse X is term counts, for which standardising means rows of length 1.
+
+    A missing number becomes its column's mean; `impute=False` saves that step where none is.
+    A `categorical` column becomes one 0/1 column for each value in training, missing included.
+    """
     if sparse.issparse(X):
         return make_pipeline(PosterTfidf(), Normalizer() if standardised else FunctionTransformer())
-    return make_pipeline(StandardScaler() if standardised else FunctionTransformer())
+    steps = [SimpleImputer(keep_empty_features=True)] if impute else []
+    numbers = make_pipeline(*steps, StandardScaler() if standardised else FunctionTransformer())
+    if categorical is None or not categorical.any():
+        return numbers
+    texts = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+    return make_pipeline(make_column_transformer((numbers, ~categorical), (texts, categorical)))

@@ -1,37 +1,72 @@
-"""Any scikit-learn classifier on one holdout, with its grid searched inside the training set."""
+"""Any scikit-learn classifier at some points on one split. Features are fitted once for all."""
 
+import time
 from collections.abc import Callable, Sequence
-from typing import Any
+from copy import deepcopy
 
 import numpy as np
-from sklearn.model_selection import KFold
+import sklearn
+from scipy import sparse
 
+from knnlab.classify import kernels
+from knnlab.classify.classifier import KernelKNNClassifier
 from knnlab.classify.features import features
 from knnlab.errors import InputError
+from knnlab.evaluate import models
+from knnlab.evaluate.grids import Point
 from knnlab.evaluate.holdouts import Holdout
+from knnlab.evaluate.predictions import Predictions
 
-Point = dict[str, Any]
+VOTING = ("n_neighbors", "kernel", "bandwidth", "truncate")  # these leave the neighbours alone
 
 
-def accuracy(make: Callable[..., Any], point: Point, data: Holdout, standardised: bool) -> float:
-    transform, model = features(data.X_train, standardised), make(**point)
-    model.fit(transform.fit_transform(data.X_train), data.y_train)
-    predicted = np.asarray(model.predict(transform.transform(data.X_test)))
-    if predicted.shape != data.y_test.shape or not np.isin(predicted, data.y_train).all():
+def with_features(data: Holdout, standardised: bool) -> Holdout:
+    """The split as a classifier sees it."""
+    X_train, X_test = data.X_train, data.X_test
+    has_gaps = not sparse.issparse(X_train) and (np.isnan(X_train).any() or np.isnan(X_test).any())
+    transform = features(X_train, standardised, data.categorical, impute=bool(has_gaps))
+    with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+        X_train, X_test = transform.fit_transform(X_train), transform.transform(X_test)
+    return Holdout(X_train, data.y_train, X_test, data.y_test)
+
+
+def predict_points(
+    make: Callable[..., object], points: Sequence[Point], data: Holdout
+) -> list[Predictions]:
+    if len(points) > 1 and make is KernelKNNClassifier:
+        searches = [{k: v for k, v in point.items() if k not in VOTING} for point in points]
+        is_plain = searches[0].get("metric") != "precomputed"
+        if is_plain and all(search == searches[0] for search in searches):
+            return _from_one_search(points, data)
+    return [_fitted(make, point, data) for point in points]
+
+
+def _fitted(make: Callable[..., object], point: Point, data: Holdout) -> Predictions:
+    # A user's model may write to any of its arguments.
+    model, X, y = models.build(make, deepcopy(point)), data.X_train.copy(), data.y_train.copy()
+    started = time.process_time()
+    model.fit(X, y)
+    seconds = time.process_time() - started
+    predicted, classes = np.asarray(model.predict(data.X_test.copy())), np.unique(data.y_train)
+    if predicted.shape != data.y_test.shape or not np.isin(predicted, classes).all():
         raise InputError(f"{type(model).__name__}.predict must return one known class per row.")
-    return float(np.mean(predicted == data.y_test))
+    return Predictions(data.y_test, predicted.astype(classes.dtype), seconds)
 
 
-def best_point(
-    make: Callable[..., Any],
-    points: Sequence[Point],
-    X: Any,
-    y: np.ndarray,
-    standardised: bool,
-    folds: KFold,
-) -> Point:
-    """The first of the points with the highest cross-validated accuracy on these rows."""
-    if len(points) == 1:
-        return points[0]
-    inner = [Holdout(X[fit], y[fit], X[rest], y[rest]) for fit, rest in folds.split(y)]
-    return max(points, key=lambda p: sum(accuracy(make, p, data, standardised) for data in inner))
+def _from_one_search(points: Sequence[Point], data: Holdout) -> list[Predictions]:
+    """The neighbours at the largest k serve every k, kernel and bandwidth."""
+    voters = [KernelKNNClassifier(**point) for point in points]
+    for voter in voters:
+        voter._validate_params()
+    widest = max(voters, key=lambda voter: voter.n_neighbors).fit(data.X_train, data.y_train)
+    size = min(widest.n_neighbors + 1, len(data.y_train))
+    distances, rows = widest.kneighbors(data.X_test, size)
+    classes, labels = widest.classes_, np.searchsorted(widest.classes_, data.y_train)[rows]
+    found = []
+    for voter in voters:
+        u = kernels.scaled(distances.astype(float), voter.n_neighbors, voter.bandwidth)
+        votes = kernels.votes(
+            kernels.weights(u, voter.kernel, voter.truncate), labels, len(classes)
+        )
+        found.append(Predictions(data.y_test, classes[votes.argmax(axis=1)]))
+    return found

@@ -8,6 +8,7 @@ from math import prod
 from typing import Any
 
 Grid = list[dict[str, list[Any]]]
+Point = dict[str, Any]
 
 
 def _order(value: Any) -> tuple[int, float, str]:
@@ -40,7 +41,7 @@ def canonical(grid: dict[str, Any] | list[dict[str, Any]]) -> Grid:
     return sorted(parts, key=_order)
 
 
-def points(grid: Grid) -> list[dict[str, Any]]:
+def points(grid: Grid) -> list[Point]:
     """Every point once, smaller values first."""
     every = [dict(zip(part, row, strict=True)) for part in grid for row in product(*part.values())]
     unique = {json.dumps(point, sort_keys=True): point for point in every}

@@ -1,17 +1,21 @@
-"""Repeated unstratified holdouts for classification."""
+"""A split of labelled rows."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from scipy import sparse
 
 from knnlab.evaluate.seeds import derived
 
+Rows: TypeAlias = np.ndarray | sparse.csr_array
+
 
 class Holdout(NamedTuple):
-    X_train: Any
+    X_train: Rows
     y_train: np.ndarray
-    X_test: Any
+    X_test: Rows
     y_test: np.ndarray
+    categorical: np.ndarray | None = None
 
     @property
     def overlap(self) -> float:
@@ -19,9 +23,15 @@ class Holdout(NamedTuple):
         return len(self.y_test) / len(self.y_train)
 
 
-def holdout(X: Any, y: np.ndarray, number: int, test_share: float, seed: int) -> Holdout:
+def drawn_for_test(n_rows: int, number: int, test_share: float, seed: int) -> np.ndarray:
+    """Marks the test rows of the unstratified holdout of this number."""
+    order = np.random.default_rng(derived(seed, number)).permutation(n_rows)
+    is_test = np.zeros(n_rows, bool)
+    is_test[order[: min(max(1, round(test_share * n_rows)), n_rows - 2)]] = True
+    return is_test
+
+
+def holdout(X: Rows, y: np.ndarray, number: int, test_share: float, seed: int) -> Holdout:
     """The dataset's holdout of this number, whichever method asks and whichever others exist."""
-    order = np.random.default_rng(derived(seed, number)).permutation(len(y))
-    n_test = min(max(1, round(test_share * len(y))), len(y) - 2)
-    test, train = np.sort(order[:n_test]), np.sort(order[n_test:])
-    return Holdout(X[train], y[train], X[test], y[test])
+    is_test = drawn_for_test(len(y), number, test_share, seed)
+    return Holdout(X[~is_test], y[~is_test], X[is_test], y[is_test])

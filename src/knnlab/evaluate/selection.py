@@ -1,63 +1,58 @@
-"""Nested grid search (Section 5.3). Nothing here is given the outer test data."""
+"""Choosing parameters on inner splits (Section 5.3). Nothing here is given the outer test data."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from knnlab.evaluate.measures import measure
+from knnlab.evaluate import fitting
+from knnlab.evaluate.grids import Point
+from knnlab.evaluate.holdouts import Holdout
+from knnlab.evaluate.measures import Measure
+from knnlab.evaluate.progress import Progress
+from knnlab.evaluate.search.base import Domain, Scored, Search
 from knnlab.evaluate.splits import Split
-from knnlab.recommend.ranks import rank_each
-
-Point = dict[str, Any]
 
 
-def evaluate(make: Any, points: Sequence[Point], split: Split, n: int) -> dict[str, np.ndarray]:
-    """Fit at every point, and give each measure as points × test users."""
-    if hasattr(make, "rank_grid"):
-        ranks = make.rank_grid(split.train, points, split.targets)
-    else:
-        ranks = rank_each(make, split.train, points, split.targets)
-    return measure(ranks, split, n)
+class Trial(NamedTuple):
+    point: Point
+    scores: dict[str, list[float]]  # by measure, one for each inner split
 
 
-def search(
-    make: Any, points: Sequence[Point], inner: Iterable[Split], n: int
-) -> dict[str, np.ndarray]:
-    """Each measure as inner splits × points."""
-    means = [
-        {name: values.mean(axis=1) for name, values in evaluate(make, points, split, n).items()}
-        for split in inner
-    ]
-    return {name: np.array([row[name] for row in means]) for name in means[0]}
+def tune(
+    make: fitting.Make,
+    inner: Sequence[Split | Holdout],
+    measures: Sequence[Measure],
+    search: Search,
+    domain: Domain,
+    seed: int,
+    progress: Progress | None = None,
+) -> list[Trial]:
+    """Every trial of the search, which the first measure steers. `seed` is also the model's."""
+    progress, trials = progress or Progress(), list[Trial]()
+    depth = max((m.cutoff or 0 for m in measures if m.needs_lists), default=0)
+    places = [f"{seed}/{n}" for n in range(len(inner))]
+    done: list[Scored] = []
+    while batch := search.propose(domain, done, seed):
+        for place, split in zip(places, inner, strict=True):
+            if new := progress.lacking(place, batch):
+                found = fitting.results(make, new, split, seed, depth)
+                progress.add(place, new, [[float(m.of(r).mean()) for m in measures] for r in found])
+        for point in batch:
+            rows = [progress.scores(place, point) for place in places]
+            scores = {m.name: [row[n] for row in rows] for n, m in enumerate(measures)}
+            trials.append(Trial(point, scores))
+            done.append(Scored(point, _overall(trials[-1], measures[0])))
+    return trials
 
 
-def best(scores: np.ndarray) -> int:
-    """The point with the highest mean over the inner splits; the first, if several tie."""
-    return int(scores.mean(axis=0).round(12).argmax())
+def best(trials: Sequence[Trial], measure: Measure) -> Trial:
+    """The trial with the highest mean over the inner splits; the first, if several tie."""
+    return max(trials, key=lambda trial: _overall(trial, measure))
 
 
-def edges(make: Any, points: Sequence[Point], chosen: Point, shape: tuple[int, int]) -> list[str]:
-    """The parameters whose chosen value is an end of the grid that could be extended."""
-    model, found = make(**chosen), []
-    ceilings = model.ceilings(*shape) if hasattr(model, "ceilings") else {}
-    for name, value in chosen.items():
-        values = {p[name] for p in points if type(p.get(name)) in (int, float)}
-        if len(values) < 2 or type(value) not in (int, float):
-            continue
-        step = 1 if all(isinstance(v, int) for v in values) else 1e-9
-        has_all = any(point.get(name) == "all" for point in points)
-        is_capped = has_all or value >= ceilings.get(name, np.inf)
-        if value == min(values) and _accepts(make, chosen | {name: value - step}):
-            found.append(f"{name} (lowest)")
-        if value == max(values) and not is_capped and _accepts(make, chosen | {name: value + step}):
-            found.append(f"{name} (highest)")
-    return found
-
-
-def _accepts(make: Any, point: Point) -> bool:
-    try:
-        make(**point)
-    except (TypeError, ValueError):
-        return False
-    return True
+def _overall(trial: Trial, measure: Measure) -> float:
+    scores = trial.scores[measure.name]
+    if measure.task == "classify":
+        return float(np.cumsum(scores)[-1])  # `sum` rounds differently from Python 3.12 on
+    return float(np.mean(scores).round(12))  # so that the order of a sum over users decides nothing

@@ -1,7 +1,8 @@
-"""Training and test data for the paper's two set-ups (Sections 5.1 to 5.3)."""
+"""A split of preferences: what a model learns from and sees of a test user, and the targets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -9,51 +10,180 @@ from scipy import sparse
 from knnlab.errors import InputError
 
 
+class Untestable(InputError):
+    """A split leaves no user with both a history and a target."""
+
+
 @dataclass(frozen=True)
 class Split:
-    """R, the hit sets and, in the random-selected set-up, the dislikes. All are users × items."""
+    """All matrices are users × items, with a 1 for each entry.
+
+    train: R, what a model is fitted on.
+    hits: the preferences that it should rank high.
+    dislikes: in the random-selected set-up, the items that it should rank below the hits.
+    shown: the histories of new users, whose rows of R are empty.
+    rows, columns: the dataset's users and items that the matrices keep, if not all.
+    unreachable: targets among the items left out, with the dataset's columns.
+    """
 
     train: sparse.csr_array
     hits: sparse.csr_array
     dislikes: sparse.csr_array | None = None
+    shown: sparse.csr_array | None = None
+    unreachable: sparse.csr_array | None = None
+    rows: np.ndarray | None = None
+    columns: np.ndarray | None = None
 
     def __post_init__(self) -> None:
-        if self.train.multiply(self.targets).nnz:
+        if self.known.multiply(self.targets).nnz:
             raise ValueError("A test item is also a training preference.")
         if not self.hits.nnz:
-            raise InputError(
-                "No user can be tested. The user-selected set-up needs users with three "
-                "preferences; the random-selected one needs users with a preference and a dislike "
-                "in the test file, and with two preferences and a dislike in the training file."
-            )
+            raise Untestable("No user can be tested.")
+
+    @property
+    def known(self) -> sparse.csr_array:
+        """The histories that test users are scored from."""
+        return self.train if self.shown is None else self.shown
 
     @cached_property
     def targets(self) -> sparse.csr_array:
         """Every entry that needs a rank."""
         return self.hits if self.dislikes is None else self.hits + self.dislikes
 
-    @property
+    @cached_property
+    def is_hit(self) -> np.ndarray:
+        """For each entry of `targets`."""
+        if self.dislikes is None:
+            return np.ones(self.hits.nnz, bool)
+        return (self.hits - self.dislikes).data > 0
+
+    @cached_property
     def users(self) -> np.ndarray:
-        return np.flatnonzero(np.diff(self.hits.indptr))
+        """The rows that are tested."""
+        return np.flatnonzero(self._hits_by_row)
+
+    @cached_property
+    def relevant(self) -> np.ndarray:
+        """|T(u)| for each test user, unreachable targets included."""
+        return self._hits_by_row[self.users]
+
+    @cached_property
+    def owners(self) -> np.ndarray:
+        """For each entry of `targets`, its user's place in `users`."""
+        return np.repeat(np.arange(len(self.users)), per_row(self.targets)[self.users])
+
+    @cached_property
+    def listed(self) -> np.ndarray:
+        """The rows that get a top list."""
+        return np.flatnonzero(per_row(self.known))
+
+    @cached_property
+    def item_counts(self) -> np.ndarray:
+        """c(i) in R."""
+        return np.bincount(self.train.indices, minlength=self.train.shape[1])
+
+    @cached_property
+    def _hits_by_row(self) -> np.ndarray:
+        return per_row(self.hits) + (0 if self.unreachable is None else per_row(self.unreachable))
+
+    def dataset_users(self, rows: np.ndarray) -> np.ndarray:
+        return rows if self.rows is None else self.rows[rows]
+
+    def dataset_items(self, columns: np.ndarray) -> np.ndarray:
+        return columns if self.columns is None else self.columns[columns]
+
+    def sample(self, n_users: int, seed: int) -> Self:
+        """The same split, tested on at most n of its users."""
+        is_kept = np.zeros(self.train.shape[0], bool)
+        is_kept[np.random.default_rng(seed).permutation(self.users)[:n_users]] = True
+        return replace(
+            self,
+            hits=of_users(self.hits, is_kept),
+            dislikes=None if self.dislikes is None else of_users(self.dislikes, is_kept),
+            unreachable=None if self.unreachable is None else of_users(self.unreachable, is_kept),
+        )
+
+
+@dataclass(frozen=True)
+class Nested:
+    """An outer split, inner ones that hold none of its targets, and counts for the report."""
+
+    outer: Split
+    inner: list[Split]
+    counts: dict[str, int] = field(default_factory=dict)
+
+
+def per_row(matrix: sparse.csr_array) -> np.ndarray:
+    return np.diff(matrix.indptr)
+
+
+def where(matrix: sparse.csr_array, is_kept: np.ndarray) -> sparse.csr_array:
+    """The matrix with only some of its entries, which are marked in CSR order."""
+    starts = np.append(0, np.cumsum(is_kept))[matrix.indptr].astype(matrix.indptr.dtype)
+    return sparse.csr_array((matrix.data[is_kept], matrix.indices[is_kept], starts), matrix.shape)
+
+
+def of_users(matrix: sparse.csr_array, is_kept: np.ndarray) -> sparse.csr_array:
+    return where(matrix, np.repeat(is_kept, per_row(matrix)))
+
+
+def apart_from(matrix: sparse.csr_array, other: sparse.csr_array) -> sparse.csr_array:
+    return matrix - matrix.multiply(other > 0)
+
+
+def cold_users(train: sparse.csr_array, test: sparse.csr_array) -> int:
+    return int(np.count_nonzero(per_row(test)[per_row(train) == 0]))
+
+
+def warm_only(train: sparse.csr_array, test: sparse.csr_array, all_items: bool) -> Split:
+    """The split without users, and unless `all_items` without items, that training lacks.
+
+    A target among those items can never be ranked, and still counts against its user.
+    """
+    rows = np.flatnonzero(per_row(train))
+    is_candidate = (np.bincount(train.indices, minlength=train.shape[1]) > 0) | all_items
+    train, test, columns = train[rows], test[rows], np.flatnonzero(is_candidate)
+    unreachable = where(test, ~is_candidate[test.indices])
+    return Split(train[:, columns], test[:, columns], None, None, unreachable, rows, columns)
 
 
 def hold_out(R: sparse.csr_array, seed: int) -> sparse.csr_array:
     """One random preference of every user who has two or more."""
-    counts = np.diff(R.indptr)
+    return where(R, one_of_each(R, seed))
+
+
+def one_of_each(R: sparse.csr_array, seed: int) -> np.ndarray:
+    """Marks the entries of `hold_out`."""
+    counts, is_drawn = per_row(R), np.zeros(R.nnz, bool)
     tested = counts >= 2
-    entries = R.indptr[:-1][tested] + np.random.default_rng(seed).integers(counts[tested])
-    start = np.append(0, np.cumsum(tested)).astype(R.indptr.dtype)
-    return sparse.csr_array((R.data[entries], R.indices[entries], start), shape=R.shape)
+    is_drawn[R.indptr[:-1][tested] + np.random.default_rng(seed).integers(counts[tested])] = True
+    return is_drawn
+
+
+def last_of_each(
+    R: sparse.csr_array, sizes: np.ndarray, times: np.ndarray | None, seed: int
+) -> np.ndarray:
+    """Marks each user's `sizes` latest entries. Equal times, or none, fall in a random order."""
+    users = np.repeat(np.arange(R.shape[0]), per_row(R))
+    lots = np.random.default_rng(seed).random(R.nnz)
+    order = np.lexsort((lots, users) if times is None else (lots, times, users))
+    is_drawn = np.empty(R.nnz, bool)
+    is_drawn[order] = np.arange(R.nnz) >= (R.indptr[1:] - sizes)[users]
+    return is_drawn
+
+
+def share_of(counts: np.ndarray, share: float) -> np.ndarray:
+    """The nearest whole number, but at least 1 and never all: 0 of a single preference."""
+    return np.maximum(np.minimum(np.maximum(np.floor(share * counts + 0.5), 1), counts - 1), 0)
 
 
 def random_selected(
     train: sparse.csr_array, hits: sparse.csr_array, dislikes: sparse.csr_array
 ) -> Split:
     """Drop test ratings of training preferences, then the users who lack a hit or a dislike."""
-    hits, dislikes = (test - test.multiply(train) for test in (hits, dislikes))
-    tested = (np.diff(hits.indptr) > 0) & (np.diff(dislikes.indptr) > 0)
-    keep = sparse.diags_array(tested, dtype=train.dtype, format="csr")
-    return Split(train, (keep @ hits).sorted_indices(), (keep @ dislikes).sorted_indices())
+    hits, dislikes = apart_from(hits, train), apart_from(dislikes, train)
+    is_tested = (per_row(hits) > 0) & (per_row(dislikes) > 0)
+    return Split(train, of_users(hits, is_tested), of_users(dislikes, is_tested))
 
 
 def without(

@@ -1,46 +1,76 @@
+"""The chosen points, refitted on the outer training data and run on the test data."""
+
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from knnlab.evaluate import grids, models, selection
-from knnlab.steps.fitting import naming, outer_split
-from knnlab.steps.io import read_rows, write_json, write_rows
+from knnlab.evaluate import fitting, measures, models, spaces
+from knnlab.evaluate.outcome import Choice, Outcome, distinct
+from knnlab.evaluate.stored import Splits
+from knnlab.recommend.memory import OverBudget
+from knnlab.steps.io import read_json
+
+UNSEEDED = (
+    "Two fits on the same data differ, so these results will not repeat. Give the model a "
+    "parameter `seed` or `random_state`, and draw its random numbers from that."
+)
+FITTED_TWICE = {"recommend": 1, "classify": 3}  # splits; predictions agree by chance more often
 
 
 def run(
-    inputs: list[Path],
-    outputs: list[Path],
-    model: str,
-    grid: grids.Grid,
-    top_n: int,
+    *,
+    train: Path,
+    test: Path,
+    trials: Path | None = None,
+    outcome: Path,
+    setup: str,
+    algorithm: str,
+    numbers: list[int],
     seed: int,
-    key: dict[str, Any],
+    entrant: Mapping[str, Any],
+    select_by: list[str],
+    depth: int,
+    max_gigabytes: float | None = None,
 ) -> None:
-    make, points, searched = models.load(model), grids.points(grid), read_rows(inputs[2])
-    measures = [name for name in searched[0] if name not in (*key, "inner", "parameters")]
-    best = {
-        name: selection.best(np.reshape([float(row[name]) for row in searched], (-1, len(points))))
-        for name in measures
-    }
-    split, needed = outer_split(*inputs[:2]), sorted(set(best.values()))
-    with naming(key):
-        refits = [models.seeded(make, points[index], seed) for index in needed]
-        values = selection.evaluate(make, refits, split, top_n)
-    # Users appear by position, and items not at all, so that no data can be rebuilt from this.
-    columns = {name: values[name][needed.index(best[name])].round(10).tolist() for name in measures}
-    columns = {"user": split.users.tolist(), **columns}
-    rows = (
-        key | dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
-    )
-    write_rows(outputs[0], rows)
-    chosen = []
-    for name, index in best.items():
-        edges = ", ".join(selection.edges(make, points, points[index], split.train.shape))
-        chosen.append(key | {"measure": name, "parameters": points[index], "edges": edges})
-    if on_edge := [f"{row['measure']}: {row['edges']}" for row in chosen if row["edges"]]:
-        print(
-            f"Warning: {key['algorithm']} on {key['dataset']} is on an edge of its grid:",
-            "; ".join(on_edge),
-        )
-    write_json(outputs[1], chosen)
+    splits, make = Splits(train, test), models.load(entrant["model"])
+    choosers = [measures.parse(name, splits.task) for name in select_by]
+    is_ours, who = models.is_ours(make), f"{algorithm} on {setup}"
+    is_exact = is_ours and getattr(make, "exact", False)
+    found = Outcome(algorithm, numbers, hasattr(make, "explain"), is_exact)
+    if trials:
+        searched = read_json(trials)
+        found.not_run, found.warnings = searched["not_run"], searched["warnings"]
+        chosen = {entry["split"]: entry["chosen"] for entry in searched["splits"]}
+    else:
+        point = spaces.only_point(entrant["grid"], entrant["space"])
+        chosen = {1: [Choice(measure=m.name, parameters=point, edges="") for m in choosers]}
+    choosers_depth = max((m.cutoff or 0 for m in choosers if m.needs_lists), default=0)
+    depth = max(depth, choosers_depth)
+    try:
+        with fitting.running(make, who, max_gigabytes):
+            for number in [] if found.not_run else numbers:
+                choices = chosen[number if number in chosen else 1]  # 1: one choice for all splits
+                split = fitting.as_seen(splits.outer(number), entrant["features"])
+                own_seed = fitting.model_seed(seed, splits.task, setup, number, algorithm)
+                first, *others = distinct(choices)  # the first alone, for the time of one fit
+                results = list(fitting.results(make, [first], split, own_seed, depth))
+                if others:
+                    results += fitting.results(make, others, split, own_seed, choosers_depth)
+                found.add(choices, results)
+                is_checked = number <= FITTED_TWICE[splits.task] and not is_ours
+                if is_checked and UNSEEDED not in found.warnings:
+                    [again] = fitting.results(make, [first], split, own_seed, depth)
+                    if _differ(results[0], again):
+                        found.warnings.append(UNSEEDED)
+                        print(f"Warning: {who}: {UNSEEDED}")
+    except OverBudget as error:
+        found.not_run = str(error)
+    if found.not_run:
+        print(f"Warning: {who} is not run: {found.not_run}")
+    found.save(outcome)
+
+
+def _differ(first: fitting.Result, second: fitting.Result) -> bool:
+    return not all(map(np.array_equal, first.arrays().values(), second.arrays().values()))

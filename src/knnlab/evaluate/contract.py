@@ -9,6 +9,7 @@ from knnlab.data import generated
 from knnlab.data.preferences import binarise
 from knnlab.errors import InputError
 from knnlab.evaluate import classifiers, models
+from knnlab.evaluate.blame import described
 from knnlab.evaluate.holdouts import holdout
 from knnlab.recommend.ranks import scored_blocks
 
@@ -17,10 +18,15 @@ def check(make: Callable[..., Any], point: dict[str, Any]) -> str:
     """Raise an InputError that names the broken rule, or say which rules were checked."""
     point = models.seeded(make, point, 0)
     model = models.build(make, point)
-    if hasattr(model, "fit") and hasattr(model, "scores"):
-        return _check_recommender(make, point)
-    if hasattr(model, "fit") and hasattr(model, "predict"):
-        return _check_classifier(make, point)
+    try:
+        if hasattr(model, "fit") and hasattr(model, "scores"):
+            return _check_recommender(make, point)
+        if hasattr(model, "fit") and hasattr(model, "predict"):
+            return _check_classifier(make, point)
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"{make.__name__} fails on generated data: {described(error)}") from error
     raise InputError(f"{make.__name__} needs `fit` and either `scores` or `predict`.")
 
 
@@ -50,8 +56,11 @@ def _check_recommender(make: Callable[..., Any], point: dict[str, Any]) -> str:
 
 def _check_classifier(make: Callable[..., Any], point: dict[str, Any]) -> str:
     table = generated.MAKERS["sklearn_wine"]()
-    holdouts = [holdout(table.X, table.y, number, 0.5, seed=0) for number in range(3)]
-    first, second = ([classifiers.accuracy(make, point, h, True) for h in holdouts] for _ in "12")
-    if first != second:
-        raise InputError(f"Two fits of {make.__name__} differ. Take a `random_state` and use it.")
+    for number in range(3):
+        split = classifiers.with_features(holdout(table.X, table.y, number, 0.5, seed=0), True)
+        first, second = (classifiers.predict_points(make, [point], split)[0] for _ in range(2))
+        if not np.array_equal(first.predicted, second.predicted):
+            raise InputError(
+                f"Two fits of {make.__name__} differ. Take a `random_state` and use it."
+            )
     return "it predicts one known class per row, and its accuracy repeats"

@@ -1,0 +1,69 @@
+"""Fitting a model at some points on one split, whichever its task."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeAlias
+
+from knnlab.errors import InputError
+from knnlab.evaluate import models
+from knnlab.evaluate.blame import blaming
+from knnlab.evaluate.grids import Point
+from knnlab.evaluate.holdouts import Holdout
+from knnlab.evaluate.predictions import Predictions
+from knnlab.evaluate.ranking import Ranking
+from knnlab.evaluate.seeds import derived
+from knnlab.evaluate.splits import Split
+from knnlab.recommend import memory
+
+Make: TypeAlias = Callable[..., object]
+Result: TypeAlias = Ranking | Predictions
+
+
+def results(
+    make: Make, points: Sequence[Point], split: Split | Holdout, seed: int, depth: int = 0
+) -> Sequence[Result]:
+    """One for each point, with top lists of `depth` items."""
+    points = [models.seeded(make, point, seed) for point in points]
+    if isinstance(split, Holdout):
+        from knnlab.evaluate.classifiers import predict_points
+
+        return predict_points(make, points, split)
+    from knnlab.recommend.ranks import rank_points
+
+    if models.is_ours(make):
+        for point in points:
+            models.build(make, point)  # for its message, if a space reaches too far
+    depth = min(depth, split.train.shape[1])
+    ranks = rank_points(make, points, split.train, split.targets, split.shown, depth)
+    return [
+        Ranking(split, ranks.above[n], ranks.tied[n], ranks.top[n] if depth else None, seconds)
+        for n, seconds in enumerate(map(float, ranks.seconds))
+    ]
+
+
+def as_seen(split: Split | Holdout, features: str) -> Split | Holdout:
+    """A classifier's rows become features, once for all the points that are tried on them."""
+    if isinstance(split, Split):
+        return split
+    from knnlab.evaluate.classifiers import with_features
+
+    return with_features(split, features == "standardised")
+
+
+def model_seed(seed: int, task: str, setup: str, number: int, algorithm: str) -> int:
+    if task == "classify":
+        return derived(derived(seed, setup), number, algorithm)
+    return derived(seed, setup, number, algorithm)
+
+
+@contextmanager
+def running(make: Make, who: str, max_gigabytes: float | None) -> Iterator[None]:
+    """Name the model in its errors, and raise OverBudget if it would pass the study's limit."""
+    is_foreign = not models.is_ours(make) or hasattr(make, "predict")  # scikit-learn's refusals
+    try:
+        with blaming(who, is_foreign), memory.limited(max_gigabytes):
+            yield
+    except InputError as error:
+        if isinstance(error.__cause__, memory.OverBudget):  # a result, and no failure
+            raise error.__cause__ from None
+        raise

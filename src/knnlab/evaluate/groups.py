@@ -1,0 +1,37 @@
+"""Results by users' activity and by items' popularity, in up to four groups of about equal size."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from knnlab.evaluate.ranking import Ranking
+from knnlab.evaluate.splits import Split, per_row
+
+
+class Group(NamedTuple):
+    by: str
+    group: int
+    size: int
+    measure: str
+    value: float
+
+
+def by_activity(split: Split, measure: str, per_user: np.ndarray) -> Iterator[Group]:
+    return _groups("activity", measure, per_row(split.known)[split.users], per_user)
+
+
+def by_popularity(ranking: Ranking, k: int) -> Iterator[Group]:
+    """The share of each group's targets that are in the top k."""
+    split = ranking.split
+    unreachable = np.zeros(0 if split.unreachable is None else split.unreachable.nnz)
+    counts = np.append(split.item_counts[ranking.hits.item], unreachable)
+    return _groups("popularity", f"recall@{k}", counts, np.append(ranking.in_top(k), unreachable))
+
+
+def _groups(by: str, measure: str, counts: np.ndarray, values: np.ndarray) -> Iterator[Group]:
+    """Equal counts stay together, so there can be fewer than four."""
+    quartile = np.quantile(counts, [0.25, 0.5, 0.75], method="lower").searchsorted(counts)
+    for number, members in enumerate((quartile == q for q in np.unique(quartile)), 1):
+        mean = round(float(values[members].mean()), 10)
+        yield Group(by, number, int(members.sum()), measure, mean)

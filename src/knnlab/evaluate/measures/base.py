@@ -1,0 +1,41 @@
+"""What a measure is."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from knnlab.evaluate.predictions import Predictions
+    from knnlab.evaluate.ranking import Ranking
+
+
+@dataclass(frozen=True)
+class Measure:
+    """Higher is better.
+
+    formula: takes a Ranking and, if `takes_cutoff`, k; or a classifier's Predictions.
+    per_user: gives a value for each test user (for a classifier, for the split), not one for all.
+    selects: says how good a model is, so that by default it chooses and is tested.
+    needs_lists: reads top lists, and not only the targets' ranks.
+    """
+
+    name: str
+    label: str
+    formula: Callable[..., np.ndarray | float]
+    task: str = "recommend"
+    takes_cutoff: bool = True
+    per_user: bool = True
+    selects: bool = True
+    needs_lists: bool = False
+    cutoff: int | None = None
+    file: str | None = None
+
+    def of(self, result: Ranking | Predictions) -> np.ndarray:
+        import numpy as np
+
+        values = self.formula(result, self.cutoff) if self.takes_cutoff else self.formula(result)
+        return np.atleast_1d(values)

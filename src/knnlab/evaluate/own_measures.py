@@ -1,0 +1,69 @@
+"""A user's function as a measure. It gets copies, and what it returns is checked."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from numbers import Real
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from knnlab.errors import InputError
+from knnlab.evaluate import models
+from knnlab.evaluate.blame import blaming
+from knnlab.evaluate.measures.base import Measure
+
+if TYPE_CHECKING:
+    from scipy import sparse
+
+    from knnlab.evaluate.predictions import Predictions
+    from knnlab.evaluate.ranking import Ranking
+
+RECORD_COLUMNS = ("dataset", "algorithm", "split", "user", "inner", "trial", "parameters")
+
+
+def own_measure(address: str, task: str) -> Measure:
+    """The file is not run until the measure is."""
+    file, _, name = address.rpartition(":")
+    if not file.endswith(".py") or not name.isidentifier():
+        raise InputError(f"Name a measure of your own as 'file.py:function', not '{address}'.")
+    if name in RECORD_COLUMNS:
+        raise InputError(f"{address} has the name of a column of the records. Rename the function.")
+    models.locate(address)
+    if task == "classify":
+        formula = partial(_of_predictions, address)
+        return Measure(name, name, formula, task, takes_cutoff=False, file=file)
+    return Measure(name, name, partial(_of_lists, address), needs_lists=True, file=file)
+
+
+def _of_lists(address: str, ranking: Ranking, k: int) -> np.ndarray:
+    """function(top: list[int], targets: set[int]) for each test user."""
+    function, split, values = models.load(address), ranking.split, []
+    lists = dict(zip(split.listed, ranking.lists(k), strict=True))
+    with blaming(f"The measure {address}", is_foreign=True):
+        for user in split.users:
+            top = lists.get(user, np.empty(0, int))
+            targets = set(split.dataset_items(_row(split.hits, user)).tolist())
+            if split.unreachable is not None:
+                targets.update(_row(split.unreachable, user).tolist())
+            values.append(_call(function, split.dataset_items(top[top >= 0]).tolist(), targets))
+    return np.array(values)
+
+
+def _of_predictions(address: str, predictions: Predictions) -> float:
+    """function(truth, predicted), both arrays of classes."""
+    function = models.load(address)
+    with blaming(f"The measure {address}", is_foreign=True):
+        return _call(function, predictions.truth.copy(), predictions.predicted.copy())
+
+
+def _row(matrix: sparse.csr_array, user: int) -> np.ndarray:
+    return matrix.indices[matrix.indptr[user] : matrix.indptr[user + 1]]
+
+
+def _call(function: Callable[..., object], *arguments: object) -> float:
+    value = function(*arguments)
+    if not isinstance(value, Real | np.bool_) or not np.isfinite(float(value)):
+        raise InputError(f"It returned {value!r:.60}, and must return one finite number.")
+    return float(value)

@@ -1,0 +1,138 @@
+"""What a protocol is, for recommenders and for classifiers."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, NamedTuple, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from knnlab.errors import InputError
+from knnlab.evaluate.seeds import derived
+from knnlab.evaluate.splits import Nested, Split, where
+from knnlab.schema import Section
+
+if TYPE_CHECKING:
+    from scipy import sparse
+
+    from knnlab.data.prepared import Preferences
+    from knnlab.data.settings import Dataset
+
+Share = Annotated[float, Field(gt=0, lt=1)]
+Repeats = Annotated[int, Field(ge=1, le=10_000)]
+
+
+class Protocol(Section):
+    """`repeats` counts the outer splits. Split n is the same however many there are."""
+
+    task: ClassVar[Literal["recommend", "classify"]]
+    default_measures: ClassVar[tuple[str, ...]]
+
+    kind: str
+    repeats: Repeats = 5
+    inner_repeats: Repeats = 1
+
+    def describe(self) -> str:
+        """Sentences for a methods section."""
+        raise NotImplementedError
+
+    def count(self, data: Dataset) -> int:
+        """The number of outer splits of this dataset."""
+        return self.repeats
+
+    def refuses(self, data: Dataset) -> str | None:
+        """What the dataset's settings lack for this protocol."""
+        if (data.kind == "ratings") == (self.task == "recommend"):
+            return None
+        needed = "ratings" if self.task == "recommend" else "a labelled table or text"
+        return f"the protocol `{self.kind}` needs {needed}, and this dataset's kind is {data.kind}"
+
+    def refuses_measure(self, name: str) -> str | None:
+        if name == "auc_amau":
+            return "auc_amau needs dislikes among the targets: use the protocol `random_selected`"
+        return None
+
+
+class RatingsProtocol(Protocol):
+    task = "recommend"
+    default_measures = ("ndcg@10", "recall@10")
+
+    # Ends the sentence "No user can be tested: the protocol needs …".
+    needs: ClassVar[str] = "users with three or more preferences"
+
+    def split(self, data: Preferences, number: int, seed: int) -> Nested:
+        """Outer split `number`, from 1, which `seed` already depends on."""
+        raise NotImplementedError
+
+
+class History(NamedTuple):
+    """Preferences, with their times in CSR order where the protocol goes by time."""
+
+    likes: sparse.csr_array
+    times: np.ndarray | None
+
+    def where(self, is_kept: np.ndarray) -> History:
+        times = None if self.times is None else self.times[is_kept]
+        return History(where(self.likes, is_kept), times)
+
+
+class PerUser(RatingsProtocol):
+    """Carves targets from users' histories, at random or by time, and again for inner splits."""
+
+    order: Literal["random", "time"] = "random"
+
+    @model_validator(mode="after")
+    def _once_by_time(self) -> Self:
+        if self.order == "time" and "repeats" not in self.model_fields_set:
+            self.repeats = 1
+        return self
+
+    def carve(self, history: History, seed: int) -> tuple[Split, History]:
+        """A split, and the part of the history that it trains on."""
+        raise NotImplementedError
+
+    def split(self, data: Preferences, number: int, seed: int) -> Nested:
+        times = times_of(data) if self.order == "time" else None
+        outer, training = self.carve(History(data.likes, times), seed)
+        inner = [self.carve(training, derived(seed, n))[0] for n in range(self.inner_repeats)]
+        return Nested(outer, inner)
+
+    def _inner_sentence(self) -> str:
+        splits = counted(self.inner_repeats, "inner split")
+        return f"Parameters are chosen on {splits} of the same kind, carved from the training data."
+
+    def _how_drawn(self) -> str:
+        if self.order == "time":
+            return "taking the latest, with equal times in a seeded random order"
+        return "drawn at random"
+
+
+class RowsProtocol(Protocol):
+    """`inner_repeats` is the number of inner folds."""
+
+    task = "classify"
+    default_measures = ("accuracy",)
+
+    inner_repeats: Annotated[int, Field(ge=2, le=10_000)] = 5
+
+    def test_rows(self, y: np.ndarray, number: int, seed: int) -> np.ndarray:
+        """Marks the test rows of outer split `number`, from 1."""
+        raise NotImplementedError
+
+    def inner_folds(self, y: np.ndarray, seed: int) -> np.ndarray:
+        """The fold, from 0, of each training row."""
+        raise NotImplementedError
+
+
+def times_of(data: Preferences) -> np.ndarray:
+    if data.times is None:
+        raise InputError(f"A split by time needs times. {data.no_times}")
+    return data.times
+
+
+def counted(n: int, thing: str) -> str:
+    return f"one {thing}" if n == 1 else f"{n} {thing}s"
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:g}%"

@@ -1,0 +1,35 @@
+"""Test users are absent from training, and show part of their history."""
+
+import numpy as np
+
+from knnlab.evaluate.protocols.base import History, PerUser, Share, counted, percent
+from knnlab.evaluate.seeds import derived
+from knnlab.evaluate.splits import Split, last_of_each, per_row, share_of, where
+
+
+class NewUsers(PerUser):
+    needs = "three or more users with two or more preferences, two of them left for training"
+
+    user_share: Share = 0.2
+    test_share: Share = 0.2
+
+    def carve(self, history: History, seed: int) -> tuple[Split, History]:
+        R, counts = history.likes, per_row(history.likes)
+        eligible = np.random.default_rng(derived(seed, "users")).permutation(
+            np.flatnonzero(counts >= 2)
+        )
+        is_new = np.zeros(len(counts), bool)
+        is_new[eligible[: int(share_of(np.array(len(eligible)), self.user_share))]] = True
+        sizes = share_of(counts, self.test_share) * is_new
+        is_target = last_of_each(R, sizes, history.times, seed)
+        is_of_new = np.repeat(is_new, counts)
+        training, shown = history.where(~is_of_new), where(R, is_of_new & ~is_target)
+        return Split(training.likes, where(R, is_target), shown=shown), training
+
+    def describe(self) -> str:
+        return (
+            f"A random {percent(self.user_share)} of the users with two or more preferences are "
+            f"kept out of training ({counted(self.repeats, 'split')}). Of each one's preferences, "
+            f"{percent(self.test_share)} are targets, {self._how_drawn()}; the model scores the "
+            f"user from the rest, without refitting. {self._inner_sentence()}"
+        )

@@ -1,0 +1,17 @@
+"""Points drawn at random from the space."""
+
+from collections.abc import Sequence
+
+from knnlab.evaluate.grids import Point
+from knnlab.evaluate.search.base import Sampling, Scored, uniform
+from knnlab.evaluate.spaces import Space
+
+
+class RandomSearch(Sampling):
+    def sample(self, space: Space, done: Sequence[Scored], n: int, seed: int) -> list[Point]:
+        return uniform(space, len(done), n, seed)
+
+    def _method(self) -> str:
+        return (
+            f"Each algorithm with parameters gets {self.trials} trials of a seeded random search."
+        )
