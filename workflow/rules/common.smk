@@ -11,7 +11,7 @@ if (HOME / "src/knnlab").is_dir():
     sys.path.insert(0, str(HOME / "src"))
 
 from knnlab.errors import InputError
-from knnlab.steps import launch
+from knnlab.steps import launch, warm
 from knnlab.study import lock, requests, seals
 from knnlab.study.digests import Digests, of_value
 from knnlab.study.plan import DEMO, MAIN, REDRAWN, make_plans
@@ -121,3 +121,5 @@ onstart:
         lock.acquire(MAIN)
     except InputError as error:
         sys.exit(f"Error: {error}")
+    if not workflow.non_local_exec and not workflow.deployment_settings.deployment_method:
+        warm.start(launch.__file__)

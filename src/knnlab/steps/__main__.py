@@ -1,8 +1,10 @@
 """Runs one step. Its outputs appear whole and sealed, or not at all."""
 
+import atexit
 import gc
 import importlib
 import inspect
+import os
 import resource
 import shutil
 import sys
@@ -120,4 +122,7 @@ if __name__ == "__main__":
     # Imports make many objects and no garbage. Not searching them saves a seventh of a short job.
     gc.set_threshold(100_000)
     main()
-    gc.freeze()
+    # The outputs are sealed, and taking the libraries down would cost more than many a job.
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    os._exit(0)
