@@ -1,49 +1,99 @@
 """The interface of a recommender: `fit` and `scores`. The rest has a plain default."""
 
+import inspect
+import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Any, Self
+from collections.abc import Mapping
+from copy import deepcopy
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import ConfigDict
 from scipy import sparse
 
-from knnlab.errors import InputError
-from knnlab.recommend.ranks import Point, Ranks, rank_each, scored_blocks
+from knnlab.errors import InputError, nearest
+from knnlab.recommend.matrices import as_preferences, checked, positions
+from knnlab.recommend.ranks import best_of, is_built_in, scored_blocks
 
 # Every model is a pydantic dataclass with these settings, so a wrong parameter fails at once.
 PARAMETERS = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+Space = dict[str, dict[str, float] | list[Any]]
+State = dict[str, np.ndarray | sparse.csr_array]
 
 
 class Recommender(ABC):
     """A model of positive-only preferences R, a sparse matrix of users × items."""
 
+    space: ClassVar[Space] = {}  # what a search tries unless the config says otherwise
+    exact: ClassVar[bool] = True  # False if the processor can change the rounding of a score
+
     def fit(self, R: Any) -> Self:
         """Learn from R, in which every entry above 0 is one preference."""
         self.R_ = as_preferences(R)
-        self._fit(self.R_)
+        try:
+            self._fit(self.R_)
+        except BaseException:
+            del self.R_  # or an earlier fit would answer for the new R
+            raise
         return self
 
     def scores(self, users: ArrayLike) -> np.ndarray:
         """s(u, i) for the given rows of R and all items, known ones included."""
         return self._scores(self._rows(users))
 
+    def scores_new(self, histories: Any) -> np.ndarray:
+        """Scores for users who are not in R, from their rows of preferences, without a refit."""
+        self._refuse_stale("scores_new", "fit", "scores")
+        return self._scores_new(self._histories(histories))
+
     def recommend(self, users: ArrayLike, n: int = 10) -> np.ndarray:
         """Each user's n best unknown items, best first, ties to the lower index.
 
         A row ends in -1s if its user has fewer than n unknown items.
         """
-        if n < 1:
-            raise InputError(f"n must be at least 1, not {n}.")
-        return self._top(self._rows(users), min(n, self.R_.shape[1]))[0]
+        rows, n = self._rows(users), _length(n)
+        empty = rows[self.R_.indptr[rows] == self.R_.indptr[rows + 1]]
+        if empty.size:
+            others = f" (nor have {empty.size - 1:,} more)" if empty.size > 1 else ""
+            warnings.warn(
+                f"User {empty[0]} has no preferences{others}, so the list says nothing about "
+                "them. knnlab.fit gives such users popular items, and marks them.",
+                stacklevel=2,
+            )
+        return best_items(self, self.R_, rows, min(n, self.R_.shape[1]))[0]
 
-    @classmethod
-    def rank_grid(
-        cls, R: sparse.csr_array, points: Sequence[Point], targets: sparse.csr_array
-    ) -> Ranks:
-        """Rank `targets` at every grid point. Models override this to share work."""
-        return rank_each(cls, R, points, targets)
+    def similar(self, item: int, n: int = 10) -> tuple[np.ndarray, np.ndarray]:
+        """At most n other items that the model relates to this one, best first, with scores."""
+        item, n = self._item(item), _length(n)
+        scores = self._similarities(item).astype(float)
+        scores[item] = 0
+        best = best_of(np.where(scores > 0, scores, np.nan), n)
+        return best, scores[best]
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The constructor's arguments, as in scikit-learn."""
+        parameters = inspect.signature(type(self)).parameters.values()
+        named = [p.name for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
+        inherited = (
+            getattr(self, "__dataclass_fields__", {}) if len(named) < len(parameters) else {}
+        )
+        return {name: getattr(self, name) for name in inherited if name in vars(self)} | {
+            name: getattr(self, name) for name in named
+        }
+
+    def set_params(self, **changes: Any) -> Self:
+        """Change parameters, and forget any fit."""
+        current = self.get_params()
+        for name in changes.keys() - current.keys():
+            hint = nearest(name, current)
+            raise InputError(f"{type(self).__name__} has no parameter '{name}'. {hint}")
+        self.__dict__ = vars(type(self)(**current | changes))
+        return self
+
+    def __sklearn_clone__(self) -> Self:
+        return type(self)(**deepcopy(self.get_params()))
 
     def ceilings(self, users: int, items: int) -> dict[str, int]:
         """For data of this size, the values past which a parameter changes nothing."""
@@ -55,50 +105,76 @@ class Recommender(ABC):
     @abstractmethod
     def _scores(self, users: np.ndarray) -> np.ndarray: ...
 
-    def _top(self, users: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
-        return top_items(self, self.R_, users, n)
+    def _scores_new(self, histories: sparse.csr_array) -> np.ndarray:
+        raise InputError(f"{type(self).__name__} cannot score new users: it lacks scores_new.")
 
-    def _rows(self, users: ArrayLike) -> np.ndarray:
+    def _similarities(self, item: int) -> np.ndarray:
+        raise InputError(
+            f"{type(self).__name__} does not relate items to each other here. "
+            "For similar items, use a model that does, such as ItemKNN."
+        )
+
+    def _state(self) -> State:
+        """All that the fit found, as arrays. With the parameters, it is the whole model."""
+        self._require_fit()
+        return {"R": self.R_}
+
+    def _restore(self, state: Mapping[str, Any]) -> None:
+        """Become the fitted model that gave this `_state`."""
+        self.R_ = as_preferences(state["R"])
+
+    def _require_fit(self) -> None:
         if not hasattr(self, "R_"):
             raise InputError(f"Call fit before using {type(self).__name__}.")
+
+    def _rows(self, users: ArrayLike) -> np.ndarray:
+        self._require_fit()
         return positions(users, self.R_.shape[0], "user")
 
+    def _item(self, item: int) -> int:
+        self._require_fit()
+        return int(positions([item], self.R_.shape[1], "item")[0])
 
-def as_preferences(R: Any) -> sparse.csr_array:
-    """R as a canonical matrix of ones, leaving the caller's copy alone."""
-    R = sparse.csr_array(R, dtype=np.float32, copy=True)
-    if R.ndim != 2 or 0 in R.shape:
-        raise InputError(f"R must be a matrix of users × items, but has shape {R.shape}.")
-    if not np.all(R.data >= 0):
-        raise InputError("R holds a negative value or NaN; it takes positive-only feedback.")
-    R.sum_duplicates()
-    R.eliminate_zeros()
-    R.data[:] = 1
-    R.indices, R.indptr = sparse.safely_cast_index_arrays(R, np.int32)
-    return R
+    def _histories(self, histories: Any) -> sparse.csr_array:
+        self._require_fit()
+        histories = as_preferences(histories)
+        if histories.shape[1] != self.R_.shape[1]:
+            raise InputError(
+                f"A history needs a column for each of R's {self.R_.shape[1]:,} items, "
+                f"but has {histories.shape[1]:,}."
+            )
+        return histories
+
+    def _refuse_stale(self, method: str, *sources: str) -> None:
+        """Refuse to answer as the parent would, where a subclass changed what the answer needs."""
+        for cls in type(self).__mro__:
+            own = {name.removeprefix("_") for name in vars(cls)}
+            if is_built_in(cls) or method in own:
+                return
+            for changed in sorted(own.intersection(sources)):
+                raise InputError(
+                    f"{cls.__name__} has its own {changed}, so it needs its own {method} too: "
+                    "the inherited one would answer for the parent class."
+                )
 
 
-def positions(values: ArrayLike, size: int, what: str) -> np.ndarray:
-    """Checked indices: compiled kernels would read past the end without complaint."""
-    values = np.atleast_1d(values)
-    if values.ndim != 1 or (values.size and values.dtype.kind not in "iu"):
-        raise InputError(f"Give each {what} as its whole-number position in R.")
-    outside = values[(values < 0) | (values >= size)]
-    if outside.size:
-        raise InputError(f"There is no {what} {outside[0]}: R has {what}s 0 to {size - 1}.")
-    return values.astype(np.int64)
+def restored(state: Mapping[str, Any], name: str, shape: tuple[int, ...]) -> Any:
+    """A checked part of a saved state."""
+    part = state[name]
+    if part.shape != shape:
+        raise InputError(f"The saved model's '{name}' has shape {part.shape}, which does not fit.")
+    return checked(part) if sparse.issparse(part) else part
 
 
 def top_items(
     model: Any, R: sparse.csr_array, users: np.ndarray, n: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The n best unknown items and their scores, for any model that has `scores`."""
-    items = np.empty((len(users), n), np.int64)
-    best = np.empty((len(users), n))
+    """The n best items outside R and their scores, for any model that has `scores`."""
+    items, best = np.full((len(users), n), -1), np.full((len(users), n), np.nan)
     for block, scores in scored_blocks(model, users, R):
-        order = np.argsort(-scores, axis=1, kind="stable")[:, :n]
-        best[block] = np.take_along_axis(scores, order, axis=1)
-        items[block] = np.where(np.isnan(best[block]), -1, order)
+        for at, row in enumerate(scores, block.start):
+            order = best_of(row, n)
+            items[at, : len(order)], best[at, : len(order)] = order, row[order]
     return items, best
 
 
@@ -106,4 +182,12 @@ def best_items(
     model: Any, R: sparse.csr_array, users: np.ndarray, n: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """`top_items`, by the model's own faster way if it is one of ours."""
-    return model._top(users, n) if isinstance(model, Recommender) else top_items(model, R, users, n)
+    if is_built_in(type(model)) and hasattr(model, "_top"):
+        return model._top(R, users, n)
+    return top_items(model, R, users, n)
+
+
+def _length(n: int) -> int:
+    if not isinstance(n, int | np.integer) or n < 1:
+        raise InputError(f"n must be at least 1, and a whole number, not {n!r}.")
+    return int(n)

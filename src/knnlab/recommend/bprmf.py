@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import ClassVar
 
 import numpy as np
-from numba import njit
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 from pydantic.dataclasses import dataclass
 from scipy import sparse
 
-from knnlab.recommend.base import PARAMETERS
-from knnlab.recommend.iterative import IterativeModel, initial_factors
+from knnlab.recommend.base import PARAMETERS, Space
+from knnlab.recommend.compiled import kernel
+from knnlab.recommend.iterative import SMALLEST_RIDGE, IterativeModel, initial_factors
 from knnlab.recommend.prefetch import CACHE_LINE, prefetch
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -35,6 +36,15 @@ class BPRMF(IterativeModel):
     reg_bias: NonNegativeFloat = 0.0
     seed: NonNegativeInt = 0
 
+    space: ClassVar[Space] = {
+        "factors": [16, 32, 64, 128],
+        "epochs": {"low": 10, "high": 200, "log": True},
+        "learning_rate": {"low": 0.01, "high": 0.1, "log": True},
+        "reg_user": {"low": 0.0005, "high": 0.1, "log": True},
+        "reg_positive": {"low": 0.0005, "high": 0.1, "log": True},
+        "reg_negative": {"low": 0.0001, "high": 0.1, "log": True},
+    }
+
     def _train(self, R: sparse.csr_array, stops: Sequence[int]) -> Iterator[None]:
         rng = np.random.default_rng(self.seed)
         self._W, self._H = map(_aligned, initial_factors(R, self.factors, rng))
@@ -54,8 +64,24 @@ class BPRMF(IterativeModel):
                     _ascend(triples, self._W, self._H, self._bias, rates)
             yield
 
-    def _scores(self, users: np.ndarray) -> np.ndarray:
-        return self._W[users] @ self._H.T + self._bias
+    def _fold_in(self, histories: sparse.csr_array) -> np.ndarray:
+        """w_u that maximises the mean over u's pairs (i, j), with ln σ(x) ≈ x/2 − x²/8 − ln 2.
+
+        That is a ridge regression of every margin on 2, so it needs no draws.
+        """
+        H = np.column_stack([self._H, self._bias]).astype(float)
+        sums, products = H.sum(axis=0), H.T @ H
+        ridge = max(4 * self.reg_user, SMALLEST_RIDGE) * np.eye(self.factors)
+        W = np.zeros((histories.shape[0], self.factors), np.float32)
+        for w, items in zip(W, np.split(histories.indices, histories.indptr[1:-1]), strict=True):
+            own, others = H[items], len(H) - len(items)
+            if len(items) and others:
+                liked, rest = own.mean(axis=0), (sums - own.sum(axis=0)) / others
+                cross, inner = np.outer(liked, rest), own.T @ own
+                # The mean over the pairs of d dᵀ, where d is (h_i − h_j, b_i − b_j).
+                M = inner / len(items) + (products - inner) / others - cross - cross.T
+                w[:] = np.linalg.solve(M[:-1, :-1] + ridge, 2 * (liked - rest)[:-1] - M[:-1, -1])
+        return W
 
 
 def _aligned(values: np.ndarray) -> np.ndarray:
@@ -67,7 +93,7 @@ def _aligned(values: np.ndarray) -> np.ndarray:
     return aligned
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _below(state: np.uint64, n: int | np.int64) -> tuple[np.uint64, np.uint32]:
     """The next state of SplitMix64, and a uniform number below n."""
     z = state = state + GOLDEN
@@ -76,14 +102,14 @@ def _below(state: np.uint64, n: int | np.int64) -> tuple[np.uint64, np.uint32]:
     return state, np.uint32((z >> np.uint64(32)) * np.uint64(n) >> np.uint64(32))
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _flag(u: int, item: int, n_bytes: int) -> tuple[np.uint64, np.uint8]:
     """The byte and bit to which a pair hashes."""
     z = (np.uint64(u) * GOLDEN >> np.uint64(20)) + np.uint64(item)
     return z >> np.uint64(3) & np.uint64(n_bytes - 1), np.uint8(1 << (z & np.uint64(7)))
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _hashed_preferences(start: np.ndarray, items: np.ndarray, flags: np.ndarray) -> None:
     """Flag every preference. A pair without its flag needs no search to be a non-preference."""
     for u in range(len(start) - 1):
@@ -92,7 +118,7 @@ def _hashed_preferences(start: np.ndarray, items: np.ndarray, flags: np.ndarray)
             flags[byte] |= bit
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _sample(
     seed: int,
     draws: int,
@@ -123,7 +149,7 @@ def _sample(
     return triples
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
 def _ascend(
     triples: np.ndarray, W: np.ndarray, H: np.ndarray, bias: np.ndarray, rates: np.ndarray
 ) -> None:

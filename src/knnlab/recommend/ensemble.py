@@ -1,17 +1,19 @@
 """UB+IB, the paper's linear ensemble of the user-based and item-based scores."""
 
+import time
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, ClassVar
 
+import numpy as np
 from pydantic import Field
 from pydantic.dataclasses import dataclass
 from scipy import sparse
 
-from knnlab.recommend.base import PARAMETERS
-from knnlab.recommend.engine import Engine
-from knnlab.recommend.family import Size
+from knnlab.recommend.base import PARAMETERS, Recommender, Space
+from knnlab.recommend.family import Size, bounded
 from knnlab.recommend.item_knn import ItemKNN
-from knnlab.recommend.neighbour_model import NeighbourModel
+from knnlab.recommend.neighbour_model import Links, NeighbourModel
+from knnlab.recommend.plain_knn import PlainKNN
 from knnlab.recommend.ranks import Point, Ranks
 from knnlab.recommend.scorer import Mix, Products
 from knnlab.recommend.user_knn import UserKNN
@@ -25,6 +27,13 @@ class UserItemEnsemble(NeighbourModel):
     k_items: Size = 500
     user_weight: Annotated[float, Field(ge=0, le=1)] = 0.75
 
+    space: ClassVar[Space] = {
+        "k_users": {"low": 10, "high": 1000, "log": True},
+        "k_items": {"low": 5, "high": 1000, "log": True},
+        # The two scores have different scales, so the weight needs points near 1.
+        "user_weight": [0, 0.25, 0.5, 0.75, 0.9, 0.97, 1],
+    }
+
     def _fit(self, R: sparse.csr_array) -> None:
         products = _both_parts(R, [self.k_users], [self.k_items])
         products.A[0].data *= self.user_weight
@@ -32,10 +41,10 @@ class UserItemEnsemble(NeighbourModel):
         self._adopt(products)
 
     @classmethod
-    def rank_grid(
-        cls, R: sparse.csr_array, points: Sequence[Point], targets: sparse.csr_array
+    def _rank_points(
+        cls, points: Sequence[Point], R: sparse.csr_array, targets: sparse.csr_array, depth: int
     ) -> Ranks:
-        models = [cls(**point) for point in points]
+        models, started = [cls(**point) for point in points], time.process_time()
         k_users = list(dict.fromkeys(model.k_users for model in models))
         k_items = list(dict.fromkeys(model.k_items for model in models))
         mixes = [
@@ -44,16 +53,26 @@ class UserItemEnsemble(NeighbourModel):
             )
             for m in models
         ]
-        return _both_parts(R, k_users, k_items).scorer().ranks(mixes, targets)
+        scorer = _both_parts(R, k_users, k_items).scorer()
+        return scorer.ranks(mixes, targets, depth, time.process_time() - started)
+
+    def _links(self, histories: sparse.csr_array) -> Links:
+        lists = UserKNN(self.k_users)._own_lists(histories, self.R_, self._transposed)
+        return self.user_weight * lists, histories
+
+    def _similarities(self, item: int) -> np.ndarray:
+        if self.user_weight == 1 or self.k_items == 0:
+            return Recommender._similarities(self, item)
+        return super()._similarities(item) / (1 - self.user_weight)
 
 
 def _both_parts(R: sparse.csr_array, k_users: Sequence[Size], k_items: Sequence[Size]) -> Products:
     """The user-based model's part at each of its k's, beside the item-based model's."""
-    user_models = [UserKNN(k) for k in k_users]
-    item_members = [ItemKNN(k)._member() for k in k_items]
-    users, items = Engine(R, [model._member() for model in user_models]), Engine(R, item_members)
-    user_parts = [model._equation_5(users) for model in user_models]
-    A = [part.A[0] for part in user_parts]
+
+    def layers(model: PlainKNN, sizes: Sequence[Size]) -> list[sparse.csr_array]:
+        lists = model._lists(R, max(bounded(k, max(R.shape)) for k in sizes))
+        return [model._layers(lists, [k], normalize=True)[0] for k in sizes]
+
     return Products(
-        A, R, user_parts[0].item_weight, R, [items.products(m).B[0] for m in item_members]
+        layers(UserKNN(), k_users), R, np.ones(R.shape[1]), R, layers(ItemKNN(), k_items)
     )

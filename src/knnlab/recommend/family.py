@@ -32,6 +32,10 @@ class Member:
         """Whether L asks for a path u → j → v → i."""
         return self.local != "R_vi"
 
+    def keeps_weight(self, role: Role) -> bool:
+        """Whether the role's factor in G · S is just its factor in W."""
+        return self.p_g == 1 and self.rescale != role
+
     def weight(self, *roles: Role) -> float:
         """The total weight in N of these neighbourhoods."""
         return sum(self.neighbourhoods.get(role, 0.0) for role in roles)
@@ -61,5 +65,5 @@ def preset(name: str, **changes: Any) -> Member:
 
 
 def bounded(k: Size, n: int) -> int:
-    """k as a number of neighbours among n objects."""
+    """k as a number of neighbours among n objects, of which one is the object itself."""
     return n - 1 if k == "all" else min(k, n - 1)

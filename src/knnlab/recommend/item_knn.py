@@ -1,17 +1,28 @@
-"""Item-based nearest neighbours with cosine similarity (Deshpande and Karypis, 2004)."""
+"""Item-based nearest neighbours (Deshpande and Karypis, 2004)."""
 
+from dataclasses import KW_ONLY
+from typing import ClassVar
+
+import numpy as np
 from pydantic.dataclasses import dataclass
+from scipy import sparse
 
-from knnlab.recommend.base import PARAMETERS
-from knnlab.recommend.family import Member, Size, preset
-from knnlab.recommend.neighbour_model import FamilyModel
+from knnlab.recommend.base import PARAMETERS, Space
+from knnlab.recommend.family import Size
+from knnlab.recommend.plain_knn import Direction, PlainKNN
+from knnlab.recommend.scorer import Products, item_products
+from knnlab.recommend.similarity import Lists
 
 
 @dataclass(config=PARAMETERS, eq=False)
-class ItemKNN(FamilyModel):
-    """s(u, i) = Σ cos(j, i) over u's preferences j that have i ∈ KNN(j) (Eq. 4).
+class ItemKNN(PlainKNN):
+    """s(u, i) = Σ sim(j, i) over u's preferences j that have i ∈ KNN(j) (Eq. 4).
 
-    With `normalize` (SNorm+), the similarities in each KNN(j) are scaled to add up to 1.
+    normalize: the weights in each list are scaled to add up to 1 (SNorm+).
+    direction: with "target", the sum is of sim(i, j) over u's preferences j ∈ KNN(i).
+    weighted: if false, every neighbour weighs 1.
+    include_self: an item may take a place in its own list.
+    similarity, shrinkage, alpha, beta: see `Similarity`.
 
     >>> ItemKNN(k=1).fit([[1, 0], [1, 1]]).scores([0]).round(3).tolist()
     [[0.0, 1.0]]
@@ -19,9 +30,29 @@ class ItemKNN(FamilyModel):
 
     k: Size = 500
     normalize: bool = True
+    _: KW_ONLY
+    direction: Direction = "source"
+    weighted: bool = True
 
-    def _member(self) -> Member:
-        return preset("item_based" if self.normalize else "item_based_unnormalised", k_items=self.k)
+    space: ClassVar[Space] = {
+        "k": {"low": 5, "high": 1000, "log": True},
+        "direction": ["source", "target"],
+        "normalize": [False, True],
+        "similarity": ["asymmetric", "cosine", "jaccard"],
+        "alpha": {"low": 0.0, "high": 1.0},
+        "shrinkage": [0, 10, 100, 1000],
+    }
 
     def ceilings(self, users: int, items: int) -> dict[str, int]:
-        return {"k": items - 1}
+        return {"k": self._size("all", items)}
+
+    def _lists(self, R: sparse.csr_array, k: Size) -> Lists:
+        return self._search(R.T.tocsr(), R, self._size(k, R.shape[1]))
+
+    def _arrange(self, R: sparse.csr_array, layers: list[sparse.csr_array]) -> Products:
+        return item_products(R, [B if self.direction == "source" else B.T.tocsr() for B in layers])
+
+    def _similarities(self, item: int) -> np.ndarray:
+        """The item's own list."""
+        [B] = self._products.B
+        return (B[[item]] if self.direction == "source" else B[:, [item]]).toarray().ravel()

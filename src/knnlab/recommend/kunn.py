@@ -1,10 +1,12 @@
 """KUNN (Verstrepen and Goethals, 2014)."""
 
+from typing import ClassVar
+
 from pydantic.dataclasses import dataclass
 
-from knnlab.recommend.base import PARAMETERS
+from knnlab.recommend.base import PARAMETERS, Space
 from knnlab.recommend.family import Member, Size, preset
-from knnlab.recommend.neighbour_model import FamilyModel
+from knnlab.recommend.family_model import FamilyModel
 
 
 @dataclass(config=PARAMETERS, eq=False)
@@ -17,6 +19,11 @@ class KUNN(FamilyModel):
 
     k_users: Size = 400
     k_items: Size = 100
+
+    space: ClassVar[Space] = {
+        "k_users": {"low": 10, "high": 1000, "log": True},
+        "k_items": {"low": 5, "high": 1000, "log": True},
+    }
 
     def _member(self) -> Member:
         return preset("kunn", k_users=self.k_users, k_items=self.k_items)

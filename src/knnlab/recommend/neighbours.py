@@ -1,17 +1,53 @@
 """Exact neighbour search (Eq. 6 and 7), sorted so that every smaller k is a prefix."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
+from knnlab.errors import InputError
+from knnlab.recommend.compiled import kernel
 from knnlab.recommend.memory import require_memory
+from knnlab.recommend.ranks import best_of
 from knnlab.recommend.rows import SPARSE_SHARE, Rows, in_chunks, rows_of
 
 HALF = np.uint64(32)  # a sort key is a similarity's 32 bits, then an index's
 BYTES_PER_NEIGHBOUR = 32  # the lists, and the matrices that are built from them
+ALL_BITS, INDEX_BITS = np.uint64(2**64 - 1), np.uint64(2**32 - 1)
+TIE = 1 + 1e-6  # similarities within this ratio are equal but for their rounding
+OVERLAP, RATIO, CORRELATION = range(3)
+
+
+class Formula(NamedTuple):
+    """A similarity that is not the overlap o times a factor for each of x and y.
+
+    RATIO is o / (x_factor · y_factor + x_term + y_term + constant · o + shrinkage).
+    CORRELATION is 1 / (2 − r · o / (o + shrinkage)),
+    where r = (constant · o − x_term · y_term) / (x_factor · y_factor).
+    """
+
+    kind: int = OVERLAP
+    x_factor: np.ndarray = np.empty(0)
+    x_term: np.ndarray = np.empty(0)
+    y_factor: np.ndarray = np.empty(0)
+    y_term: np.ndarray = np.empty(0)
+    constant: float = 0.0
+    shrinkage: float = 0.0
+
+    def mirrored(self) -> "Formula":
+        """The same similarity with its arguments exchanged."""
+        return Formula(self.kind, self.y_factor, self.y_term, *self[1:3], *self[5:])
+
+    def of(self, overlaps: np.ndarray) -> np.ndarray:
+        """The similarities of a dense block of overlaps."""
+        result, everyone = (
+            overlaps.astype(np.float32),
+            np.arange(overlaps.shape[1], dtype=np.uint32),
+        )
+        for x, row in enumerate(result):
+            _apply(self, x, everyone, row)
+        return result
 
 
 @dataclass(frozen=True)
@@ -32,6 +68,14 @@ class Neighbours:
         in_chunks(_copy_band, n, self.lists, skip, left, right * self.unit, start, columns, values)
         return sparse.csr_array((values, columns, start), shape=(n, n))
 
+    def to_beat(self, k: int) -> np.ndarray:
+        """For each x, the value in `lists` that a newcomer must exceed to be among its k."""
+        if k == 0:
+            return np.full(len(self.found), np.inf)
+        bounds, full = np.zeros(len(self.found)), np.flatnonzero(self.found >= k)
+        bounds[full] = self.lists.value[self.lists.start[full].astype(np.int64) + k - 1]
+        return bounds * TIE
+
     def reweighted(self, weight: np.ndarray) -> Self:
         """The same neighbours, with overlaps under another weight."""
         lists = self.lists._replace(value=np.empty_like(self.lists.value))
@@ -50,16 +94,25 @@ def power(counts: np.ndarray, exponent: float) -> np.ndarray:
 
 
 def search(
-    R: sparse.csr_array, transposed: sparse.csr_array, k: int, shared: np.ndarray, other: np.ndarray
+    R: sparse.csr_array,
+    transposed: sparse.csr_array,
+    k: int,
+    shared: np.ndarray,
+    other: np.ndarray,
+    formula: Formula | None = None,
+    include_self: bool = False,
 ) -> Neighbours:
     """For each row x of R, the k rows y ≠ x with the highest other[y] · Σ_s R_xs R_ys shared[s].
 
     Only similarities above 0 count, and ties go to the lower index. Sums are float64 and are
     compared as float32, so that similarities that are equal on paper tie here too.
+    A `formula` turns each sum into the similarity, which is then what the lists hold.
     """
     n = R.shape[0]
     visits = R @ np.diff(transposed.indptr).astype(float)
-    start = np.append(0, np.cumsum(np.minimum(visits, min(k, n - 1)))).astype(np.uint64)
+    start = np.append(
+        0, np.cumsum(np.minimum(visits, min(k, n if include_self else n - 1)))
+    ).astype(np.uint64)
     size = int(start[-1])
     require_memory(size * BYTES_PER_NEIGHBOUR, f"Keeping {size:,} neighbours", "Lower k.")
     lists = Rows(start, np.empty(size, np.uint32), np.empty(size, np.float32))
@@ -67,11 +120,42 @@ def search(
     rows, columns = rows_of(R), rows_of(transposed)
     if size:
         is_sparse = visits < SPARSE_SHARE * n
-        in_chunks(_search, n, rows, columns, shared, other, is_sparse, lists, found)
+        rule = shared, other, formula or Formula(), include_self
+        in_chunks(_search, n, rows, columns, *rule, is_sparse, lists, found)
     return Neighbours(rows, columns, lists, found, power(other, -1))
 
 
-@njit(nogil=True, cache=True)
+def overlaps(
+    rows: sparse.csr_array, transposed: sparse.csr_array, shared: np.ndarray
+) -> np.ndarray:
+    """Σ_s rows_xs R_ys shared[s] as a dense block, for a few rows x that need not be R's."""
+    if shared.shape != (rows.shape[1],) or transposed.shape[0] != rows.shape[1]:
+        raise InputError("The model's weights do not match its preferences.")
+    totals, own, columns = (
+        np.zeros((rows.shape[0], transposed.shape[1])),
+        *map(rows_of, (rows, transposed)),
+    )
+    for x, total in enumerate(totals):
+        _add_overlaps(own, columns, shared, x, total)
+    return totals
+
+
+def nearest_k(similarities: np.ndarray, k: int) -> np.ndarray:
+    """Which entries of each row of a dense block are its k neighbours, by the rule of `search`."""
+    is_kept = np.zeros(similarities.shape, bool)
+    for kept, row in zip(is_kept, similarities.astype(np.float32), strict=True):
+        if k:
+            kept[best_of(row, k)] = True
+    return is_kept & (similarities > 0)
+
+
+def keep_largest(matrix: sparse.csr_array, k: int) -> None:
+    """Drop all but the k largest entries of each row, in place. Ties go to the lower index."""
+    in_chunks(_zero_the_rest, matrix.shape[0], rows_of(matrix), k, matrix.shape[1])
+    matrix.eliminate_zeros()
+
+
+@kernel
 def _add_overlaps(R: Rows, transposed: Rows, weight: np.ndarray, x: int, total: np.ndarray) -> None:
     """total[y] += Σ_s R_xs R_ys weight[s]"""
     for p in range(R.start[x], R.start[x + 1]):
@@ -81,7 +165,24 @@ def _add_overlaps(R: Rows, transposed: Rows, weight: np.ndarray, x: int, total: 
             total[transposed.column[q]] += shared
 
 
-@njit(nogil=True, cache=True)
+@kernel(error_model="numpy")
+def _apply(f: Formula, x: int, candidates: np.ndarray, values: np.ndarray) -> None:
+    """Turn x's overlaps with the candidates into similarities."""
+    factor, term = f.x_factor[x], f.x_term[x]
+    if f.kind == RATIO:
+        for c in range(len(values)):
+            o, y = np.float64(values[c]), candidates[c]
+            below = factor * f.y_factor[y] + (term + f.y_term[y]) + f.constant * o + f.shrinkage
+            values[c] = o / below if o > 0 else 0
+    else:
+        for c in range(len(values)):
+            o, y = np.float64(values[c]), candidates[c]
+            spread = factor * f.y_factor[y]
+            r = (f.constant * o - term * f.y_term[y]) / spread if spread > 0 else 0
+            values[c] = 1 / (2 - r * o / (o + f.shrinkage)) if o > 0 else 0
+
+
+@kernel
 def _search(
     first: int,
     last: int,
@@ -89,6 +190,8 @@ def _search(
     transposed: Rows,
     shared: np.ndarray,
     other: np.ndarray,
+    formula: Formula,
+    include_self: bool,
     is_sparse: np.ndarray,
     lists: Rows,
     found: np.ndarray,
@@ -100,7 +203,8 @@ def _search(
     buckets = np.empty(4 * n, np.uint32)
     for x in range(first, last):
         _add_overlaps(R, transposed, shared, x, total)
-        total[x] = 0
+        if not include_self:
+            total[x] = 0
         if is_sparse[x]:
             m, candidates = 0, reached
             for p in range(R.start[x], R.start[x + 1]):
@@ -115,22 +219,56 @@ def _search(
             for y in range(n):
                 similarity[y] = total[y] * other[y]
                 total[y] = 0
+        if formula.kind != OVERLAP:
+            _apply(formula, x, candidates, similarity[:m])
         begin, end = lists.start[x], lists.start[x + 1]
         k, bits = int(np.int64(end - begin)), similarity[:m].view(np.uint32)
-        floor, kept = _floor(bits, k), np.uint32(0)
-        for c in range(m):
-            keys[kept] = c
-            kept = np.uint32(kept + (bits[c] >= floor))
-        for c in range(kept):  # a key sorts by falling similarity, then by rising index
-            keys[c] = np.uint64(~bits[keys[c]]) << HALF | candidates[keys[c]]
-        found[x] = min(k, kept)
-        _sort_smallest(keys[:kept], k, ordered, buckets)
+        kept = keys[: _contenders(bits, candidates, k, keys)]
+        if is_sparse[x]:  # ties that arrive in no order would make the insertion sort slow
+            _bucket_sort(kept, INDEX_BITS, ordered, buckets)
+            for c in range(len(kept)):
+                kept[c] = ordered[c]
+        found[x] = min(k, len(kept))
+        _sort_smallest(kept, k, ordered, buckets)
         best, values = lists.column[begin:end], lists.value[begin:end].view(np.uint32)
         for c in range(found[x]):
             best[c], values[c] = np.uint32(ordered[c]), ~np.uint32(ordered[c] >> HALF)
 
 
-@njit(nogil=True, cache=True)
+@kernel
+def _zero_the_rest(first: int, last: int, rows: Rows, k: int, n: int) -> None:
+    keys, ordered = np.empty(n, np.uint64), np.empty(n, np.uint64)
+    buckets = np.empty(4 * n, np.uint32)
+    for x in range(first, last):
+        columns = rows.column[rows.start[x] : rows.start[x + 1]]
+        bits = rows.value[rows.start[x] : rows.start[x + 1]].view(np.uint32)
+        kept = _contenders(bits, columns, k, keys) if len(bits) > k else 0
+        if kept >= k > 0:
+            _sort_smallest(keys[:kept], k, ordered, buckets)
+            for c in range(len(bits)):
+                if _key(bits[c], columns[c]) > ordered[k - 1]:
+                    bits[c] = 0
+
+
+@kernel(inline="always")
+def _key(bits: np.uint32, index: np.uint32) -> np.uint64:
+    """A number that sorts by falling similarity, then by rising index."""
+    return np.uint64(~bits) << HALF | index
+
+
+@kernel
+def _contenders(bits: np.ndarray, candidates: np.ndarray, k: int, keys: np.ndarray) -> int:
+    """Put the keys of the k largest, and of few others, in `keys`, and return their number."""
+    floor, kept = _floor(bits, k), np.uint32(0)
+    for c in range(len(bits)):
+        keys[kept] = c
+        kept = np.uint32(kept + (bits[c] >= floor))
+    for c in range(kept):
+        keys[c] = _key(bits[keys[c]], candidates[keys[c]])
+    return int(np.int64(kept))
+
+
+@kernel
 def _floor(bits: np.ndarray, k: int) -> np.uint32:
     """A bound above 0 that the k largest reach, and few others. Floats order like their bits."""
     low, high = np.uint32(1), np.uint32(0)
@@ -150,26 +288,36 @@ def _floor(bits: np.ndarray, k: int) -> np.uint32:
     return low
 
 
-@njit(nogil=True, cache=True)
-def _sort_smallest(keys: np.ndarray, k: int, ordered: np.ndarray, buckets: np.ndarray) -> None:
-    """Put the k smallest keys first in `ordered`: a counting sort, then an insertion sort."""
+@kernel
+def _bucket_sort(
+    keys: np.ndarray, mask: np.uint64, ordered: np.ndarray, buckets: np.ndarray
+) -> None:
+    """Put the keys in `ordered`, roughly sorted by their bits in `mask`: a stable counting sort."""
     if len(keys) == 0:
         return
-    least, shift = keys.min(), np.uint64(0)
-    span = keys.max() - least
+    least, most, shift = ALL_BITS, np.uint64(0), np.uint64(0)
+    for c in range(len(keys)):
+        least, most = min(least, keys[c] & mask), max(most, keys[c] & mask)
+    span = most - least
     while span >> shift >= 4 * len(keys):
         shift += np.uint64(1)
     used = np.int64(span >> shift) + 1
     buckets[:used] = 0
     for c in range(len(keys)):
-        buckets[keys[c] - least >> shift] += 1
+        buckets[(keys[c] & mask) - least >> shift] += 1
     end = np.uint32(0)
     for bucket in range(used):
         end, buckets[bucket] = np.uint32(end + buckets[bucket]), end
     for c in range(len(keys)):
-        slot = keys[c] - least >> shift
+        slot = (keys[c] & mask) - least >> shift
         ordered[buckets[slot]] = keys[c]
         buckets[slot] += 1
+
+
+@kernel
+def _sort_smallest(keys: np.ndarray, k: int, ordered: np.ndarray, buckets: np.ndarray) -> None:
+    """Put the k smallest keys first in `ordered`: a counting sort, then an insertion sort."""
+    _bucket_sort(keys, ALL_BITS, ordered, buckets)
     for c in range(1, len(keys)):
         key, place = ordered[c], min(c, k)
         while place > 0 and ordered[place - 1] > key:
@@ -178,7 +326,7 @@ def _sort_smallest(keys: np.ndarray, k: int, ordered: np.ndarray, buckets: np.nd
         ordered[place] = key
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _reweigh(
     first: int,
     last: int,
@@ -203,7 +351,7 @@ def _reweigh(
             own[R.column[p]] = 0
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _copy_band(
     first: int,
     last: int,

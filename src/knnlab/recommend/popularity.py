@@ -1,5 +1,8 @@
 """pop, the baseline that is the same for everyone."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 from pydantic.dataclasses import dataclass
 from scipy import sparse
@@ -16,3 +19,10 @@ class Popularity(Recommender):
 
     def _scores(self, users: np.ndarray) -> np.ndarray:
         return np.tile(self._counts, (len(users), 1))
+
+    def _scores_new(self, histories: sparse.csr_array) -> np.ndarray:
+        return np.tile(self._counts, (histories.shape[0], 1))
+
+    def _restore(self, state: Mapping[str, Any]) -> None:
+        super()._restore(state)
+        self._counts = self.R_.sum(axis=0)

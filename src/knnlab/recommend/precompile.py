@@ -2,14 +2,18 @@
 
 import numpy as np
 
-from knnlab.recommend.base import as_preferences
 from knnlab.recommend.bprmf import BPRMF
+from knnlab.recommend.matrices import as_preferences
+from knnlab.recommend.ranks import rank_points
+from knnlab.recommend.rp3beta import RP3beta
 from knnlab.recommend.unified import UnifiedKNN
+from knnlab.recommend.user_knn import UserKNN
 
 if __name__ == "__main__":
     R = as_preferences(np.tri(4))
-    model = UnifiedKNN(p_g=0).fit(R)
-    model.scores([0])
-    model.recommend([0])
-    UnifiedKNN.rank_grid(R, [{}], as_preferences(np.eye(4, k=1)))
+    for model in UnifiedKNN(p_g=0), UserKNN(), RP3beta(keep_per_target=True):
+        model.fit(R).recommend([0])
+        model.scores_new(R)
+        model.explain(0, 1)
+    rank_points(UnifiedKNN, [{}], R, as_preferences(np.eye(4, k=1)))
     BPRMF(epochs=1).fit(R)

@@ -1,73 +1,159 @@
-"""Where target items rank. Counting the scores above a target needs no sort."""
+"""Where target items rank, and each user's top list, from one pass over the scores."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from knnlab.errors import InputError
+from knnlab.recommend.matrices import as_preferences, checked
+from knnlab.recommend.memory import OutOfRoom
 
 Point = Mapping[str, Any]
 BLOCK_CELLS = 2**19
+SORT_FROM = 8  # targets of one user; for fewer, counting is cheaper
 
 
 class Ranks(NamedTuple):
-    """Per grid point and target, how many unknown items score higher and how many others tie."""
+    """What every measure needs. A target that its user already has ranks below all others."""
 
-    above: np.ndarray
-    tied: np.ndarray
-
-
-def scored_blocks(
-    model: Any, users: np.ndarray, known: sparse.csr_array
-) -> Iterator[tuple[slice, np.ndarray]]:
-    """Checked scores for a few users at a time, with NaN in place of their known items."""
-    name, n_items = type(model).__name__, known.shape[1]
-    step = max(1, BLOCK_CELLS // n_items)
-    for first in range(0, len(users), step):
-        block = slice(first, first + step)
-        scores = model.scores(users[block])
-        scores = np.asarray(scores.toarray() if sparse.issparse(scores) else scores)
-        expected = (len(users[block]), n_items)
-        if scores.shape != expected or scores.dtype.kind not in "biuf":
-            raise InputError(
-                f"{name}.scores returned shape {scores.shape} of {scores.dtype}; "
-                f"it must be numbers of shape {expected}, users × items."
-            )
-        if np.isnan(scores).any():
-            raise InputError(f"{name}.scores returned NaN, which cannot be ranked.")
-        scores = scores.astype(np.result_type(scores, np.float32))
-        scores[known[users[block]].nonzero()] = np.nan
-        yield block, scores
+    above: np.ndarray  # points × targets: how many unknown items score higher
+    tied: np.ndarray  # points × targets: how many others score the same
+    top: np.ndarray  # points × users with a history × depth, padded with -1
+    seconds: np.ndarray  # CPU time of fitting, per point; shared work counts for each that uses it
 
 
-def rank_targets(model: Any, known: sparse.csr_array, targets: sparse.csr_array) -> Ranks:
-    """The ranks that one fitted model gives to the entries of `targets`, in their order."""
-    users = np.flatnonzero(np.diff(targets.indptr))
-    above, tied = [], []
-    for block, scores in scored_blocks(model, users, known):
-        for user, row in zip(users[block], scores, strict=True):
-            for item in targets.indices[targets.indptr[user] : targets.indptr[user + 1]]:
-                above.append(np.count_nonzero(row > row[item]))
-                tied.append(np.count_nonzero(row == row[item]) - 1)
-    return Ranks(np.array([above], np.int32), np.array([tied], np.int32))
+def is_built_in(make: object) -> bool:
+    """Whether this is exactly one of our classes. A subclass may score in any way."""
+    return isinstance(make, type) and make.__module__.startswith("knnlab.recommend.")
+
+
+def rank_points(
+    make: Callable[..., Any],
+    points: Sequence[Point],
+    R: sparse.csr_array,
+    targets: sparse.csr_array,
+    shown: sparse.csr_array | None = None,
+    depth: int = 0,
+) -> Ranks:
+    """Fit on R at every point, rank `targets`, and list each user's `depth` best unknown items.
+
+    With `shown`, users are new: each is scored from their row of it, without a refit.
+    """
+    R = as_preferences(R)
+    targets = _shaped_like(R, checked(targets))
+    shown = None if shown is None else _shaped_like(R, as_preferences(shown))
+    if is_built_in(make):
+        with suppress(OutOfRoom):  # loading compiled code is no part of a fit's time
+            make(**points[0]).fit(np.tri(4))
+        if shown is None and hasattr(make, "_rank_points"):
+            return make._rank_points(points, R, targets, depth)
+    return rank_each(make, points, R, targets, shown, depth)
 
 
 def rank_each(
-    model_class: Callable[..., Any],
-    R: sparse.csr_array,
+    make: Callable[..., Any],
     points: Sequence[Point],
+    R: sparse.csr_array,
     targets: sparse.csr_array,
+    shown: sparse.csr_array | None = None,
+    depth: int = 0,
 ) -> Ranks:
-    """The plain loop over a grid, which needs only `fit` and `scores`."""
+    """The plain loop, which needs only `fit` and `scores`."""
 
     def rank(point: Point) -> Ranks:
-        model = model_class(**point)
-        model.fit(R.copy())  # a user's model may write to its argument
-        return rank_targets(model, R, targets)
+        # A user's model may write to any of its arguments.
+        model, own = make(**deepcopy(dict(point))), R.copy()
+        if shown is not None:
+            require_scores_new(model)
+        started = time.process_time()
+        model.fit(own)
+        seconds = time.process_time() - started
+        ranks = rank_targets(
+            model, R if shown is None else shown, targets, depth, shown is not None
+        )
+        return ranks._replace(seconds=np.array([seconds]))
 
     return in_grid_order(([index], rank(point)) for index, point in enumerate(points))
+
+
+def rank_targets(
+    model: Any,
+    known: sparse.csr_array,
+    targets: sparse.csr_array,
+    depth: int = 0,
+    are_new: bool = False,
+) -> Ranks:
+    """The ranks that one fitted model gives to the entries of `targets`, in their order."""
+    known, targets = checked(known), _shaped_like(known, checked(targets))
+    if is_built_in(type(model)) and hasattr(model, "_rank"):
+        return model._rank(known, targets, depth, are_new)
+    is_listed = np.diff(known.indptr) > 0
+    users = np.flatnonzero((np.diff(targets.indptr) > 0) | (is_listed & (depth > 0)))
+    ranks = empty_ranks(1, int(is_listed.sum()), targets.nnz, depth)
+    start, place = targets.indptr.tolist(), np.cumsum(is_listed) - 1
+    for block, scores in scored_blocks(model, users, known, are_new):
+        for user, row in zip(users[block].tolist(), scores, strict=True):
+            own = slice(start[user], start[user + 1])
+            _count(row, targets.indices[own], ranks.above[0, own], ranks.tied[0, own])
+            if depth and is_listed[user]:
+                best = best_of(row, depth)
+                ranks.top[0, place[user], : len(best)] = best
+    return ranks
+
+
+def empty_ranks(points: int, listed: int, targets: int, depth: int) -> Ranks:
+    above, tied = np.zeros((2, points, targets), np.int32)
+    return Ranks(above, tied, np.full((points, listed, depth), -1, np.int32), np.zeros(points))
+
+
+def scored_blocks(
+    model: Any, users: np.ndarray, known: sparse.csr_array, are_new: bool = False
+) -> Iterator[tuple[slice, np.ndarray]]:
+    """Checked scores for a few users at a time, with NaN in place of their known items."""
+    method = f"{type(model).__name__}.{'scores_new' if are_new else 'scores'}"
+    step = max(1, BLOCK_CELLS // known.shape[1])
+    for first in range(0, len(users), step):
+        block = slice(first, first + step)
+        own = known[users[block]]
+        scores = model.scores_new(own.copy()) if are_new else model.scores(users[block].copy())
+        if np.ma.is_masked(scores):
+            raise InputError(f"{method} returned masked values, which cannot be ranked.")
+        scores = np.asarray(checked(scores).toarray() if sparse.issparse(scores) else scores)
+        if scores.shape != own.shape or scores.dtype.kind not in "biuf":
+            raise InputError(
+                f"{method} returned shape {scores.shape} of {scores.dtype}; "
+                f"it must be numbers of shape {own.shape}, users × items."
+            )
+        scores = scores.astype(np.result_type(scores, np.float32), order="C")  # our own copy
+        if np.isnan(scores.min()):
+            raise InputError(f"{method} returned NaN, which cannot be ranked.")
+        scores[np.arange(len(scores)).repeat(np.diff(own.indptr)), own.indices] = np.nan
+        yield block, scores
+
+
+def best_of(scores: np.ndarray, n: int) -> np.ndarray:
+    """The positions of the n highest scores that are not NaN, ties to the lower position."""
+    keys, last = -scores, min(n, len(scores)) - 1
+    bound = np.partition(keys, last)[last]  # NaN sorts last
+    if np.isnan(bound):
+        bound = np.inf
+    better = np.flatnonzero(keys < bound)
+    level = np.flatnonzero(keys == bound)[: n - len(better)]
+    return np.concatenate([better[keys[better].argsort(kind="stable")], level])
+
+
+def require_scores_new(model: object) -> None:
+    if not hasattr(model, "scores_new"):
+        raise InputError(
+            f"{type(model).__name__} cannot score new users. Give it a method "
+            "scores_new(histories), which takes a sparse matrix of new users × items "
+            "and returns their scores."
+        )
 
 
 def grouped(keys: Iterable[Any]) -> list[list[int]]:
@@ -83,3 +169,24 @@ def in_grid_order(parts: Iterable[tuple[Sequence[int], Ranks]]) -> Ranks:
     indices, ranks = zip(*parts, strict=True)
     order = np.argsort(np.concatenate(indices))
     return Ranks(*(np.concatenate(field)[order] for field in zip(*ranks, strict=True)))
+
+
+def _shaped_like(R: sparse.csr_array, other: sparse.csr_array) -> sparse.csr_array:
+    if other.shape != R.shape:
+        raise InputError(f"A matrix of shape {other.shape} does not match R's, {R.shape}.")
+    return other
+
+
+def _count(scores: np.ndarray, items: np.ndarray, above: np.ndarray, tied: np.ndarray) -> None:
+    """Fill in one user's ranks."""
+    if len(items) >= SORT_FROM:
+        ordered, own = np.sort(-scores), -scores[items]
+        above[:] = ordered.searchsorted(own)
+        tied[:] = np.where(np.isnan(own), 0, ordered.searchsorted(own, "right") - above - 1)
+        return
+    for at, item in enumerate(items.tolist()):
+        score = scores[item]
+        if equal := np.count_nonzero(scores == score):
+            above[at], tied[at] = np.count_nonzero(scores > score), equal - 1
+        else:
+            above[at] = np.count_nonzero(~np.isnan(scores))

@@ -1,14 +1,15 @@
 """Any member of the family of Equation 3."""
 
 from dataclasses import fields
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic.dataclasses import dataclass
 
 from knnlab.errors import InputError, nearest
-from knnlab.recommend.base import PARAMETERS
+from knnlab.recommend.base import PARAMETERS, Space
 from knnlab.recommend.family import PRESETS, Member
-from knnlab.recommend.neighbour_model import FamilyModel
+from knnlab.recommend.family_model import FamilyModel
+from knnlab.recommend.scorer import Scorer
 
 
 @dataclass(config=PARAMETERS, eq=False, kw_only=True)
@@ -28,6 +29,14 @@ class UnifiedKNN(Member, FamilyModel):
     {0: 1.0, 1: 1.0}
     """
 
+    space: ClassVar[Space] = {
+        "p_i": {"low": -0.8, "high": 0.2},
+        "p_v": {"low": -1.0, "high": 0.0},
+        "p_j": {"low": -1.0, "high": 0.0},
+        "k_users": {"low": 20, "high": 1000, "log": True},
+        "k_items": {"low": 10, "high": 1000, "log": True},
+    }
+
     @classmethod
     def preset(cls, name: str, **changes: Any) -> Self:
         """A row of the paper's Table 1, with any parameters changed."""
@@ -35,13 +44,13 @@ class UnifiedKNN(Member, FamilyModel):
             raise InputError(f"There is no preset '{name}'. {nearest(name, PRESETS)}")
         return cls(**PRESETS[name] | changes)
 
-    def explain(self, user: int, item: int) -> dict[int, float]:
+    def _explain(self, scorer: Scorer, row: int, item: int) -> dict[int, float]:
         if not self.follows_paths and self.weight("i", "j"):
             raise InputError(
                 "With L = R_vi, item neighbourhoods add a term that owes nothing to the user's "
                 "preferences, so this member cannot be explained by them."
             )
-        return super().explain(user, item)
+        return super()._explain(scorer, row, item)
 
     def _member(self) -> Member:
         return Member(**{field.name: getattr(self, field.name) for field in fields(self)})
