@@ -1,129 +1,233 @@
-import shutil
-import subprocess
+import json
+import re
 
+import made_up
+import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
+from scipy import stats
 
-from knnlab.report import claims, comparisons, paper_tables
-from knnlab.report.records import Labels
-from knnlab.report.table import Table, write_tables
-from knnlab.report.verdicts import RIVALS, Results
+from knnlab.report import contents, cost, mean_ranks, scores, style, trials, tuning
+from knnlab.report.files import OVERVIEW, files
+from knnlab.steps import overview
 
-AWKWARD = r"=1+1 a_b 5% & <i> #$ {x} ~^ \input|*"
-ALGORITHMS = ("kunn", *RIVALS)
+LEVELS = {"mine": 0.30, "best": 0.40, "NA": 0.2999, "weak": 0.15}
+HOSTILE = "<b>R&D</b> 100%_$x$"
 
 
-def per_user(levels, noise=0.01, splits=1):
-    """Generated results, in which each algorithm is at its level plus noise with a mean of 0."""
-    rows = [
-        ("movielens", algorithm, split, user, measure, level + noise * ((user + at) % 7 - 3))
-        for at, (algorithm, level) in enumerate(zip(ALGORITHMS, levels, strict=True))
-        for split in range(splits)
-        for user in range(70)
-        for measure in ("hr@10", "arhr@10", "auc_aman")
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    searching = {"first_split_only": True, "sample_users": 500}
+    setups = [
+        made_up.setup("shop", LEVELS, measures=["hr@10", "coverage@10"], generated=True),
+        made_up.setup("films", LEVELS, measures=["recall@20"], searching=searching),
+        made_up.setup("closed", LEVELS, not_run="needs a licence"),
     ]
-    return pd.DataFrame(rows, columns=["dataset", "algorithm", "split", "user", "measure", "value"])
-
-
-def significance(users):
-    return comparisons.significance(
-        users, Labels({"movielens": "ML"}, {a: a for a in ALGORITHMS})
-    ).data
-
-
-def verdicts(**given):
-    empty = pd.DataFrame({"dataset": []})
-    fields = {"ratings": {}, "unlicensed": [], "classes": {}, "texts": []}
-    fields |= {"significance": empty, "differences": empty, "by_k": empty}
-    return claims.table(Results(**fields | given)).data.set_index(["claim", "dataset"]).verdict
-
-
-@pytest.mark.parametrize(
-    ("kunn", "verdict", "overall"),
-    [
-        (0.7, "holds", "not run: needs a licence"),
-        (0.601, "holds but within noise", "not run: needs a licence"),
-        (0.5, "does not hold", "does not hold"),
-    ],
-)
-def test_verdicts_on_kunn_follow_the_results(kunn, verdict, overall):
-    tests = significance(per_user([kunn, 0.6, 0.4, 0.35, 0.2, 0.3, 0.1]))
-    found = verdicts(
-        ratings={"movielens": "", "yahoo_user": ""}, unlicensed=["yahoo_user"], significance=tests
-    )
-    assert found["beats_factorisation", "movielens"] == verdict
-    assert found["five_of_seven", "all"] == overall
-    assert found["beats_factorisation", "yahoo_user"] == "not run: needs a licence"
-    assert found["user_beats_item", "movielens"] == "holds"
-    assert found["ensemble", "movielens"] == "does not hold"
-    assert found["k_raw", "bbc"] == "not run: not selected"
-
-
-@pytest.mark.parametrize(
-    ("gain", "p", "shares", "verdict"),
-    [
-        (0.02, 0.01, [0.1, 0.8, 0.1], "holds"),
-        (0.02, 0.3, [0.3, 0.4, 0.3], "holds but within noise"),
-        (0.0, 1.0, [0.6, 0.3, 0.1], "does not hold"),
-    ],
-)
-def test_verdicts_on_the_poster_follow_the_results(gain, p, shares, verdict):
-    pairs = [
-        (a, b) for a in ("epanechnikov", "tricube") for b in ("knn", "gaussian", "exponential")
-    ]
-    tests = pd.DataFrame(pairs, columns=["method", "baseline"]).assign(
-        dataset="bbc", reading="poster", difference=gain, p=p
-    )
-    by_k = pd.DataFrame({"k": [1, 3, 5], "chosen": shares}).assign(
-        dataset="bbc", features="raw", method="knn"
-    )
-    found = verdicts(classes={"bbc": ""}, texts=["bbc"], differences=tests, by_k=by_k)
-    assert found["kernel_ranking_poster", "bbc"] == found["k_raw", "bbc"] == verdict
-
-
-def test_the_same_user_in_five_splits_is_one_observation():
-    levels = [0.603, 0.6, 0.4, 0.35, 0.2, 0.3, 0.1]
-    once, five_times = (significance(per_user(levels, splits=n)) for n in (1, 5))
-    pd.testing.assert_frame_equal(once, five_times)
-
-
-def test_counts_are_compared_with_the_papers_and_missing_rows_say_why():
-    labels = Labels({"yahoo_user": "Y", "yahoo_random": "R"}, {})
-    counts = pd.DataFrame(
-        [{"dataset": "yahoo_user", "users": 15400, "test_users": 13000, "items": 1000}]
-    )
-    notes = paper_tables.table2(counts, labels).data.note.tolist()
-    assert notes == ["warning: differs from the paper in test_users", "not run: needs a licence"]
+    labels = {name: name for name in LEVELS} | {"weak": HOSTILE}
+    claims = [{"name": "wins", "says": f"Beats {HOSTILE}.", "winner": ["mine"], "over": ["weak"]}]
+    study = made_up.study(setups, ours="mine", labels=labels, claims=claims)
+    root = tmp_path_factory.mktemp("report")
+    return study, made_up.written(study, root, LEVELS, too_large=[("films", "best")])
 
 
 @pytest.fixture
-def awkward(tmp_path):
-    table = Table(
-        AWKWARD,
-        pd.DataFrame({"name": [AWKWARD, "-1.5"]}),
-        ["name"],
-        [[AWKWARD], ["[x]"]],
-        [AWKWARD],
+def undrawn(monkeypatch):
+    """Figures are made but not painted, which is most of a report's time."""
+    monkeypatch.setattr(Figure, "savefig", lambda self, path, **_: path.write_bytes(b"figure"))
+
+
+def read(path):
+    return pd.read_csv(path, keep_default_na=False, na_values=[""])
+
+
+def text_of(path):
+    return re.sub(r"<style>.*?</style>|src=\"data:[^\"]*\"", "", path.read_text(), flags=re.S)
+
+
+def test_the_report_writes_the_files_that_were_planned(report):
+    study, folder = report
+    assert sorted(path.name for path in folder.iterdir()) == sorted(files(study))
+    assert {"cost_shop.pdf", "leads.png", "mean_ranks.csv", "groups.pdf"} < set(files(study))
+    for path in folder.glob("*.csv"):
+        assert ("seconds" in path.read_text()) == ("times" in path.name)
+
+
+def test_the_table_holds_the_means_of_what_ran(report):
+    table = read(report[1] / "table.csv")
+    assert list(table) == ["dataset", "measure", "algorithm", "mean", "std"]
+    assert len(table) == 4 + 4 + 3
+    np.testing.assert_allclose(table["mean"], table.algorithm.map(LEVELS))
+
+
+def test_the_table_marks_ours_the_best_the_second_significance_and_gain(tmp_path):
+    setups = [made_up.setup("shop", LEVELS, measures=["hr@10", "popularity@10"], splits=1)]
+    results = made_up.results(made_up.study(setups, ours="mine"), tmp_path, LEVELS)
+    (block,) = scores.table(results).blocks()
+    assert [(name.text, c.text, c.bold, c.underline, c.mark) for name, c, _ in block.rows] == [
+        ("MINE (ours)", ".3000", False, True, ""),
+        ("BEST", ".4000", True, False, "†"),
+        ("NA", ".2999", False, False, ""),
+        ("WEAK", ".1500", False, False, "*"),
+        ("gain over the best rival", "−25.0%", False, False, "†"),
+    ]
+    assert not any(cell.bold or cell.underline or cell.mark for *_, cell in block.rows)
+
+
+def test_the_page_opens_with_the_answer_and_speaks_of_its_own_study(report):
+    page = text_of(report[1] / "report.html")
+    marks = ["verdict holds", "mine minus each rival", "<circle", "<table", "Methods</h2>"]
+    assert (places := [page.index(mark) for mark in marks]) == sorted(places)
+    for said in "Closed was not run: needs a licence", "needs 9 GB", "7 rows repeat", "cold users":
+        assert said in page
+    for path in [*report[1].glob("*.md"), *report[1].glob("*.tex"), report[1] / "report.html"]:
+        assert not re.search("kunn|poster|kernel|paper", text_of(path), re.I), path.name
+
+
+def test_links_lead_to_files_and_names_stay_text(report):
+    page = text_of(report[1] / "report.html")
+    assert set(re.findall(r'href="([^#"]+)"', page)) <= set(files(report[0]))
+    assert "<b>R&" not in page
+    assert "&lt;b&gt;R&amp;D" in page
+
+
+def test_generated_data_is_labelled_wherever_it_shows(report):
+    study, folder = report
+    for path in [*folder.glob("*.md"), *folder.glob("*.tex"), folder / "report.html"]:
+        assert "generated" in text_of(path).lower(), path.name
+    results = made_up.results(study, folder.parent / "again", LEVELS)
+    stamps = [contents.stamp(results, name) for name in ("leads", "cost_shop", "cost_films")]
+    assert stamps == ["Generated data, not observed: Shop."] * 2 + [""]
+    style.save(figure := Figure(), [], stamps[0])
+    assert [text.get_text() for text in figure.texts] == stamps[:1]
+
+
+def test_the_methods_say_what_was_done(report):
+    methods = (report[1] / "methods.md").read_text()
+    for said in [
+        "1,234 users, 50 items and 9,000 preferences as read, and 60 users",
+        "at least 5 each",
+        "(2 splits)",
+        "HR@10",
+        "at most 500",
+        "first split",
+        "seed from 7",
+        "paired t-test over users",
+        "knnlab 9.9 with python 3",
+    ]:
+        assert said in methods
+    table = (report[1] / "table.md").read_text()
+    assert "On Films, parameters were chosen on the first split only" in table
+
+
+def test_the_search_is_accounted_for(report):
+    budget, progress, effects = (
+        read(report[1] / f"{name}.csv").query("dataset == 'shop' and algorithm == 'mine'")
+        for name in ("budget", "search_progress", "parameter_effects")
     )
-    write_tables({"t": table}, [tmp_path / f"t.{suffix}" for suffix in ("csv", "md", "tex")])
-    return tmp_path
+    assert budget.iloc[0, 2:].tolist() == ["grid", 6, 1, 2, 2, 2]
+    np.testing.assert_allclose(progress.best, [0.05, 0.1, 0.15, 0.2, 0.25, 0.3])
+    assert effects[["parameter", "value", "best"]].to_numpy().tolist() == [
+        ["k", 10, 0.1],
+        ["k", 50, 0.2],
+        ["k", 200, 0.3],
+        ["weight", 0.1, 0.25],
+        ["weight", 0.5, 0.3],
+    ]
+    np.testing.assert_allclose(effects.share, effects.best / 0.3, atol=1e-6)
 
 
-def test_names_stay_text(awkward):
-    assert (awkward / "t.csv").read_text() == f"name\n'{AWKWARD}\n-1.5\n"
-    assert r"| =1+1 a_b 5% & \<i> #\$ {x} ~^ \\input\|\* |" in (awkward / "t.md").read_text()
-    assert r"a\_b 5\% \& \textless{}i\textgreater{} \#\$ \{x\}" in (awkward / "t.tex").read_text()
-
-
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_latex_compiles(awkward, pytestconfig):
-    tables = [awkward / "t.tex", *pytestconfig.rootpath.glob("results/reference/**/*.tex")]
-    body = "\n\n".join(rf"\input{{{path}}}" for path in tables)
-    preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
-    (awkward / "all.tex").write_text(preamble + body + r"\end{document}")
-    done = subprocess.run(
-        ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"],
-        cwd=awkward,
-        capture_output=True,
+def test_the_best_score_never_falls_and_inner_splits_are_averaged_first(tmp_path):
+    results = made_up.results(made_up.study([made_up.setup("shop", "a")]), tmp_path, {"a": 1})
+    inner = {0: [0.2, 0.4], 1: [0.5, 0.0], 2: [0.4, 0.4]}
+    results.grid = pd.DataFrame(
+        [
+            ("shop", "a", 1, at, trial, json.dumps({"k": trial}), score)
+            for trial, values in inner.items()
+            for at, score in enumerate(values)
+        ],
+        columns=["dataset", "algorithm", "split", "inner", "trial", "parameters", "hr@10"],
     )
-    assert done.returncode == 0, done.stdout[-2000:]
+    np.testing.assert_allclose(trials.progress(results).best, [0.3, 0.3, 0.4])
+
+
+@pytest.mark.parametrize(
+    ("select_by", "shown"), [(["map@5", "hr@10"], "hr@10"), (["map@5", "mrr@5"], "map@5")]
+)
+def test_parameters_are_listed_for_the_measures_that_are_reported(tmp_path, select_by, shown):
+    study = made_up.study([made_up.setup("shop", "a", select_by=select_by)])
+    data = tuning.parameters(made_up.results(study, tmp_path, {"a": 1})).data
+    assert data.to_numpy().tolist() == [
+        ["shop", "a", shown, split, "k=200, weight=0.5", "k (highest)"] for split in (1, 2)
+    ]
+
+
+def test_mean_ranks_by_group_leave_out_and_name_what_did_not_run_everywhere(tmp_path):
+    setups = [made_up.setup(name, "abcd", grid={}, group="new") for name in "xy"]
+    setups.append(made_up.setup("z", "abc", grid={}))
+    levels = {"a": 0.5, "b": {"x": 0.6, "y": 0.5, "z": 0.1}, "c": 0.2, "d": 0.9}
+    results = made_up.results(made_up.study(setups), tmp_path, levels)
+    overall, new = ranked = mean_ranks.rankings(results)
+    assert overall.ranks.to_dict() == pytest.approx({"a": 4.5 / 3, "b": 5.5 / 3, "c": 8 / 3})
+    assert new.ranks.to_dict() == {"d": 1, "b": 2.25, "a": 2.75, "c": 4}
+    assert mean_ranks.table(results, ranked).notes[1].endswith("did not run on each: D.")
+
+
+def test_friedman_and_nemenyi_agree_with_scipy_and_demsar():
+    values = np.random.default_rng(0).integers(4, size=(9, 5))
+    expected = stats.friedmanchisquare(*values.T).pvalue
+    assert mean_ranks.friedman(stats.rankdata(values, axis=1)) == pytest.approx(expected)
+    assert mean_ranks.critical_difference(14, 4) == pytest.approx(1.25, abs=0.005)
+    ranking = mean_ranks.Ranking("all", pd.Series([1, 1.5, 2.2, 2.4, 4]), 9, 0, 1)
+    assert mean_ranks.cliques(ranking) == [(1, 1.5), (1.5, 2.4)]
+
+
+def test_the_cost_figure_names_every_point_without_overlap(tmp_path):
+    levels = {f"model {n}": 0.2 + 0.001 * n for n in range(13)} | {"pop": 0.05}
+    study = made_up.study([made_up.setup("shop", levels, grid={})])
+    results = made_up.results(study, tmp_path, levels)
+    costs = cost.frame(results, cost.training_times(results).data)
+    (axes,) = cost.figure(results, study.setups[0], costs).axes
+    boxes = [text.get_window_extent() for text in axes.texts]
+    assert sorted(text.get_text() for text in axes.texts) == sorted(study.labels.values())
+    assert [box.count_overlaps(boxes) for box in boxes] == [1] * len(levels)
+
+
+@pytest.mark.parametrize(
+    ("setups", "too_large", "said"),
+    [
+        ([("shop", "a", "recommend", {})], [], "We evaluate A on Shop"),
+        ([("shop", "ab")], [], "its first, A, stands in"),
+        ([("wine", "ab", "classify"), ("iris", "b", "classify")], [], "Nadeau and Bengio"),
+        ([("shop", "ab"), ("films", "ab")], [("shop", "a"), ("films", "a")], "A was not run"),
+        ([("shop", "ab"), ("films", "a")], [("shop", "a"), ("shop", "b"), ("films", "a")], "9 GB"),
+    ],
+)
+def test_the_least_of_studies_have_a_report(tmp_path, undrawn, setups, too_large, said):
+    study = made_up.study([made_up.setup(*setup, splits=1) for setup in setups])
+    folder = made_up.written(study, tmp_path, {"a": 0.2, "b": 0.1}, too_large=too_large)
+    assert {path.name for path in folder.iterdir()} == set(files(study))
+    assert said in (page := text_of(folder / "report.html"))
+    assert not re.search(r"\bnan\b", page)
+
+
+def test_a_study_of_which_nothing_ran_says_why(tmp_path):
+    study = made_up.study([made_up.setup("closed", "ab", not_run="needs a licence")])
+    assert "needs a licence" in text_of(made_up.written(study, tmp_path, {}) / "report.html")
+
+
+def test_the_overview_gathers_verdicts_and_provenance(report):
+    root = report[1].parent
+    outputs = [root / name for name in OVERVIEW]
+    overview.run(sections=[root / "mine.json"], files=outputs, provenance=made_up.PROVENANCE)
+    assert (root / "claims.csv").read_text().splitlines() == [
+        "claim,dataset,verdict",
+        "wins,shop,holds",
+        "wins,films,holds",
+        "wins,closed,not run: needs a licence",
+    ]
+    provenance = json.loads((root / "provenance.json").read_text())
+    assert [data["dataset"] for data in provenance["datasets"]] == ["shop", "films"]
+    links = re.findall(r'href="([^#"]+)"', text_of(root / "report.html"))
+    assert links
+    assert all((root / link).exists() for link in links)

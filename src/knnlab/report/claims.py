@@ -1,112 +1,83 @@
-"""The claims of the two papers, each with a verdict that is computed from the results."""
+"""Each claim of a study, judged on each of its set-ups."""
 
-from collections.abc import Iterator, Sequence
+import inspect
+from typing import NamedTuple
 
-from knnlab.report import names, verdicts
-from knnlab.report.records import Frame
+from knnlab.errors import InputError
+from knnlab.evaluate import models
+from knnlab.report import verdicts
+from knnlab.report.results import Frame, NotRun, Results
 from knnlab.report.table import Cell, Row, Table
-from knnlab.report.verdicts import HOLDS, NOT_SELECTED, POSTER_K, RIVALS, RULES, Judge, Results
+from knnlab.report.verdicts import HOLDS, NOT_SELECTED, Judge, Lead, Verdict
+from knnlab.study.description import Claim
+
+ALL = "all"
+TESTS = {
+    "recommend": "Differences are tested by a paired t-test over users, after averaging each "
+    "user's splits.",
+    "classify": "Differences are tested by a paired t-test over the splits, with Nadeau and "
+    "Bengio's correction for the rows that they share.",
+}
 
 
-def _claims(results: Results) -> Iterator[tuple[str, str, Sequence[str], Judge]]:
-    """Each claim's name and wording, the datasets to judge it on, and its judge."""
-    ratings = list(results.ratings) or ["movielens"]
-    classes, texts = list(results.classes) or ["wine"], results.texts or ["bbc"]
-    compact, smooth = ["epanechnikov", "tricube"], ["gaussian", "exponential"]
-    personal = ["kunn", *RIVALS[:-1]]
-    yield (
-        "five_of_seven",
-        "KUNN is the best algorithm in five of Table 3's seven rows.",
-        ["all"],
-        verdicts.five_of_seven,
-    )
-    yield (
-        "beats_neighbours",
-        "KUNN outperforms the user-based and item-based algorithms.",
-        ratings,
-        verdicts.beats(["kunn"], ["user_based", "item_based"]),
-    )
-    yield (
-        "beats_factorisation",
-        "KUNN outperforms matrix factorisation.",
-        ratings,
-        verdicts.beats(["kunn"], ["wrmf", "bprmf"]),
-    )
-    yield "beats_ensemble", "KUNN outperforms UB+IB.", ratings, verdicts.beats(["kunn"], ["ub_ib"])
-    yield (
-        "user_beats_item",
-        "On MovieLens, user-based clearly outperforms item-based.",
-        ["movielens"],
-        verdicts.beats(["user_based"], ["item_based"]),
-    )
-    yield (
-        "item_beats_user",
-        "On Yahoo! Music, item-based clearly outperforms user-based.",
-        ["yahoo_user"],
-        verdicts.beats(["item_based"], ["user_based"]),
-    )
-    yield (
-        "ensemble",
-        "UB+IB cannot outperform the better of its two parts.",
-        ratings,
-        verdicts.ensemble_adds_nothing,
-    )
-    yield (
-        "bprmf",
-        "BPRMF disappoints: it trails KUNN and WRMF.",
-        ratings,
-        verdicts.beats(["kunn", "wrmf"], ["bprmf"]),
-    )
-    yield (
-        "beats_pop",
-        "Every personalised algorithm outperforms pop.",
-        ratings,
-        verdicts.beats(personal, ["pop"]),
-    )
-    for reading in ("poster", "tuned"):
-        yield (
-            f"kernel_ranking_{reading}",
-            f"Epanechnikov and tricube beat the other kernels and plain KNN ({reading} reading).",
-            classes,
-            verdicts.kernels_beat(reading, compact, ["knn", *smooth]),
+class Finding(NamedTuple):
+    claim: str
+    says: str
+    dataset: str
+    label: str
+    verdict: str
+    evidence: str
+
+
+def judge_all(results: Results) -> tuple[list[Finding], list[Lead]]:
+    """The verdicts, and the tests behind them."""
+    labels = {ALL: "all datasets"} | results.dataset_labels
+    findings: list[Finding] = []
+    tests: list[Lead] = []
+    for claim in results.study.claims:
+        for name in list(results.dataset_labels) if claim.datasets is None else claim.datasets:
+            if found := _verdict(results, claim, name):
+                label = labels.get(name, name)
+                findings.append(Finding(claim.name, claim.says, name, label, *found[:2]))
+                tests += found.tests
+    return findings, tests
+
+
+def _verdict(results: Results, claim: Claim, dataset: str) -> Verdict | None:
+    setup = results.setup(dataset)
+    if setup is None and dataset != ALL:
+        return Verdict(NOT_SELECTED)
+    if setup and setup.not_run:
+        return verdicts.not_run(results, setup, [])
+    try:
+        found = _judge(claim)(results, claim, setup)
+    except NotRun as missing:
+        return verdicts.not_run(results, *missing.args)
+    if found is not None and not isinstance(found, Verdict):
+        raise InputError(
+            f"The judge {claim.judge} returned {found!r}. Return a "
+            "knnlab.report.verdicts.Verdict(verdict, evidence), or None."
         )
-    yield (
-        "kernels_help",
-        "Kernel weights improve on plain KNN (poster reading).",
-        classes,
-        verdicts.kernels_help,
-    )
-    yield (
-        "k_raw",
-        f"k = {POSTER_K} is the best k for the news (tf-idf as on the poster).",
-        texts,
-        verdicts.k_is_chosen("raw"),
-    )
-    yield (
-        "k_standardised",
-        f"k = {POSTER_K} is the best k for the news (rows of length 1).",
-        texts,
-        verdicts.k_is_chosen("standardised"),
-    )
+    return found
 
 
-def table(results: Results) -> Table:
-    ran = {"all": "the paper's three"} | results.ratings | results.classes
-    labels = {
-        "movielens": "MovieLens",
-        "yahoo_user": "Yahoo! Music (user)",
-        "wine": "Wine",
-        "bbc": "BBC News",
-    } | ran
-    data = []
-    rows: list[Row] = []
-    for claim, wording, datasets, judge in _claims(results):
-        for dataset in datasets:
-            if dataset in results.unlicensed or dataset not in ran:
-                verdict, evidence = names.UNLICENSED if dataset in ran else NOT_SELECTED, ""
-            else:
-                verdict, evidence = judge(results, dataset)
-            data.append((claim, dataset, verdict))
-            rows.append([wording, labels[dataset], Cell(verdict, verdict == HOLDS), evidence])
+def _judge(claim: Claim) -> Judge:
+    return verdicts.beats if claim.judge is None else models.load(claim.judge)
+
+
+def rules(results: Results) -> list[str]:
+    """The rule of each judge in use."""
+    texts = [inspect.getdoc(_judge(claim)) or "" for claim in results.study.claims]
+    if any(claim.winner for claim in results.study.claims):
+        texts.append(TESTS[results.study.task])
+    return [" ".join(text.split()) for text in dict.fromkeys(texts) if text]
+
+
+def table(findings: list[Finding], notes: list[str]) -> Table:
     header = ["claim", "dataset", "verdict", "evidence"]
-    return Table("Verdicts", Frame(data, columns=header[:3]), header, rows, RULES, prose=4)
+    data = Frame(findings, columns=Finding._fields)[header[:3]]
+    rows: list[Row] = [
+        [found.says, found.label, Cell(found.verdict, found.verdict == HOLDS), found.evidence]
+        for found in findings
+    ]
+    return Table("Verdicts", data, header, rows, notes, prose=4)

@@ -1,77 +1,53 @@
-"""Paired tests between recommenders, and the parameters that the search chose."""
+"""Paired tests between algorithms."""
 
-import json
-from collections import Counter
 from itertools import combinations
-from typing import Any
 
-from knnlab.evaluate.significance import Paired, holm, paired
-from knnlab.report import names
-from knnlab.report.records import Frame, Labels
-from knnlab.report.table import Cell, Row, Table
+from knnlab.report import names, scores
+from knnlab.report.claims import TESTS
+from knnlab.report.results import Comparison, Frame, Results
+from knnlab.report.table import Cell, Table
+from knnlab.report.verdicts import LEVEL, Lead
+from knnlab.study.description import Setup
 
-LEVEL = 0.05
+
+def against_ours(results: Results, setup: Setup, measure: str) -> list[Comparison]:
+    ran, ours = results.ran(setup), results.ours
+    rivals = [name for name in ran if name != ours] if ours in ran else []
+    return [results.compare(setup, measure, ours, rival) for rival in rivals]
 
 
-def significance(users: Frame, labels: Labels) -> Table:
-    """Every pair of algorithms. A user's splits are averaged first: one user, one observation."""
-    first, *others = labels.algorithms
-    tests = []
-    rows: list[Row] = []
-    for (dataset, measure), block in users.groupby(["dataset", "measure"], sort=False):
-        means = block.groupby(["user", "algorithm"]).value.mean().unstack()
-        pairs = list(combinations(labels.algorithms, 2))
-        results = [paired((means[a] - means[b]).to_numpy()) for a, b in pairs]
-        adjusted = holm(Frame(results, columns=Paired._fields).p.to_numpy(float))
-        shown = []
-        for (a, b), result, p in zip(pairs, results, adjusted, strict=True):
-            tests.append((dataset, measure, a, b, len(means), *result, p))
-            if a == first:
-                text = f"{names.short(result.difference, 4, '+')} ({names.p_value(p)})"
-                shown.append(Cell(text, bool(p < LEVEL)))
-        rows.append([labels.datasets[dataset], names.measure(measure), *shown])
-    columns = ["dataset", "measure", "algorithm", "baseline", "users", *Paired._fields, "p_holm"]
-    header = ["dataset", "measure", *(labels.algorithms[name] for name in others)]
+def significance(results: Results, claimed: list[Lead]) -> Table:
+    corrected: dict[tuple[str, str, frozenset[str]], float] = {}
+    for test, p in claimed:
+        corrected[_pair(test)] = max(p, corrected.get(_pair(test), 0))
+    tests = [
+        results.compare(setup, measure, a, b)
+        for setup in results.setups
+        for measure in results.tested(setup)
+        for a, b in combinations(results.ran(setup), 2)
+    ]
+    data = Frame(
+        [(*test, corrected.get(_pair(test), test.p)) for test in tests],
+        columns=[*Comparison._fields, "p_holm"],
+    )
+
+    def column(setup: Setup, measure: str) -> scores.Column:
+        return {
+            test.baseline: Cell(
+                f"{names.short(test.difference, 4, '+')} ({names.p_value(test.p)})", test.p < LEVEL
+            )
+            for test in against_ours(results, setup, measure)
+        }
+
+    header, rows = scores.by_algorithm(results, results.tested, column, results.labels)
     note = (
-        "Mean difference, and p of a paired t-test over users with Holm's correction for all "
-        f"pairs of algorithms on that dataset and measure. Bold: p below {LEVEL}. The CSV file "
-        "has every pair."
+        f"Mean difference and its plain p, with no correction for multiple tests. Bold: p below "
+        f"{LEVEL}. {TESTS[results.study.task]} The CSV file has every pair, and each p as "
+        "corrected within the claim that tests it."
     )
-    title = f"{labels.algorithms[first]} minus each other algorithm"
-    return Table(title, Frame(tests, columns=columns), header, rows, [note])
+    title = f"{results.labels.get(results.ours, 'Ours')} minus each other algorithm"
+    return Table(title, data, header, rows, [note, *scores.stand_in(results)])
 
 
-def parameters(chosen: Frame, labels: Labels) -> Table:
-    data = chosen.assign(parameters=chosen.parameters.map(_describe))
-    data = data[["dataset", "algorithm", "measure", "split", "parameters", "edges"]]
-    rows = [
-        [
-            labels.datasets[dataset],
-            labels.algorithms[algorithm],
-            names.measure(measure),
-            _tally(block.parameters),
-            _tally(block.edges),
-        ]
-        for (dataset, algorithm, measure), block in data.groupby(list(data.columns[:3]), sort=False)
-        if any(block.parameters)
-    ]
-    header = [
-        "dataset",
-        "algorithm",
-        "measure",
-        "chosen (× splits)",
-        "warning: on an edge of the grid",
-    ]
-    note = "A warning means that a wider grid might find a better value."
-    return Table("Chosen parameters", data, header, rows, [note], keys=2, prose=2)
-
-
-def _describe(point: dict[str, Any]) -> str:
-    return ", ".join(f"{name}={json.dumps(value)}" for name, value in point.items()).replace(
-        '"', ""
-    )
-
-
-def _tally(texts: Any) -> str:
-    counts = Counter(filter(None, texts)).most_common()
-    return "; ".join(text + f" (×{count})" * (len(texts) > 1) for text, count in counts)
+def _pair(test: Comparison) -> tuple[str, str, frozenset[str]]:
+    return test.dataset, test.measure, frozenset((test.algorithm, test.baseline))

@@ -1,50 +1,132 @@
-"""The report: one page that needs no other file."""
+"""The report as a page that needs no other file."""
 
 import base64
-from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import jinja2
 import yaml
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
-from knnlab.data.catalogue import SOURCES
+from knnlab.report import contents, datasets, leads, names, scores
+from knnlab.report.claims import Finding
+from knnlab.report.contents import Item
+from knnlab.report.results import Results
+from knnlab.report.table import Table
+from knnlab.report.templating import render
+from knnlab.report.verdicts import FAILS, HOLDS, NOISE
 
-ROW_HEIGHT = 30
+TONES = {HOLDS: "holds", NOISE: "noise", FAILS: "fails"}
+PIXELS = 105  # to the inch of a figure
 
 
-def render(tables: dict[str, Any], figures: list[Path], provenance: dict[str, Any]) -> str:
-    images = defaultdict(list)
-    for path in figures:
-        images[path.parent.name].append((path.stem, base64.b64encode(path.read_bytes()).decode()))
-    sources = {
-        name: entry.get("source") for name, entry in provenance["config"]["datasets"].items()
-    }
-    environment = jinja2.Environment(
-        autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
+class Page(NamedTuple):
+    results: Results
+    findings: list[Finding]
+    rules: list[str]
+    items: list[Item]
+    methods: str
+    files: Mapping[str, Path]
+
+    def parts(self, folder: str) -> dict[str, str]:
+        """The answer and the rest, as HTML that finds the study's files in `folder`."""
+        results = self.results
+        sections: dict[str, list[dict[str, object]]] = {}
+        for item in self.items:
+            if item.section and (shown := self._shown(item)):
+                sections.setdefault(item.section, []).append(shown)
+        values = {
+            "study": results.study,
+            "folder": folder,
+            "generated": contents.generated(results.setups),
+            "sections": sections,
+        }
+        answer = render(
+            "answer.html",
+            **values,
+            claims=_by_claim(self.findings),
+            rules=self.rules,
+            leads_title=leads.title(results),
+            leads=[_drawn(results, panel) for panel in leads.by_panel(results)],
+            leads_notes=[leads.CAPTION, *scores.stand_in(results)],
+            absences=scores.absences(results),
+            links=self._links("claims"),
+            leads_links=self._links("leads"),
+            main=next(item.content for item in self.items if item.name == "table"),
+        )
+        warnings = datasets.warnings(results)
+        details = render("details.html", **values, warnings=warnings, methods=self.methods)
+        return {"answer": answer, "details": details}
+
+    def _links(self, name: str) -> list[str]:
+        return [file for file in self.files if file.rpartition(".")[0] == name]
+
+    def _shown(self, item: Item) -> dict[str, object] | None:
+        links = self._links(item.name)
+        if isinstance(item.content, Table) and item.content.rows:
+            if item.name == "table":
+                links.append("table_column.tex")
+            return {"table": item.content, "links": [f for f in links if f[-3:] not in "pdf png"]}
+        if isinstance(item.content, Figure) and f"{item.name}.png" in links:
+            return {
+                "png": base64.b64encode(self.files[f"{item.name}.png"].read_bytes()).decode(),
+                "name": item.name,
+                "width": round(item.content.get_figwidth() * PIXELS),
+                "caption": item.content.get_label(),
+                "links": [file for file in links if not file.endswith((".md", ".tex"))],
+            }
+        return None
+
+
+def _by_claim(findings: Iterable[Finding]) -> list[dict[str, object]]:
+    """Each claim with its findings, and with the datasets that share each verdict."""
+    claims: list[dict[str, object]] = []
+    order = [*TONES, ""]
+    for (_, says), group in groupby(findings, lambda found: (found.claim, found.says)):
+        own, verdicts = list(group), {}
+        for found in sorted(
+            own, key=lambda f: order.index(f.verdict if f.verdict in TONES else "")
+        ):
+            verdicts.setdefault((found.verdict, TONES.get(found.verdict, "")), []).append(
+                found.label
+            )
+        evidence = [found for found in own if found.evidence]
+        claims.append({"says": says, "verdicts": verdicts, "evidence": evidence})
+    return claims
+
+
+def _drawn(results: Results, panel: leads.Panel) -> dict[str, object]:
+    """A panel with its values as percentages of its width, so that it fits any screen."""
+    low, high = panel.limits
+
+    def at(value: float) -> str:
+        return f"{100 * (value - low) / (high - low):.1f}%"
+
+    ticks = MaxNLocator(3, steps=[1, 2, 5, 10]).tick_values(low, high).round(10)
+    rows = [
+        {
+            "rival": results.labels[test.baseline],
+            "tone": leads.tone(test),
+            "mean": at(test.difference),
+            "interval": (at(test.low), at(test.high)) if test.users > 1 else None,
+            "text": names.short(test.difference, 4 if high - low < 0.05 else 3, "+"),
+            "p": names.p_value(test.p),
+        }
+        for test in panel.tests
+    ]
+    labelled = [(at(x), f"{x + 0:g}".replace("-", "−")) for x in ticks if low <= x <= high]
+    return {"panel": panel, "zero": at(0), "ticks": labelled, "rows": rows}
+
+
+def study_page(page: Page, provenance: Mapping[str, Any]) -> str:
+    study = page.results.study
+    description = study.model_dump(mode="json", exclude_defaults=True)
+    return render(
+        "study.html",
+        title=study.title,
+        **page.parts(""),
+        provenance={**provenance, "datasets": datasets.sources(page.results)},
+        settings=yaml.safe_dump(description, default_flow_style=None, sort_keys=False),
     )
-    return environment.from_string(Path(__file__).with_name("page.html").read_text("utf-8")).render(
-        tables=tables,
-        images=images,
-        provenance=provenance,
-        generated=[
-            name for name, source in sources.items() if source and SOURCES[source].generated
-        ],
-        config=yaml.safe_dump(provenance["config"], default_flow_style=None),
-        graph=_graph(provenance["edges"]),
-    )
-
-
-def _graph(edges: list[tuple[str, str]]) -> dict[str, Any]:
-    """Rules in one column, each below those that it reads from, so that no arc crosses a rule."""
-    heights: dict[str, float] = {}
-
-    def place(rule: str) -> None:
-        if rule not in heights:
-            for source in [source for source, target in edges if target == rule]:
-                place(source)
-            heights[rule] = ROW_HEIGHT * (len(heights) + 0.5)
-
-    place("page")
-    arcs = [(heights[source], heights[target]) for source, target in edges]
-    return {"height": ROW_HEIGHT * len(heights), "rules": heights, "arcs": arcs}

@@ -2,13 +2,19 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 # Okabe and Ito's colours, which readers with any common colour blindness tell apart.
 COLOURS = ("#777777", "#56B4E9", "#009E73", "#E69F00", "#0072B2")
 MARKERS = (("o", 8), ("s", 4.5), (".", 3), ("^", 4.5), ("D", 3.5))
+GREY, SKY, GREEN, ORANGE, BLUE = COLOURS
+RED, PINK, INK = "#D55E00", "#CC79A7", "#1C1C1C"
+FOOT = 0.2  # inches kept free for a stamp
+BY_HAND: dict[Any, bool] = {"figure.constrained_layout.use": False}
 
 mpl.rcParams.update(
     {
@@ -27,7 +33,25 @@ mpl.rcParams.update(
 )
 
 
-def save(figure: Figure, paths: Iterable[Path]) -> None:
-    for path in paths:
-        undated = {"CreationDate": None} if path.suffix == ".pdf" else None
-        figure.savefig(path, dpi=200, metadata=undated)
+def lines(names: Iterable[str], ours: str = "") -> dict[str, dict[str, Any]]:
+    """A look for each name. Six colours and seven shapes repeat no pair among the first 42."""
+    colours, looks = (BLUE, ORANGE, GREEN, PINK, SKY, GREY), {}
+    for at, name in enumerate(name for name in names if name != ours):
+        looks[name] = {"color": colours[at % 6], "marker": "os^DvPX"[at % 7], "ms": 3.5, "lw": 1}
+    return looks | {ours: {"color": RED, "marker": "o", "ms": 4.5, "lw": 2, "zorder": 3}}
+
+
+def save(figure: Figure, paths: Iterable[Path], stamp: str = "") -> None:
+    """Lay the figure out once, and write it in each format."""
+    engine, foot = figure.get_layout_engine(), FOOT / figure.get_figheight()
+    if isinstance(engine, ConstrainedLayoutEngine):
+        if stamp:
+            engine.set(rect=(0, foot, 1, 1 - foot))
+        engine.execute(figure)
+    if stamp:
+        figure.text(0.99, foot / 2, stamp, ha="right", va="center", size=7.5, color=RED)
+    with mpl.rc_context(BY_HAND):
+        figure.set_layout_engine(None)
+        for path in paths:
+            undated = {"CreationDate": None} if path.suffix == ".pdf" else None
+            figure.savefig(path, dpi=160, metadata=undated)

@@ -1,9 +1,7 @@
-"""A table as tidy data and as it is shown, and its CSV, Markdown and LaTeX."""
+"""A table as tidy data and as it is shown."""
 
-import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,14 +9,28 @@ import pandas as pd
 
 from knnlab.report import escape
 
+PAGE, COLUMN = 506, 241  # points: the text of a two-column paper, and one of its columns
+
 
 class Cell(NamedTuple):
     text: str
     bold: bool = False
-    tex: str = ""  # ours, and not escaped
+    tex: str = ""  # ours, and not escaped; `text` then only sets the column's width
+    underline: bool = False
+    italic: bool = False
+    mark: str = ""  # raised, after the text
 
 
 Row = Sequence[str | Cell]
+
+
+class Heading(list[str | Cell]):
+    """A row that heads the rows below it, in place of the header."""
+
+
+class Block(NamedTuple):
+    header: list[Cell]
+    rows: list[list[Cell]]
 
 
 @dataclass
@@ -30,50 +42,35 @@ class Table:
     notes: list[str] = field(default_factory=list)
     keys: int = 1  # leading columns that are left blank where they repeat the row above
     prose: int = 0  # trailing columns that hold sentences
+    stub: int = 0  # leading columns that each part of a table too wide for LaTeX repeats; 0: keys
+    width: int = PAGE
 
-    def cells(self) -> list[list[Cell]]:
-        """The header, then the rows."""
-        rows = [
-            [Cell(c) if isinstance(c, str) else c for c in r] for r in [self.header, *self.rows]
-        ]
-        shown = rows[:2]
-        for above, row in pairwise(rows[1:]):
-            same = next((at for at in range(self.keys) if row[at] != above[at]), self.keys)
-            shown.append([Cell("")] * same + row[same:])
-        return [row + [Cell("")] * (len(self.header) - len(row)) for row in shown]
-
-    def markdown(self) -> str:
-        def line(row: list[Cell]) -> str:
-            texts = [
-                f"**{escape.markdown(c.text)}**" if c.bold else escape.markdown(c.text) for c in row
-            ]
-            return f"| {' | '.join(texts)} |"
-
-        header, *rows = self.cells()
-        body = "\n".join([line(header), "|" + "---|" * len(header), *map(line, rows)])
-        notes = map(escape.markdown, self.notes)
-        return "\n\n".join([f"**{escape.markdown(self.title)}**", body, *notes]) + "\n"
-
-    def latex(self) -> str:
-        def line(row: list[Cell]) -> str:
-            texts = [(cell.tex or escape.latex(cell.text), cell.bold) for cell in row]
-            return (
-                " & ".join(rf"\textbf{{{text}}}" if bold else text for text, bold in texts) + r" \\"
-            )
-
-        header, *rows = self.cells()
-        columns = "l" * (len(header) - self.prose) + "p{5cm}" * self.prose
-        lines = [f"% {' '.join(text.split())}" for text in [self.title, *self.notes]]
-        lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", line(header)]
-        for index, row in enumerate(rows):
-            starts_group = index == 0 or (self.keys > 0 and bool(row[0].text))
-            lines += [r"\midrule"] * starts_group + [line(row)]
-        return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"]) + "\n"
+    def blocks(self) -> list[Block]:
+        """The rows under each header, as cells, padded to the header's length."""
+        blocks = [Block(_cells(self.header), [])]
+        above: list[Cell] = []
+        for row in self.rows:
+            cells = _cells(row)
+            if isinstance(row, Heading):
+                blocks.append(Block(cells, []))
+                above = []
+                continue
+            same = 0
+            while same < min(self.keys, len(above), len(cells)) and cells[same] == above[same]:
+                same += 1
+            padding = [Cell("")] * (len(blocks[-1].header) - len(cells))
+            blocks[-1].rows.append([Cell("")] * same + cells[same:] + padding)
+            above = cells
+        return blocks
 
 
-def best_in_bold(texts: Iterable[str], values: Iterable[float]) -> list[Cell]:
+def _cells(row: Row) -> list[Cell]:
+    return [Cell(cell) if isinstance(cell, str) else cell for cell in row]
+
+
+def best_in_bold(texts: Iterable[str], values: Iterable[float], digits: int = 3) -> list[Cell]:
     """The highest value in bold, and any that is shown as equal to it."""
-    rounded = pd.Series(list(values), dtype=float).round(3)
+    rounded = pd.Series(list(values), dtype=float).round(digits)
     return [Cell(t, bool(v == rounded.max())) for t, v in zip(texts, rounded, strict=True)]
 
 
@@ -81,19 +78,3 @@ def write_csv(data: pd.DataFrame, path: Path) -> None:
     texts = [name for name in data if not pd.api.types.is_numeric_dtype(data[name])]
     safe = data.assign(**{name: data[name].map(escape.spreadsheet) for name in texts})
     safe.to_csv(path, index=False, float_format="%.6g", lineterminator="\n")
-
-
-def write_tables(tables: dict[str, Table], outputs: Iterable[Path]) -> None:
-    """Write each output from the table of its name; the JSON file takes them all, for the page."""
-    for path in outputs:
-        if path.suffix == ".json":
-            shown = {
-                name: {"title": t.title, "cells": t.cells(), "notes": t.notes, "prose": t.prose}
-                for name, t in tables.items()
-            }
-            path.write_text(json.dumps(shown))
-        elif path.suffix == ".csv":
-            write_csv(tables[path.stem].data, path)
-        else:
-            table = tables[path.stem]
-            path.write_text(table.latex() if path.suffix == ".tex" else table.markdown(), "utf-8")

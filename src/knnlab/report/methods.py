@@ -1,0 +1,80 @@
+"""A methods paragraph, written from the study's description and records."""
+
+from collections.abc import Callable, Mapping
+
+from knnlab.evaluate import protocols, search
+from knnlab.report import names, scores
+from knnlab.report.claims import TESTS
+from knnlab.report.results import Results
+from knnlab.study.description import Setup
+
+SIZES = ("users", "items", "preferences", "rows", "features", "classes")
+
+
+def paragraph(results: Results, knnlab: str, versions: Mapping[str, str]) -> str:
+    study, ran = results.study, results.setups
+    searched = [setup for setup in ran if setup.name in set(results.grid.dataset)]
+    verb = "compare" if len(study.labels) > 1 else "evaluate"
+    on = names.listed(results.dataset_labels[setup.name] for setup in ran) or "no dataset"
+    sentences = [f"We {verb} {names.listed(study.labels.values())} on {on}."]
+    sentences += _data(results)
+    sentences += _where(results, ran, lambda setup: protocols.build(setup.protocol).describe())
+    sentences += _where(results, ran, lambda setup: _measures(results, setup))
+    if study.task == "recommend":
+        sentences.append("No negatives are sampled: all candidate items are ranked.")
+    sentences += _where(results, searched, lambda setup: search.build(setup.search).describe())
+    sentences += _where(results, searched, lambda setup: _selection(results, setup))
+    if ran and not searched:
+        sentences.append("Every algorithm runs at fixed parameters, so nothing is chosen.")
+    sentences += scores.absences(results)
+    sentences.append(f"Every split, search and model derives its seed from {study.seed}.")
+    if len(study.labels) > 1:
+        sentences.append(TESTS[study.task])
+    if study.claims:
+        sentences.append("Holm's correction spans the comparisons of one claim on one dataset.")
+    libraries = names.listed(f"{name} {version}" for name, version in versions.items())
+    sentences.append(f"Results were computed by knnlab {knnlab} with {libraries}.")
+    return " ".join(sentences)
+
+
+def _where(results: Results, setups: list[Setup], text: Callable[[Setup], str]) -> list[str]:
+    """Each text once, with the set-ups that it is about unless it is about all."""
+    about: dict[str, list[str]] = {}
+    for setup in setups:
+        about.setdefault(text(setup), []).append(results.dataset_labels[setup.name])
+    if len(about) == 1:
+        return list(about)
+    return [f"On {names.listed(on)}, {said[0].lower()}{said[1:]}" for said, on in about.items()]
+
+
+def _data(results: Results) -> list[str]:
+    sentences = []
+    for dataset in dict.fromkeys(setup.dataset for setup in results.setups):
+        setups = [setup for setup in results.setups if setup.dataset == dataset]
+        subject = names.listed(results.dataset_labels[setup.name] for setup in setups)
+        if setups[0].generated:
+            sentences.append(f"The data of {subject} is generated, not observed.")
+        if steps := results.about[setups[0].name]["filters"]:
+            text = f"The data of {subject} has {_size(steps[0])}"
+            if len(steps) > 1:
+                done = "; ".join(step["step"] for step in steps[1:])
+                text += f" as read, and {_size(steps[-1])} after filtering ({done})"
+            sentences.append(f"{text}.")
+    return sentences
+
+
+def _size(step: Mapping[str, object]) -> str:
+    return names.listed(f"{step[name]:,} {name}" for name in SIZES if step.get(name) is not None)
+
+
+def _measures(results: Results, setup: Setup) -> str:
+    return f"We report {names.listed(measure.label for measure in results.measures(setup))}."
+
+
+def _selection(results: Results, setup: Setup) -> str:
+    first, *others = labels = [measure.label for measure in results.selectors(setup)]
+    if not others:
+        return f"The choice is by {first}."
+    text = f"The choice is made separately for each of {names.listed(labels)}"
+    has_more = any(measure.label not in labels for measure in results.measures(setup))
+    return f"{text}, and by {first} for the other measures." if has_more else f"{text}."

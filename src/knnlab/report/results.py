@@ -1,0 +1,243 @@
+"""A study's records as tidy frames. Claims, tables, figures and exhibits all start here."""
+
+import json
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from knnlab.errors import InputError
+from knnlab.evaluate.measures import Measure, parse
+from knnlab.evaluate.significance import paired
+from knnlab.study.description import Setup, Study
+
+Frame: TypeAlias = pd.DataFrame
+RUN = ["dataset", "algorithm", "split"]
+PRINTED = ["source", "dataset", "measure", "algorithm", "printed", "std"]
+TEXT = ("source", "dataset", "algorithm", "baseline", "measure", "parameters")
+
+
+class Comparison(NamedTuple):
+    """An algorithm minus a baseline: the mean difference, its 95% interval and its plain p."""
+
+    dataset: str
+    measure: str
+    algorithm: str
+    baseline: str
+    users: int  # the observations; for classifiers, the splits
+    difference: float
+    low: float
+    high: float
+    p: float
+
+
+class NotRun(LookupError):
+    """Algorithms were to be compared on a set-up where one of them has no results."""
+
+
+def read_csv(path: Path, text: Iterable[str] = ()) -> Frame:
+    """A record. Names stay text, even "NA" or "007"; `text` names more such columns."""
+    kinds = dict.fromkeys([*TEXT, *text], str)
+    return pd.read_csv(path, dtype=kinds, keep_default_na=False, na_values=["", "nan"])
+
+
+class Results:
+    """Frames are in the study's order: by set-up, then algorithm, then split."""
+
+    def __init__(
+        self,
+        study: Study,
+        records: Sequence[Path],
+        exhibits: Sequence[Path] = (),
+        printed: Path | None = None,
+    ) -> None:
+        self.study = study
+        self.setups = [setup for setup in study.setups if not setup.not_run]
+        self.labels = study.labels
+        self.dataset_labels = {setup.name: _label(setup) for setup in study.setups}
+        self._records = {folder.name: folder for folder in records}
+        self._exhibits = {folder.name: folder for folder in exhibits}
+        self._printed = printed
+        self._observations: dict[str, dict[tuple[str, str], np.ndarray]] = {}
+
+    def setup(self, name: str) -> Setup | None:
+        return next((setup for setup in self.study.setups if setup.name == name), None)
+
+    def exhibit(self, name: str, setup: Setup | str) -> Path:
+        """The folder that an exhibit recorded on a set-up."""
+        return self._exhibits[f"{setup if isinstance(setup, str) else setup.name}.{name}"]
+
+    def measures(self, setup: Setup) -> list[Measure]:
+        return [parse(name, self.study.task) for name in setup.measures]
+
+    def selectors(self, setup: Setup) -> list[Measure]:
+        return [parse(name, self.study.task) for name in setup.select_by]
+
+    def tested(self, setup: Setup) -> list[str]:
+        """The measures on which algorithms are compared."""
+        return [m.name for m in self.measures(setup) if m.selects and m.per_user]
+
+    def headline(self, setup: Setup) -> str:
+        """The one measure that stands for a set-up: its first `select_by` that is reported."""
+        reported = [measure.name for measure in self.measures(setup)]
+        chosen = [measure.name for measure in self.selectors(setup) if measure.name in reported]
+        return [*chosen, *self.tested(setup), *reported][0]
+
+    @cached_property
+    def measure_labels(self) -> dict[str, str]:
+        return {
+            measure.name: measure.label
+            for setup in self.study.setups
+            for measure in [*self.measures(setup), *self.selectors(setup)]
+        }
+
+    def label_of(self, measure: str) -> str:
+        """The label of a measure in the records, which the study itself may not name."""
+        return self.measure_labels.get(measure) or parse(measure, self.study.task).label
+
+    def entered(self, setup: Setup) -> list[str]:
+        return [name for name in self.labels if name in setup.entrants]
+
+    def ran(self, setup: Setup) -> list[str]:
+        """The algorithms that have results on a set-up."""
+        if setup.not_run:
+            return []
+        return [name for name in self.entered(setup) if not self.models[setup.name, name].not_run]
+
+    @property
+    def ours(self) -> str:
+        """The algorithm that the others are compared with."""
+        return self.study.ours or next(iter(self.labels), "")
+
+    @cached_property
+    def about(self) -> dict[str, dict[str, Any]]:
+        """Each set-up's dataset.json."""
+        return {
+            setup.name: json.loads((self._records[setup.name] / "dataset.json").read_bytes())
+            for setup in self.setups
+        }
+
+    @cached_property
+    def models(self) -> dict[tuple[str, str], "Model"]:
+        """Each model.json, by set-up and algorithm."""
+        found = {}
+        for setup in self.setups:
+            for name in self.entered(setup):
+                record = json.loads((self._records[setup.name] / name / "model.json").read_bytes())
+                found[setup.name, name] = Model(*(record[field] for field in Model._fields))
+        return found
+
+    @cached_property
+    def counts(self) -> Frame:
+        folders = [self._records[setup.name] for setup in self.setups]
+        return _load(folders, "counts", ["dataset", "split"])
+
+    @cached_property
+    def users(self) -> Frame:
+        """dataset, algorithm, split, user, and a column per measure."""
+        return self._of_algorithms("users", [*RUN, "user"])
+
+    @cached_property
+    def lists(self) -> Frame:
+        return self._of_algorithms("lists", [*RUN, "fit_seconds"])
+
+    @cached_property
+    def chosen(self) -> Frame:
+        return self._of_algorithms("chosen", [*RUN, "measure", "parameters", "edges"])
+
+    @cached_property
+    def grid(self) -> Frame:
+        return self._of_algorithms("grid", [*RUN, "inner", "trial", "parameters"])
+
+    @cached_property
+    def groups(self) -> Frame:
+        return self._of_algorithms("groups", [*RUN, "by", "group", "size", "measure", "value"])
+
+    @cached_property
+    def printed(self) -> Frame:
+        """Figures that a paper printed. They are shown, and never computed with."""
+        if self._printed is None:
+            return Frame(columns=PRINTED).astype({"printed": float, "std": float})
+        rows = read_csv(self._printed)
+        if missing := [name for name in PRINTED[:-1] if name not in rows]:
+            raise InputError(f"{self._printed} lacks the columns {', '.join(missing)}.")
+        own = [setup.name for setup in self.study.setups if setup.source is None]
+        return rows[~rows.dataset.isin(own)].reindex(columns=PRINTED).reset_index(drop=True)
+
+    @cached_property
+    def per_split(self) -> Frame:
+        """dataset, measure, algorithm, split, value: the mean over a split's users."""
+        means = self.users.drop(columns="user").groupby(RUN, sort=False).mean().reset_index()
+        rows = []
+        for setup in self.setups:
+            for measure in self.measures(setup) if self.ran(setup) else []:
+                source = means if measure.per_user else self.lists
+                block = source.loc[source.dataset == setup.name, [*RUN, measure.name]]
+                rows += [(d, measure.name, a, n, v) for d, a, n, v in block.itertuples(index=False)]
+        columns = ["dataset", "measure", "algorithm", "split", "value"]
+        return Frame(rows, columns=columns).astype({"value": float})
+
+    @cached_property
+    def means(self) -> Frame:
+        """dataset, measure, algorithm, mean, and the sample std over the outer splits."""
+        values = self.per_split.groupby(["dataset", "measure", "algorithm"], sort=False).value
+        return values.agg(["mean", "std"]).reset_index()
+
+    def scores(self, setup: Setup, measure: str) -> Frame:
+        """The mean and std of one measure on one set-up, indexed by algorithm."""
+        rows = self.means[(self.means.dataset == setup.name) & (self.means.measure == measure)]
+        return rows.set_index("algorithm")[["mean", "std"]]
+
+    def compare(self, setup: Setup, measure: str, algorithm: str, baseline: str) -> Comparison:
+        """A paired t-test over users, or Nadeau and Bengio's over a classifier's splits."""
+        if not {algorithm, baseline} <= set(self.ran(setup)):
+            raise NotRun(setup, [algorithm, baseline])
+        if setup.name not in self._observations:
+            rows = self.users[self.users.dataset == setup.name].drop(columns=["dataset", "split"])
+            # A user's splits are averaged first: one user, one observation.
+            means = rows.groupby(["user", "algorithm"]).mean().unstack()
+            self._observations[setup.name] = dict(zip(means, means.to_numpy().T, strict=True))
+        values = self._observations[setup.name]
+        differences = values[measure, algorithm] - values[measure, baseline]
+        differences = differences[~np.isnan(differences)]
+        result = paired(differences, self._overlaps.get(setup.name, 0))
+        return Comparison(setup.name, measure, algorithm, baseline, len(differences), *result)
+
+    @cached_property
+    def _overlaps(self) -> dict[str, float]:
+        if self.study.task == "recommend":
+            return {}
+        rows = self.counts.groupby("dataset")[["test_rows", "train_rows"]].sum()
+        return (rows.test_rows / rows.train_rows).to_dict()
+
+    def _of_algorithms(self, kind: str, columns: list[str]) -> Frame:
+        folders = [self._records[s.name] / name for s in self.setups for name in self.ran(s)]
+        return _load(folders, kind, columns)
+
+
+class Model(NamedTuple):
+    explains: bool
+    exact: bool
+    not_run: str | None
+    warnings: list[str]
+
+
+def _label(setup: Setup) -> str:
+    is_unmarked = setup.generated and "generated" not in setup.label.lower()
+    return f"{setup.label} (generated)" if is_unmarked else setup.label
+
+
+def _load(folders: list[Path], kind: str, columns: list[str]) -> Frame:
+    def first_split(path: Path) -> int:
+        return int(path.stem.removeprefix(kind).partition("-")[0])
+
+    frames = [
+        read_csv(path) if path.suffix == ".csv" else Frame(json.loads(path.read_bytes()))
+        for folder in folders
+        for path in sorted(folder.glob(f"{kind}[0-9]*"), key=first_split)
+    ]
+    frames = [frame for frame in frames if len(frame)]
+    return pd.concat(frames, ignore_index=True) if frames else Frame(columns=columns)

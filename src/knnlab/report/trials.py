@@ -1,0 +1,132 @@
+"""The search's trials: how the best score grew, and how much each parameter matters."""
+
+import json
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, PercentFormatter
+
+from knnlab.report import panels, style, tuning
+from knnlab.report.results import Frame, Results
+
+KEYS = ["dataset", "algorithm", "measure"]
+NOTHING = "No algorithm had anything to choose."
+FEW = 8  # values of a parameter that are shown one by one
+
+
+def _searches(results: Results) -> Iterator[tuple[tuple[str, str, str], Frame]]:
+    """Each search's split, trial, parameters and score, on its set-up's first `select_by`."""
+    first = {setup.name: results.selectors(setup)[0].name for setup in results.setups}
+    for (dataset, algorithm), block in results.grid.groupby(KEYS[:2], sort=False):
+        scores = block.groupby(["split", "trial", "parameters"])[first[dataset]].mean()
+        yield (dataset, algorithm, first[dataset]), scores.rename("score").reset_index()
+
+
+def progress(results: Results) -> Frame:
+    """The best inner score after so many trials, averaged over the splits."""
+    rows = []
+    for key, trials in _searches(results):
+        scores = trials.pivot(index="trial", columns="split", values="score")
+        best = scores.cummax().ffill().mean(axis=1)
+        rows += [(*key, number, score) for number, score in enumerate(best, 1)]
+    return Frame(rows, columns=[*KEYS, "trial", "best"])
+
+
+def effects(results: Results) -> Frame:
+    """The best inner score with a parameter held at a value, and its share of the split's best."""
+    rows = []
+    for key, trials in _searches(results):
+        points = {text: json.loads(text) for text in trials.parameters.unique()}
+        top = trials.groupby("split").score.max()
+        for name in dict.fromkeys(name for point in points.values() for name in point):
+            values = {t: tuning.text(point[name]) for t, point in points.items() if name in point}
+            if len(set(values.values())) < 2:
+                continue
+            scores = trials.score.groupby([trials.parameters.map(values), trials.split], sort=False)
+            best, sizes = scores.max().unstack(), scores.size().unstack().sum(axis=1)
+            shares = (1 - (top - best) / top.abs()).mean(axis=1)
+            rows += [
+                (*key, name, value, mean, shares[value], int(sizes[value]))
+                for value, mean in sorted(best.mean(axis=1).items(), key=lambda x: _order(x[0]))
+            ]
+    return Frame(rows, columns=[*KEYS, "parameter", "value", "best", "share", "trials"])
+
+
+def _order(value: str) -> tuple[float, str]:
+    """Numbers first, by size."""
+    try:
+        return float(value), ""
+    except ValueError:
+        return np.inf, value
+
+
+def progress_figure(results: Results, data: Frame) -> Figure:
+    title = "The best score against trials"
+    if data.empty:
+        return panels.empty(title, NOTHING)
+    looks = style.lines(results.labels, results.ours)
+    key = [
+        (label, looks[name]) for name, label in results.labels.items() if name in {*data.algorithm}
+    ]
+    caption = (
+        "The best score so far on the inner splits, averaged over the outer splits. A line that "
+        "still climbs at its end asks for more trials. A grid is tried from its smallest values up."
+    )
+    blocks = data.groupby("dataset", sort=False)
+    titles = [results.dataset_labels[name] for name, _ in blocks]
+    figure, placed = panels.panels(titles, title, caption, key)
+    for axes, (_, block) in zip(placed, blocks, strict=True):
+        for name, line in block.groupby("algorithm", sort=False):
+            axes.plot(line.trial, line.best, drawstyle="steps-post", markevery=[-1], **looks[name])
+        axes.set(xlabel="trials", ylabel=results.measure_labels[block.measure.iloc[0]])
+        axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+    return figure
+
+
+def effects_figure(results: Results, data: Frame) -> Figure:
+    title = "Sensitivity to each parameter"
+    if data.empty:
+        return panels.empty(title, NOTHING)
+    looks = style.lines(data.dataset.unique())
+    for setup in results.setups:
+        if setup.search["kind"] != "grid" and setup.name in looks:
+            looks[setup.name] |= {"ls": "none", "ms": 2.5, "alpha": 0.7}
+    key = [(results.dataset_labels[name], looks[name]) for name in data.dataset.unique()]
+    caption = (
+        "The best inner score with one parameter held at a value, as a share of the best score of "
+        "all. A flat line means that the parameter matters little. Dots without a line are the "
+        "trials of a random or guided search, in which the other parameters vary too."
+    )
+    order = list(results.labels)
+    blocks = sorted(
+        data.groupby(["algorithm", "parameter"], sort=False), key=lambda x: order.index(x[0][0])
+    )
+    titles = [f"{results.labels[algorithm]}: {name}" for (algorithm, name), _ in blocks]
+    figure, placed = panels.panels(titles, title, caption, key, 5, (1.45, 1), (0.55, 0.7))
+    for axes, (_, block) in zip(placed, blocks, strict=True):
+        position = _positions(axes, sorted(block.value.unique(), key=_order))
+        for name, line in block.groupby("dataset", sort=False):
+            axes.plot(line.value.map(position), line.share, **looks[name])
+        lowest = min(0.9, *block.share.dropna())
+        axes.set_ylim(lowest - 0.08 * (1 - lowest), 1 + 0.08 * (1 - lowest))
+        axes.set_yticks([np.ceil(round(lowest * 20, 6)) / 20, 1])
+        axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    return figure
+
+
+def _positions(axes: Axes, values: list[str]) -> dict[str, float]:
+    """Set up the horizontal axis: a scale for many numbers, or else a place for each value."""
+    numbers = [_order(value)[0] for value in values]
+    if len(values) > FEW and np.isfinite(numbers).all():
+        if 0 < 30 * numbers[0] < numbers[-1]:
+            axes.set_xscale("log")
+            axes.xaxis.set(major_locator=LogLocator(numticks=4), minor_locator=NullLocator())
+            axes.xaxis.set_major_formatter(panels.PLAIN)
+        return dict(zip(values, numbers, strict=True))
+    labels = [f"{x:.3g}" if x % 1 > 0 else v for v, x in zip(values, numbers, strict=True)]
+    labels = [label if len(label) <= 12 else f"…{label[-11:]}" for label in labels]
+    step = int(np.ceil(len(values) * (panels.inches(labels, 7) + 0.03) / 1.7))
+    axes.set_xticks(range(0, len(values), step), labels[::step], size=7)
+    return {value: at for at, value in enumerate(values)}
