@@ -168,7 +168,8 @@ def _given(
     else:
         parts = [_own(data, files, account)]
     users, items = ids_of([rated for fold in parts for rated in fold.values()])
-    shape, folds, read = (len(users), len(items)), [], []
+    shape, folds = (len(users), len(items)), []
+    read: list[Entries] = []
     for number, fold in enumerate(parts, 1):
         entries = {role: entries_of(rated, users, items)[0] for role, rated in fold.items()}
         train = entries["train"]
