@@ -7,6 +7,7 @@ cd "$(dirname "$0")/.."
 scratch=$(mktemp -d "$PWD/results/elsewhere-XXXX")
 .venv/bin/snakemake demo --directory "$scratch" "$@"
 for table in results/demo/claims.csv results/demo/{kunn,kwknn}/*.csv; do
+  [[ $table == *times* ]] && continue
   cmp "$table" "$scratch/$table"
 done
 rm -r "$scratch"

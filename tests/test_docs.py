@@ -2,41 +2,64 @@
 
 import doctest
 import re
+import zipfile
 
 import pytest
 import yaml
 from lab import ROOT, Lab
 
-from knnlab import UnifiedKNN
-from knnlab.evaluate import grids
+from knnlab.study.plan import MAIN, make_plans
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.S)
 
 
-@pytest.mark.parametrize(
-    "page", ["README.md", "docs/family.md", "docs/recommend.md", "docs/kwknn.md"]
-)
-def test_python_examples(page):
-    example = doctest.DocTestParser().get_doctest(
-        "\n".join(blocks(page, "pycon")), {}, page, page, 0
-    )
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "pycon")], ids=lambda p: p.name)
+def test_python_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = "\n".join(blocks(page, "pycon"))
+    example = doctest.DocTestParser().get_doctest(text, {}, page.name, page.name, 0)
     failed, attempted = doctest.DocTestRunner().run(example)
     assert attempted > 0 and failed == 0
 
 
-def test_the_family_in_the_config():
-    [entry] = yaml.safe_load(blocks("docs/family.md", "yaml")[0])["algorithms"].values()
-    assert len([UnifiedKNN(**point) for point in grids.points(grids.canonical(entry["grid"]))]) == 8
+@pytest.mark.parametrize("page", ["README.md", "docs/studies.md", "docs/family.md"])
+def test_configs_are_valid_and_their_models_take_their_parameters(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/shop.csv").touch()
+    assert blocks(page, "yaml")
+    for text in blocks(page, "yaml"):
+        written = yaml.safe_load(text)
+        plan = make_plans(written, ROOT)[MAIN]
+        ran = {a for study in plan.default for a in plan.report_job(study).study["labels"]}
+        assert ran >= set(written.get("algorithms", {}))
 
 
-def test_the_tutorial_goes_from_a_csv_file_to_a_latex_table(tmp_path):
-    Lab(tmp_path).run("\n".join(blocks("docs/tutorial.md", "sh")))
-    lab = Lab(tmp_path / "study")
-    table = (lab.folder / "results/kunn/table3.tex").read_text()
-    assert "KUNN & Two steps" in table and "Generated shop & HR@10 & ours" in table
-    assert "two_steps" in (lab.folder / "results/kunn/significance.csv").read_text()
-    with lab.edited("two_steps.py", lambda text: text + "# edited\n"):
-        jobs = lab.would_run("kunn --configfile mine.yaml")
-    assert {job.split("/")[2] for job in jobs if job.startswith("search")} == {"two_steps"}
+def test_links_lead_to_files_and_headings():
+    for page in PAGES:
+        for target, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            file = page.parent / target if target else page
+            assert file.exists(), f"{page.name}: {target}"
+            if heading:
+                titles = re.findall(r"^#+ (.*)", file.read_text().lower(), re.M)
+                anchors = [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
+                assert heading in anchors, f"{page.name}: {target}#{heading}"
+
+
+def test_the_tutorial_goes_from_a_csv_file_to_a_verdict_and_an_archive(tmp_path):
+    output = Lab(tmp_path).run("\n".join(blocks("docs/tutorial.md", "sh")))
+    results = tmp_path / "study/results"
+    assert "because you liked" in output
+    assert "Two steps" in (results / "walk/table.tex").read_text()
+    assert (results / "walk/claims.csv").read_text() == "claim,dataset,verdict\nclaim1,shop,holds\n"
+    with zipfile.ZipFile(results / "archive.zip") as archive:
+        texts = [archive.read(n).decode() for n in ("README.md", "archived/report.html")]
+    for text in [*texts, (results / "walk/report.html").read_text()]:
+        prose = re.sub(r"base64,[^\"]*", "", text)
+        assert "Are two steps enough?" in prose
+        assert not re.search("KUNN|poster|Epanechnikov", prose)

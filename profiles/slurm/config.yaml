@@ -9,29 +9,9 @@ default-resources:
 set-resources:
   search: {runtime: 120}
   test: {runtime: 30}
-  top_lists: {runtime: 30}
 # Small jobs are submitted together, and each test with its search.
 groups:
-  - read_ratings=prepare
-  - binarise=prepare
+  - prepare=prepare
   - split=prepare
-  - read_table=prepare
-  - choose_articles=prepare
-  - clean_text=prepare
-  - remove_stop_words=prepare
-  - stem=prepare
-  - count_terms=prepare
   - search=fit
   - test=fit
-  - kernel_holdouts=holdouts
-  - classifier_holdouts=holdouts
-  - kunn_tables=draw
-  - kwknn_tables=draw
-  - grid_figure=draw
-  - explanation_figure=draw
-  - box_figure=draw
-  - k_figure=draw
-  - claims=draw
-  - page=draw
-group-components:
-  - holdouts=10

@@ -53,7 +53,7 @@ def run(request: Request, job: str) -> None:
             shutil.rmtree(output, ignore_errors=True)
             written.replace(output)
     made = {output: Digests()(output) for output in outputs}
-    used = {name: read[name] for name in inputs if seals.is_result(name)}
+    used = {name: read[name] for name in inputs}
     seals.Seal(job, request.recipe, used, made, hashes, watch.packages(), _cost(started)).write()
 
 

@@ -26,6 +26,12 @@ def require_free_name(name: str) -> None:
         raise InputError(f"studies.{name}: the workflow uses this name. Choose another.")
 
 
+def require_own_figures(study: Study) -> None:
+    figures = [setup.figure for setup in study.setups if setup.figure]
+    for figure in {figure for figure in figures if figures.count(figure) > 1}:
+        raise InputError(f"two datasets would both have the figure '{figure}'.")
+
+
 def check_claims(study: Study) -> None:
     """A mistyped name would otherwise give the verdict "not run"."""
     with naming(f"studies.{study.name}"):

@@ -48,7 +48,8 @@ class Drawing:
 
     def report_job(self, name: str) -> jobs.Report:
         study, (description, *folders) = self.studies[name], self.records(name)
-        printed = self.folders[name] / "printed.csv" if name in self.folders else None
+        found = self.folders[name].glob("printed.csv") if name in self.folders else []
+        printed = [str(file) for file in found]
         judges = [claim.judge for claim in study.claims if claim.judge]
         return jobs.Report(
             study=study.model_dump(mode="json"),
@@ -56,7 +57,7 @@ class Drawing:
             description=description,
             records=[folder for folder in folders if "." not in Path(folder).name],
             exhibits=[folder for folder in folders if "." in Path(folder).name],
-            printed=str(printed) if printed and printed.exists() else None,
+            printed=printed[0] if printed else None,
             watch=jobs.own_files([], judges),
         )
 
@@ -79,6 +80,9 @@ class Plan(Drawing):
         self._selection = Selection(config, [found.study for found in self._resolved.values()])
         narrowed = [self._selection.narrowed(found.study) for found in self._resolved.values()]
         self.studies = {study.name: study for study in narrowed if _can_run(study)}
+        for study in self.studies.values():
+            if study.exhibits:
+                check.require_own_figures(study)
         self.default = [name for name in config.default if name in self.studies]
         self.work = Work(out, _archived_fingerprints() if out == MAIN else {})
         self._records = {n: self.work.add(s, self._resolved[n]) for n, s in self.studies.items()}

@@ -53,9 +53,6 @@ def resolve(name: str, config: Config, layers: Layers) -> Resolved:
                 raise InputError(f"{where}: two datasets would both have the name '{setup.name}'.")
             setups.append(setup)
             splits[setup.name] = count
-    figures = [entry.figure for entry in data.values() if entry.figure]
-    for figure in {figure for figure in figures if figures.count(figure) > 1}:
-        raise InputError(f"{where}: two datasets would both have the figure '{figure}'.")
     study = Study(
         name=name,
         title=entry.title or name,

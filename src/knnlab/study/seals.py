@@ -59,17 +59,13 @@ class Inspector:
     def is_intact(self, first_output: str, recipe: str, inputs: list[str | list[str]]) -> bool:
         seal = read(first_output)
         names = flat({str(at): value for at, value in enumerate(inputs)})
-        if (
-            seal is None
-            or seal.recipe != recipe
-            or set(filter(is_result, names)) != set(seal.inputs)
-        ):
+        if seal is None or seal.recipe != recipe or set(names) != set(seal.inputs):
             return False
         return not self._changed(seal.sources | seal.inputs | seal.outputs)
 
     def require_current(self, inputs: Iterable[str]) -> None:
         """Refuse results that are damaged, or whose code or data has changed since."""
-        made = [name for name in inputs if is_result(name)]
+        made = [name for name in inputs if _is_result(name)]
         for name in made:
             seal = read(name)
             if seal is None or self._changed({name: seal.outputs.get(name)}):
@@ -108,7 +104,7 @@ def sources(*outputs: str | Path) -> tuple[list[Path], dict[str, str]]:
     return sorted(files), dict(sorted(pair for seal in found for pair in seal.packages.items()))
 
 
-def is_result(name: str) -> bool:
+def _is_result(name: str) -> bool:
     return Path(name).parts[0] == RESULTS
 
 
