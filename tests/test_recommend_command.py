@@ -1,12 +1,16 @@
 import csv
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+import knnlab
 from knnlab import KUNN, UserKNN, recommend_for
-from knnlab.cli import main
+from knnlab.cli import main, showing
 from knnlab.errors import InputError
+from knnlab.serve.advice import Advice
 
 RATINGS = """user,item,rating
 ann,tea,5
@@ -29,8 +33,8 @@ def run(tmp_path, monkeypatch, capsys):
     Path("r.csv").write_text(RATINGS)
     Path("names.csv").write_text("item,title\n007,Bond & <b>\ntea,Tea\n")
 
-    def command(arguments):
-        main(["recommend", "r.csv", *arguments.split()])
+    def command(arguments, start="recommend r.csv"):
+        main([*start.split(), *arguments.split()])
         return capsys.readouterr()
 
     return command
@@ -42,7 +46,7 @@ def test_explained_recommendations_leave_out_whatever_was_rated(run):
     assert "because you liked jam 55%, Tea 45%" in out
     assert "gin" not in out
     assert "oat" in out.splitlines()[-1] and "popular" in out.splitlines()[-1]
-    assert "read 11 rows" in err and "9 preferences, 2 dislikes" in err
+    assert "read 11 rows" in err and "9 preferences (rated 4 or more" in err
 
 
 def test_a_user_without_preferences_gets_popular_items_marked_as_such(run):
@@ -102,5 +106,95 @@ def test_a_dataframe_comes_back_in_its_own_ids():
     ]
     expected = KUNN().fit([[1, 1, 0], [1, 1, 1], [0, 0, 1]]).scores([2])[0, :2]
     assert recommend_for(frame, items=[600]).score.tolist() == pytest.approx(expected)
-    with pytest.raises(InputError, match="row 2, column 'rating': the value is missing"):
-        recommend_for(frame.assign(rating=[4, None, 5, 5, 5]))
+    with pytest.raises(InputError, match="row 2, column 'rating': 'good' is not a number"):
+        recommend_for(frame.assign(rating=[4, "good", 5, 5, 5]))
+
+
+@pytest.mark.parametrize("model", ["kunn", "learned"])
+def test_a_saved_model_answers_as_the_file_does(run, model):
+    fitting = f"--model {model} --names names.csv"
+    assert "9 preferences" in run(f"{fitting} --output shop", "fit r.csv").err
+    for command, question in ("recommend", "--all-users --explain"), ("similar", "--all-items"):
+        expected = run(f"{question} {fitting}", f"{command} r.csv").out
+        assert "Tea [tea]" in expected
+        assert run(question, f"{command} shop").out == expected
+
+
+def test_a_saved_model_serves_someone_new_as_python_does(run):
+    frame = pd.DataFrame({"user": [1, 1, 2, 2, 2], "item": [5.0, 70, 5, 70, 600]})
+    knnlab.fit(frame).save("m.knnlab")
+    run("--items 5 --exclude 70 --output out.csv", "recommend m.knnlab")
+    [score] = knnlab.fit(frame).recommend(items=[5], exclude=[70]).score
+    assert Path("out.csv").read_text().splitlines()[1:] == [f",1,600,{score:.6g},model"]
+
+
+def test_allow_and_exclude_bind_popular_items_too(run):
+    out, err = run("--user di --allow jam,oat,007,gin,new --exclude 007")
+    assert [line.split()[1] for line in out.splitlines()[1:]] == ["jam", "oat"]
+    assert "--allow names 1 that the data lacks, such as 'new'" in err
+
+
+def test_similar_items_as_csv(run):
+    run("--item =cake --model item_based --param normalize=false --output s.csv", "similar r.csv")
+    assert Path("s.csv").read_text() == "item,rank,similar,score\n'=cake,1,tea,0.57735\n"
+    assert "nothing like oat" in run("--item oat", "similar r.csv").out
+
+
+def test_tuning_reports_beside_popularity_and_is_saved(run):
+    err = run("--model ease --tune --output m.knnlab", "fit r.csv").err
+    assert "for popularity" in err
+    assert f"fitting {knnlab.load('m.knnlab').model!r}" in err
+
+
+def test_the_readers_settings_are_flags(run):
+    Path("lists.txt").write_text("ann tea\nbo tea jam\n")
+    assert "1. jam" in run("--layout lists --user ann", "recommend lists.txt").out
+    Path("two.csv").write_text("item,english,french\njam,Jam,Confiture\n")
+    assert "Confiture [jam]" in run("--user cy --names two.csv --name-column french").out
+    assert "oat" not in run("--ignore-lines 12 --user ann").out
+
+
+def test_negative_shares_are_shown_apart_with_their_meaning(capsys):
+    because = {"tea": 1.0, "jam": 0.4, "oat": -0.001, "rye": -0.1, "gin": -0.299}
+    showing.print_advice([[Advice("ann", 1, "cake", 0.5, "model", because)]], {})
+    assert capsys.readouterr().out.splitlines()[2:] == [
+        "      because you liked tea 100%, jam 40%",
+        "      although you liked gin -30%, rye -10% and 1 more",
+        showing.NEGATIVE_SHARES,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("fit r.csv --output r.csv", "would overwrite"),
+        ("fit r.csv --output nowhere/m.knnlab", "folder that exists"),
+        ("fit r.csv --output m.knnlab --model own.py:Own", "Own cannot be saved"),
+        ("fit r.csv --output m.knnlab --study results/x --tune", "leave out --model and --tune"),
+        ("fit m.knnlab --output other.knnlab", "is a saved model"),
+        ("recommend m.knnlab --user ann --like-from 0", "--like-from cannot apply"),
+        ("recommend m.knnlab --user ann --param k_users=1", "--param cannot apply"),
+        ("recommend m.knnlab --user ann --output m.knnlab", "would overwrite"),
+        ("recommend cut --user ann", "cut short"),
+        ("recommend empty.knnlab --user ann", "not a model saved by knnlab"),
+        ("similar m.knnlab --item cake", "no item 'cake'"),
+        ("similar r.csv --item tea --model pop --output names.csv", "Popularity"),
+    ],
+)
+def test_mistakes_with_saved_models_lose_nothing(run, command, message):
+    run("--output m.knnlab", "fit r.csv")
+    Path("own.py").write_text("class Own:\n    fit = scores = print\n")
+    Path("cut").write_bytes(Path("m.knnlab").read_bytes()[:900])
+    Path("empty.knnlab").touch()
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    with pytest.raises(SystemExit, match=message):
+        run("", command)
+    assert {path: path.read_bytes() for path in Path().iterdir() if path.is_file()} == before
+
+
+def test_the_rules_of_release_1_0_stop_with_a_sentence_that_names_upgrade():
+    command = [sys.executable, "-c", "from knnlab import launch"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert "knnlab upgrade" in result.stderr and "Traceback" not in result.stderr
+    assert Path(knnlab.SNAKEFILE).is_file()

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from knnlab.errors import InputError
 from knnlab.recommend.base import best_items
+from knnlab.recommend.neighbour_model import NeighbourModel
 from knnlab.recommend.ranks import best_of, is_built_in, scored_blocks
 from knnlab.serve.histories import Histories
 from knnlab.serve.ids import Id, OneOrMore, listed
@@ -84,7 +85,7 @@ def advise(model: Model, histories: Histories, question: Question) -> Iterator[l
     """A list for each user in turn. It holds no item that they have rated, whatever the rating."""
     users, newcomer, n, explain, offered = question
     likes, rated = (histories.likes, histories.rated) if newcomer is None else (newcomer, newcomer)
-    items, popular = histories.items, histories.popular
+    items, popular = histories.items.values, histories.popular
     if offered is not None:
         popular = popular[offered[popular]]
     if newcomer is None and offered is None:
@@ -131,6 +132,9 @@ def _shares(
 ) -> dict[int, float]:
     if newcomer is None:
         return model.explain(user, item)  # type: ignore[attr-defined]
+    if isinstance(model, NeighbourModel) and is_built_in(type(model)):
+        # explain_new would check the history again for each item, at a third of a list's time.
+        return model._explain(model._scorer_of(newcomer), 0, item)
     return model.explain_new(newcomer, item)  # type: ignore[attr-defined]
 
 

@@ -34,9 +34,12 @@ class Ids:
         return self.values[position]
 
     def find(self, one: Id) -> int | None:
-        if not isinstance(one, Hashable):
-            raise InputError(f"Give {self.what}s as a flat list of ids, which {one!r} is not in.")
-        return self._by_value[one] if one in self._by_value else self._by_text.get(text(one))
+        try:
+            return self._by_value[one]
+        except KeyError:
+            return self._by_text.get(text(one))
+        except TypeError:
+            raise InputError(f"Give {self.what}s as a flat list. {one!r} is no id.") from None
 
     def positions(self, ids: OneOrMore) -> np.ndarray:
         """The position of each id. All must be known."""

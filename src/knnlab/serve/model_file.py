@@ -150,6 +150,7 @@ def _restored(manifest: Manifest, arrays: dict[str, Array]) -> Saved:
     _require((state["R"] > rated).nnz == 0, "an item is liked but not rated")
     model: Recommender = getattr(knnlab, manifest.model)(**manifest.parameters)
     model._restore(state)
+    _require(model._state().keys() == state.keys(), f"its arrays are not those of {manifest.model}")
     pairs = zip(items.values, manifest.names, strict=True) if manifest.names else ()
     names = {one: name for one, name in pairs if name is not None}
     return Saved(model, Histories(users, items, model.R_, rated, names), manifest.account)
