@@ -103,7 +103,11 @@ class NeighbourModel(Recommender):
         return self._scorer_of(histories).scores(np.arange(histories.shape[0]))
 
     def _explain(self, scorer: Scorer, row: int, item: int) -> dict[int, float]:
-        return scorer.shares(row, item, self._overlap_weight)
+        """Shares get the precision of scores, so that equal ones tie, and go by position."""
+        shares = scorer.shares(row, item, self._overlap_weight)
+        items, values = np.array(list(shares), int), np.array(list(shares.values()), np.float32)
+        order = np.lexsort((items, -values))
+        return dict(zip(items[order].tolist(), values[order].tolist(), strict=True))
 
     def _similarities(self, item: int) -> np.ndarray:
         """What a preference for the item passes on to each other item."""
@@ -134,7 +138,10 @@ class NeighbourModel(Recommender):
     def _restore(self, state: Mapping[str, Any]) -> None:
         super()._restore(state)
         n_users, n_items = self.R_.shape
-        A, P = restored(state, "A", (n_users, n_users)), restored(state, "P", (n_users, self._n_links()))
+        A, P = (
+            restored(state, "A", (n_users, n_users)),
+            restored(state, "P", (n_users, self._n_links())),
+        )
         B = restored(state, "B", (self._n_links(), n_items))
         item_weight, overlap_weight = (
             restored(state, name, (n_items,)) for name in ("item_weight", "overlap_weight")

@@ -3,6 +3,7 @@
 import numpy as np
 
 from knnlab.recommend.bprmf import BPRMF
+from knnlab.recommend.learned import LearnedKNN
 from knnlab.recommend.matrices import as_preferences
 from knnlab.recommend.ranks import rank_points
 from knnlab.recommend.rp3beta import RP3beta
@@ -11,7 +12,7 @@ from knnlab.recommend.user_knn import UserKNN
 
 if __name__ == "__main__":
     R = as_preferences(np.tri(4))
-    for model in UnifiedKNN(p_g=0), UserKNN(), RP3beta(keep_per_target=True):
+    for model in UnifiedKNN(p_g=0), UserKNN(), RP3beta(keep_per_target=True), LearnedKNN():
         model.fit(R).recommend([0])
         model.scores_new(R)
         model.explain(0, 1)
