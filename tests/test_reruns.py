@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import signal
 import time
@@ -150,15 +151,10 @@ def test_an_edit_during_a_run_fails_it_and_is_seen_by_the_next(lab):
 
 def test_outputs_that_the_study_no_longer_makes_go_and_the_users_files_stay(lab):
     (lab.folder / "results/mine/notes.md").touch()
-    before = set(os.listdir(lab.folder / "results/mine"))
-    with lab.edited(
-        "config.yaml",
-        lambda text: text.replace(
-            "[signed, pop]", "[signed, pop]\n    datasets: {store: {path: data/generated_shop.csv}}"
-        ).replace("    datasets: [shop]\n", ""),
-    ):
+    before = {path.name for path in lab.folder.glob("results/mine/*")}
+    with lab.edited("config.yaml", lambda text: re.sub(r"\bshop\b", "store", text)):
         lab.run(RUN)
-    after = set(os.listdir(lab.folder / "results/mine"))
+    after = {path.name for path in lab.folder.glob("results/mine/*")}
     assert "cost_shop.png" in before and "notes.md" in after
     assert after == {name.replace("shop", "store") for name in before}
 

@@ -121,5 +121,8 @@ onstart:
         lock.acquire(MAIN)
     except InputError as error:
         sys.exit(f"Error: {error}")
-    if not workflow.non_local_exec and not workflow.deployment_settings.deployment_method:
-        warm.start(launch.__file__)
+    if not workflow.non_local_exec:
+        # It is meant for clusters, and every finished job adds a timer that polls until the end.
+        workflow.scheduler.job_rate_limiter = None
+        if not workflow.deployment_settings.deployment_method:
+            warm.start(launch.__file__)
