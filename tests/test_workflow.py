@@ -109,3 +109,18 @@ def test_a_run_on_one_core_with_a_reversed_config_gives_the_same_bytes_beside_a_
     assert "lost could not be downloaded" in output and "Traceback" not in output
     first = {name: v for name, v in lab.results("results").items() if name.startswith("kunn/")}
     assert other.results("results") == first
+
+
+def test_a_protocol_a_measure_a_search_and_a_paper_are_one_file_each(lab, tmp_path):
+    other = Lab(tmp_path / "other")
+    shutil.copytree(lab.folder, other.folder, ignore=shutil.ignore_patterns(".*", "results"))
+    page = (other.folder / "docs/development.md").read_text()
+    files = re.findall(r"```\w+\n# (\S+)\n(.*?)```", page, re.S)
+    assert len(files) == 4
+    for name, text in files:
+        (other.folder / name).parent.mkdir(exist_ok=True)
+        (other.folder / name).write_text(text)
+    other.run("snakemake two_out --cores 2")
+    results = other.folder / "results/two_out"
+    assert "claim1,generated,holds\n" in (results / "claims.csv").read_text()
+    assert "along the diagonal" in (results / "methods.md").read_text()

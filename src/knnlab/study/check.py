@@ -36,8 +36,8 @@ def check_claims(study: Study) -> None:
     """A mistyped name would otherwise give the verdict "not run"."""
     with naming(f"studies.{study.name}"):
         require_known(filter(None, [study.ours]), study.labels, "ours")
-        parsed = [measures.parse(m, study.task) for s in study.setups for m in s.measures]
-        testable = {measure.name for measure in parsed if measure.per_user}
+        reported = {name for setup in study.setups for name in setup.measures}
+        testable = {name for name in reported if measures.parse(name, study.task).per_user}
         if len({claim.name for claim in study.claims}) < len(study.claims):
             raise InputError("two claims have the same `name`.")
         for claim in study.claims:

@@ -202,4 +202,7 @@ def _claim(claim: ClaimEntry, number: int, entry: StudyEntry, setups: list[Setup
     if claim.datasets:  # a dataset stands for all its set-ups
         of = {n: [s.name for s in setups if n in (s.name, s.dataset)] for n in claim.datasets}
         values["datasets"] = [setup for name in of for setup in of[name] or [name]]
+    if claim.measures:  # a user's own measure may be named without its file
+        full = {name.rpartition(":")[2]: name for setup in setups for name in setup.measures}
+        values["measures"] = [full.get(name.rpartition(":")[2], name) for name in claim.measures]
     return Claim.model_validate(values)
