@@ -1,4 +1,4 @@
-"""Our side of each comparison: python our_tasks.py FOLDER TASK"""
+"""Our side of each comparison: python our_tasks.py FOLDER TASK [ARGUMENTS]"""
 
 import sys
 from itertools import product
@@ -7,22 +7,38 @@ import numpy as np
 import shared
 from harness import report
 from scipy import sparse
-from shared import K_ITEMS, K_USERS
+from shared import K_ITEMS, K_USERS, TOP, K
 
-from knnlab import BPRMF, KUNN, ItemKNN
-from knnlab.evaluate.selection import evaluate
+from knnlab import BPRMF, EASE, KUNN, WRMF, ItemKNN, LearnedKNN, RP3beta, UserKNN
+from knnlab.evaluate import measures, selection
+from knnlab.evaluate.fitting import results
+from knnlab.evaluate.ranking import Ranking
+from knnlab.evaluate.search import build as build_search
 from knnlab.evaluate.splits import Split
+from knnlab.recommend.base import Recommender
 from knnlab.recommend.neighbours import search
+from knnlab.recommend.ranks import rank_targets
 
 GRID = list(product([50, 100, 200, 400, 800], [10, 25, 50, 100, 200]))
+ITEM_VARIANT = {"direction": "target", "include_self": True, "normalize": False}
+NEIGHBOURS = {
+    "item-based": ItemKNN(K, **ITEM_VARIANT),
+    "user-based": UserKNN(K, include_self=True, weighted=True, normalize=False),
+    "RP3β": RP3beta(**shared.WALK, k=K, normalize=True, keep_per_target=True),
+}
+
+
+def hit_rates(points: list[dict[str, int]], split: Split) -> list[float]:
+    hit_rate = measures.parse("hr@10", "recommend")
+    return [float(hit_rate.of(found).mean()) for found in results(KUNN, points, split, 0)]
 
 
 def grid() -> None:
     points = [{"k_users": k_users, "k_items": k_items} for k_users, k_items in GRID]
     sampled = [GRID.index(point) for point in shared.SAMPLED_POINTS]
     report(
-        lambda: evaluate(KUNN, points, Split(R, hits), 10),
-        lambda values: values["hr@10"][sampled].mean(axis=1).tolist(),
+        lambda: hit_rates(points, Split(R, hits)),
+        lambda values: [values[at] for at in sampled],
     )
 
 
@@ -75,9 +91,66 @@ def bpr() -> None:
     )
 
 
+def recall(model: Recommender) -> float:
+    return shared.recall(model.recommend(everyone, TOP), hits)
+
+
+def neighbours(name: str) -> None:
+    report(
+        lambda: NEIGHBOURS[name].fit(R).recommend(everyone, TOP),
+        lambda found: shared.recall(found, hits),
+        3,
+    )
+
+
+def ease() -> None:
+    report(lambda: EASE(shared.RIDGE).fit(R), recall, 1)
+
+
+def wrmf() -> None:
+    WRMF(epochs=1).fit(np.eye(2))  # imports `implicit`
+    report(lambda: WRMF(**shared.WRMF).fit(R), recall, 1)
+
+
+def learned() -> None:
+    LearnedKNN().fit(np.tri(4))  # loads the compiled kernels
+    report(lambda: LearnedKNN().fit(R), recall, 1)
+
+
+def tune() -> None:
+    tpe = build_search({"kind": "tpe", "trials": shared.TRIALS})
+    space = shared.SPACE | {name: [value] for name, value in ITEM_VARIANT.items()}
+    measure, domain = measures.parse(f"recall@{TOP}", "recommend"), tpe.domain([{}], space, {})
+    report(
+        lambda: selection.tune(ItemKNN, [Split(R, hits)], [measure], tpe, domain, 0),
+        lambda trials: recall(ItemKNN(**selection.best(trials, measure).point).fit(R)),
+        1,
+    )
+
+
+def lists() -> None:
+    model = KUNN().fit(R)
+    model.recommend([0])
+    report(lambda: model.recommend(everyone, 100), lambda top: shared.recall(top[:, :TOP], hits), 1)
+
+
+def evaluation() -> None:
+    model, split = KUNN().fit(R), Split(R, hits)
+    names = [f"{name}@{cutoff}" for name in ("recall", "ndcg", "coverage") for cutoff in (TOP, 100)]
+    wanted = [measures.parse(name, "recommend") for name in names]
+    model.recommend([0])
+
+    def measure() -> list[float]:
+        above, tied, top, _ = rank_targets(model, R, hits, depth=100)
+        ranking = Ranking(split, above[0], tied[0], top[0])
+        return [float(np.mean(each.of(ranking))) for each in wanted]
+
+    report(measure, lambda values: values[0], 1)
+
+
 def kernels() -> None:
     from knnlab.classify.kernels import KERNELS
-    from knnlab.evaluate.readings import Searched, Setting
+    from knnlab.papers.poster_readings import Searched, Setting
 
     holdouts, settings = (
         shared.wine_holdouts(),
@@ -96,4 +169,4 @@ if __name__ == "__main__":
         sparse.csr_array(sparse.load_npz(f"{sys.argv[1]}/{n}.npz")) for n in ("train", "hits")
     )
     everyone = np.arange(R.shape[0])
-    globals()[sys.argv[2]]()
+    globals()[sys.argv[2]](*sys.argv[3:])

@@ -6,16 +6,15 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from harness import launch, publish, report
-from our_tasks import GRID
+from our_tasks import GRID, hit_rates
 from scipy import sparse
 
 from knnlab import KUNN
 from knnlab.data import generated, store
 from knnlab.data.datasets import Ratings
 from knnlab.data.preferences import binarise
-from knnlab.evaluate.selection import evaluate
 from knnlab.evaluate.splits import hold_out, without
-from knnlab.recommend.base import as_preferences
+from knnlab.recommend.matrices import as_preferences
 
 SIZES = {"1×": (6_040, 3_706), "3×": (18_000, 6_000), "10×": (60_000, 10_000)}
 RATINGS_PER_USER = 168
@@ -38,7 +37,7 @@ def grid(folder: str) -> None:
     points = [{"k_users": k_users, "k_items": k_items} for k_users, k_items in GRID]
     visits = sum(float(np.sum(split.train.sum(axis=axis, dtype=float) ** 2)) for axis in (0, 1))
     KUNN().fit(np.eye(2))  # loads the compiled kernels
-    report(lambda: evaluate(KUNN, points, split, 10), lambda _: visits, 1)
+    report(lambda: hit_rates(points, split), lambda _: visits, 1)
 
 
 def catalogue(n_items: str) -> None:

@@ -10,11 +10,13 @@ import numpy as np
 from movielens import SEED, first_split
 
 from knnlab import UnifiedKNN
+from knnlab.evaluate import measures
+from knnlab.evaluate.fitting import results
 from knnlab.evaluate.seeds import derived
-from knnlab.evaluate.selection import search
 from knnlab.evaluate.splits import hold_out, without
 
 INNER_SPLITS, ROUNDS = 2, 2
+HR = measures.parse("hr@10", "recommend")
 MOVES: dict[str, list[Any]] = {
     "p_v": [-0.5, -0.75, -1, -1.25],
     "p_j": [-0.25, -0.5, -0.75, -1],
@@ -54,7 +56,9 @@ def main() -> None:
                 SIZES if state["rescale"] == "none" else [(leader["k_users"], leader["k_items"])]
             )
             grid = points(state, sizes)
-            means = search(UnifiedKNN, grid, inner, 10)["hr@10"].mean(axis=0)
+            means = np.mean(
+                [[HR.of(r).mean() for r in results(UnifiedKNN, grid, s, 0)] for s in inner], axis=0
+            )
             tried[repr(state)] = means.max(), grid[np.argmax(means)]
             print(f"{means.max():.4f}", tried[repr(state)][1], flush=True)
         return tried[repr(state)][0]

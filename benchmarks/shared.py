@@ -9,6 +9,13 @@ K_USERS, K_ITEMS = 400, 100
 SAMPLED_POINTS = [(50, 10), (K_USERS, K_ITEMS), (800, 200)]
 EPOCHS = 30
 SIZES, HOLDOUTS = range(1, 30, 2), 80
+K, TOP, RIDGE, TRIALS = 150, 20, 238.56, 50
+WALK = {"alpha": 1.0, "beta": 0.3}
+WRMF = {"factors": 64, "regularization": 30, "alpha": 2, "epochs": 10}
+SPACE = {
+    "k": {"low": 5, "high": 1000, "log": True},
+    "shrinkage": {"low": 0.1, "high": 1000.0, "log": True},
+}
 
 
 def hit_rate(scores_of: Callable[[np.ndarray], np.ndarray], R: Any, hits: Any) -> float:
@@ -24,6 +31,14 @@ def hit_rate(scores_of: Callable[[np.ndarray], np.ndarray], R: Any, hits: Any) -
 def listed_hit_rate(lists: np.ndarray, hits: Any) -> float:
     users, items = hits.nonzero()
     return float(np.mean((lists[users] == items[:, None]).any(axis=1)))
+
+
+def recall(lists: np.ndarray, hits: Any) -> float:
+    """The mean over the users with targets, from a list for every user."""
+    users, items = hits.nonzero()
+    found = np.bincount(users, (lists[users] == items[:, None]).any(axis=1))
+    counts = np.bincount(users)
+    return float(np.mean(found[counts > 0] / counts[counts > 0]))
 
 
 def inverse_root(counts: np.ndarray) -> np.ndarray:

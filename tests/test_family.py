@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from literal import equation_4, equation_5, matrices, terms
+from literal import equation_4, equation_5, list_weights, matrices, new_member, new_user_knn, terms
 from numpy.testing import assert_allclose
 from scipy import sparse
 
@@ -72,6 +72,54 @@ def test_named_models_are_their_equations(R, k_users, k_items):
         assert_allclose(all_scores(model, R), expected, rtol=1e-5)
         for u, i in [(0, 0), (1, 1), np.unravel_index(expected.argmax(), R.shape)]:
             assert shares(model, R, u, i).sum() == pytest.approx(expected[u, i], abs=1e-5)
+
+
+variants = st.fixed_dictionaries(
+    {
+        "k": sizes,
+        "shrinkage": st.sampled_from([0, 2.5]),
+        "alpha": st.sampled_from([0, 0.3, 1.5]),
+        "beta": st.sampled_from([0, 0.8]),
+        "direction": st.sampled_from(["source", "target"]),
+        **dict.fromkeys(["include_self", "weighted", "normalize"], st.booleans()),
+    }
+)
+
+
+@pytest.mark.parametrize(
+    "similarity", ["cosine", "asymmetric", "jaccard", "tversky", "dot", "correlation"]
+)
+@given(R=matrices(), point=variants)
+def test_every_variant_is_its_formula_for_known_and_new_users(similarity, R, point):
+    items, users = (make(similarity=similarity, **point) for make in (ItemKNN, UserKNN))
+    for model, expected in [
+        (items, R @ list_weights(R.T, items)),
+        (users, list_weights(R, users).T @ R),
+    ]:
+        assert_allclose(all_scores(model, R), expected, rtol=1e-5)
+        u, i = np.unravel_index(expected.argmax(), R.shape)
+        assert shares(model, R, u, i).sum() == pytest.approx(expected[u, i], rel=1e-5)
+    histories = np.array([R[0], 1 - R[1], 0 * R[0]])
+    expected = [new_user_knn(R, history, users) for history in histories]
+    assert_allclose(users.scores_new(histories), expected, rtol=1e-5)
+
+
+@pytest.mark.parametrize("rescale", ["none", "u", "v", "i", "j"])
+@pytest.mark.parametrize("p_g", [0, 1])
+@pytest.mark.parametrize("local", ["R_vi", PATH])
+@settings(max_examples=8)
+@given(R=matrices(), p=st.tuples(*[exponents] * 4), k=st.tuples(sizes, sizes))
+def test_a_new_user_gets_equation_3_with_all_else_as_fitted(local, p_g, rescale, R, p, k):
+    model = UnifiedKNN(
+        local=local,
+        neighbourhoods={"u": 1, "v": 2, "i": 3, "j": 4},
+        p_g=p_g,
+        rescale=rescale,
+        **dict(zip(["p_u", "p_i", "p_v", "p_j", "k_users", "k_items"], p + k, strict=True)),
+    ).fit(R)
+    histories = np.array([R[0], 1 - R[1], 0 * R[0]])
+    expected = [new_member(R, history, model) for history in histories]
+    assert_allclose(model.scores_new(histories), expected, rtol=1e-5)
 
 
 def test_a_user_based_neighbour_is_divided_evenly_among_shared_preferences():

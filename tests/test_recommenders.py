@@ -1,33 +1,43 @@
 from functools import partial
 
+import literal
 import numba
 import numpy as np
 import pytest
-from literal import membership, weight
+from literal import membership, nearest, weight
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn.base import clone
 
 import knnlab
-from knnlab import BPRMF, EASE, KUNN, WRMF, RP3beta, contract
+from knnlab import BPRMF, EASE, KUNN, WRMF, ItemKNN, Popularity, RP3beta, UnifiedKNN
 from knnlab.errors import InputError
-from knnlab.evaluate import grids, models
-from knnlab.evaluate.splits import hold_out, without
-from knnlab.recommend import bprmf
-from knnlab.recommend.base import as_preferences, top_items
-from knnlab.recommend.ranks import rank_each
+from knnlab.evaluate import contract, grids, models
+from knnlab.recommend import bprmf, ease, engine, memory, similarity
+from knnlab.recommend.base import top_items
+from knnlab.recommend.matrices import as_preferences
+from knnlab.recommend.neighbour_model import NeighbourModel
+from knnlab.recommend.ranks import rank_points, rank_targets
+from knnlab.recommend.scorer import Mix, item_products
 
 GRIDS = {
     "KUNN": {"k_users": [0, 3, 10, 500], "k_items": [0, 4, "all"]},
-    "UserKNN": {"k": [0, 3, 20]},
-    "ItemKNN": {"k": [2, 9, "all"], "normalize": [True, False]},
+    "UserKNN": {"k": [0, 3, 20], "direction": ["source", "target"], "weighted": [True, False]},
+    "ItemKNN": {
+        "k": [2, 9, "all"],
+        "normalize": [True, False],
+        "direction": ["source", "target"],
+        "include_self": [True, False],
+    },
     "UserItemEnsemble": {"k_users": [3, 9], "k_items": [2, 8], "user_weight": [0, 0.5, 1]},
     "UnifiedKNN": {
         "neighbourhoods": [{"u": 1, "v": 1, "j": 2}, {"u": 2, "v": 2, "j": 1}, {"i": 1}],
         "rescale": ["none", "v"],
         "p_v": [-0.5, -1],
+        "p_i": [-0.5, 0.1],
         "k_users": [2, 6],
     },
-    "RP3beta": {"alpha": [0.5, 1], "k": [3, 10]},
+    "RP3beta": {"alpha": [0.5, 1], "k": [3, 10], "keep_per_target": [True, False]},
     "Popularity": {},
     "EASE": {"regularization": [1, 10]},
     "WRMF": {"factors": [2, 4], "regularization": 1, "epochs": [1, 3]},
@@ -39,20 +49,171 @@ def random_matrix(density, shape=(70, 90)):
     return as_preferences(np.random.default_rng(0).random(shape) < density)
 
 
+def random_targets(shape=(70, 90)):
+    """From none to twenty a user. Some are items that the user has."""
+    rng = np.random.default_rng(1)
+    return as_preferences(rng.random(shape) < rng.choice([0, 0.02, 0.2], (shape[0], 1)))
+
+
+def assert_ranks(ranks, scores, known, targets, point=0):
+    depth = ranks.top.shape[2]
+    expected = literal.ranks(scores, known.toarray(), targets.toarray(), depth)
+    for found, wanted in zip(ranks[:3], expected, strict=True):
+        assert_array_equal(found[point], wanted)
+
+
 @pytest.mark.parametrize("density", [0.03, 0.25])
 @pytest.mark.parametrize("name", GRIDS)
-def test_a_shared_grid_ranks_as_one_fit_per_point_does(name, density):
-    R, make = random_matrix(density), getattr(knnlab, name)
-    split, points = without(R, hold_out(R, 0)), grids.points(grids.canonical(GRIDS[name]))[::-1]
-    targets = as_preferences(split.hits + hold_out(as_preferences(R.toarray() == 0), 1))
-    fast = make.rank_grid(split.train, points, targets)
-    plain = rank_each(make, split.train, points, targets)
-    # Sums in another order may split a tie, which keeps the two ranges of ranks overlapping.
-    assert np.mean((fast.above == plain.above) & (fast.tied == plain.tied)) > 0.98
-    assert np.all(fast.above <= plain.above + plain.tied + 1)
-    assert np.all(plain.above <= fast.above + fast.tied + 1)
+def test_a_shared_grid_ranks_as_the_scores_of_each_point_do(name, density):
+    R, targets, make = random_matrix(density), random_targets(), getattr(knnlab, name)
+    points, is_known = grids.points(grids.canonical(GRIDS[name]))[::-1], R.toarray() > 0
+    ranks = rank_points(make, points, R, targets, depth=5)
+    assert ranks.seconds.shape == (len(points),)
+    users, items = targets.nonzero()
+    for at, point in enumerate(points):
+        scores = np.where(is_known, -np.inf, make(**point).fit(R).scores(np.arange(70)))
+        # Sums in another order may split or join a tie, and do no more.
+        own = scores[users, items][:, None]
+        close, ranked = np.isclose(scores[users], own, 1e-5, 0), ~is_known[users, items]
+        surely_above = ((scores[users] > own) & ~close).sum(axis=1)
+        assert np.all(ranks.above[at] >= surely_above)
+        assert np.all((ranks.above[at] + ranks.tied[at] < surely_above + close.sum(axis=1))[ranked])
+        assert np.mean((ranks.tied[at] == (scores[users] == own).sum(axis=1) - 1)[ranked]) > 0.9
+        listed = scores[is_known.any(axis=1)]
+        best = np.take_along_axis(listed, ranks.top[at], axis=1)
+        assert_allclose(best, -np.sort(-listed)[:, :5], rtol=1e-5)
 
 
+@pytest.mark.parametrize("depth", [0, 4, 100])
+@pytest.mark.parametrize("density", [0.02, 0.3])
+@pytest.mark.parametrize("name", GRIDS)
+def test_ranks_and_lists_of_a_fitted_model_are_those_of_its_scores(name, density, depth):
+    R, targets = random_matrix(density), random_targets()
+    model = getattr(knnlab, name)(**grids.points(grids.canonical(GRIDS[name]))[-1]).fit(R)
+    scores = model.scores(np.arange(70))
+    if not model.exact:  # BLAS rounds by the rows that are asked for together
+        model = Broken(lambda users: scores[users])
+    for known in R, as_preferences(R + sparse.eye_array(70, 90)):
+        assert_ranks(rank_targets(model, known, targets, depth), scores, known, targets)
+
+
+@pytest.mark.parametrize("density", [0.01, 0.3])
+def test_negative_weights_rank_below_items_that_nothing_reaches(density):
+    R, targets, rng = random_matrix(0.04), random_targets(), np.random.default_rng(2)
+    B = (rng.integers(-2, 3, (90, 90)) * (rng.random((90, 90)) < density)).astype(np.float32)
+    scorer, scores = item_products(R, [sparse.csr_array(B)]).scorer(), R @ B
+    assert_array_equal(scorer.scores(np.arange(70)), scores)
+    for depth in 3, 85, 95:
+        assert_ranks(scorer.ranks([Mix(0, 0)], targets, depth), scores, R, targets)
+    u, i = np.unravel_index(scores.argmin(), scores.shape)
+    shares = scorer.shares(int(u), int(i), np.ones(90))
+    assert shares == {j: B[j, i] for j in R[[u]].indices if B[j, i]}
+    assert min(shares.values()) < 0
+
+
+def test_points_that_differ_in_k_or_p_i_share_one_search(monkeypatch):
+    sizes = []
+
+    def counted(search, R, *arguments, **named):
+        sizes.append(R.shape[0])
+        return search(R, *arguments, **named)
+
+    for module in engine, similarity:
+        monkeypatch.setattr(module, "search", partial(counted, module.search))
+    R, targets = random_matrix(0.2), random_targets()
+    rank_points(UnifiedKNN, [{"p_i": 0, "k_users": 3}, {"p_i": -1, "k_items": 4}], R, targets)
+    assert [size for size in sizes if size > 4] == [70, 90]
+    sizes.clear()
+    rank_points(ItemKNN, [{"k": 3, "alpha": 0.1}, {"k": 8, "direction": "target"}], R, targets)
+    assert [size for size in sizes if size > 4] == [90]
+
+
+def overriding(parent, method):
+    """A subclass whose method gives other scores than its parent's."""
+    changes = {
+        "scores": lambda self, users: -parent.scores(self, users),
+        "_scores": lambda self, users: -parent._scores(self, users),
+        "fit": lambda self, R: parent.fit(self, R[:, ::-1]),
+        "_fit": lambda self, R: parent._fit(self, as_preferences(R[:, ::-1])),
+    }
+    return type("Mine", (parent,), {method: changes[method], "__module__": __name__})
+
+
+@pytest.mark.parametrize("method", ["fit", "_fit", "scores", "_scores"])
+@pytest.mark.parametrize("name", GRIDS)
+def test_a_subclass_is_scored_as_itself(name, method):
+    R, targets, parent = random_matrix(0.2), random_targets(), getattr(knnlab, name)
+    make, point = overriding(parent, method), grids.points(grids.canonical(GRIDS[name]))[-1]
+    model, everyone = make(**point).fit(R), np.arange(70)
+    scores = model.scores(everyone)
+    assert not np.allclose(scores, parent(**point).fit(R).scores(everyone))
+    assert_ranks(rank_points(make, [point], R, targets, depth=5), scores, R, targets)
+    assert_array_equal(model.recommend(everyone, 5), rank_top(scores, model.R_, 5))
+    with pytest.raises(InputError, match="needs its own scores_new"):
+        rank_points(make, [point], R, targets, shown=R)
+    if isinstance(model, NeighbourModel) and "scores" in method:
+        with pytest.raises(InputError, match="needs its own explain"):
+            model.explain(0, 0)
+
+
+def test_a_model_that_writes_to_its_arguments_changes_no_result():
+    R, targets = random_matrix(0.2), random_targets()
+    table = np.random.default_rng(3).random(R.shape)
+
+    class Careless:
+        def __init__(self, signs):
+            self.sign = signs.pop()
+
+        def fit(self, R):
+            R.indices[:] = 0
+
+        def scores(self, users):
+            scores = self.sign * table[users]
+            users[:] = 0
+            return scores
+
+        def scores_new(self, histories):
+            scores = histories @ table.T @ table
+            histories.indices[:] = 0
+            return scores
+
+    ranks = rank_points(Careless, [{"signs": [-1, 1]}] * 2, R, targets, depth=3)
+    for point in range(2):
+        assert_ranks(ranks, table, R, targets, point)
+    ranks = rank_points(Careless, [{"signs": [1]}], R, targets, shown=R, depth=3)
+    assert_ranks(ranks, R @ table.T @ table, R, targets)
+    assert_array_equal(top_items(Careless([1]), R, np.arange(70), 3)[0], rank_top(table, R, 3))
+
+
+def rank_top(scores, R, depth):
+    return literal.ranks(scores, R.toarray(), np.zeros(R.shape), depth)[2]
+
+
+@pytest.mark.parametrize("name", GRIDS)
+def test_parameters_can_be_read_changed_and_cloned(name):
+    point = grids.points(grids.canonical(GRIDS[name]))[0]
+    model = getattr(knnlab, name)().fit(np.eye(3)).set_params(**point)
+    assert model.get_params() == getattr(knnlab, name)().get_params() | point
+    assert clone(model).get_params() == model.get_params()
+    with pytest.raises(InputError, match="Call fit"):
+        model.scores([0])
+    with pytest.raises(InputError, match="has no parameter 'kk'"):
+        model.set_params(kk=1)
+
+
+@pytest.mark.parametrize("name", GRIDS)
+def test_every_corner_of_a_space_is_a_valid_model(name):
+    make = getattr(knnlab, name)
+    ends = {
+        name: values if isinstance(values, list) else [values["low"], values["high"]]
+        for name, values in make.space.items()
+    }
+    assert ends or make is Popularity
+    for point in grids.points(grids.canonical(ends)):
+        assert make(**point).get_params().items() >= point.items()
+
+
+@pytest.mark.filterwarnings("ignore:User .* has no preferences")
 @pytest.mark.parametrize("density", [0.02, 0.3])
 @pytest.mark.parametrize("name", GRIDS)
 def test_recommend_lists_the_best_unknown_items(name, density):
@@ -86,13 +247,14 @@ class Broken:
     [
         (lambda users: np.full((len(users), 90), np.nan), "Broken.scores returned NaN"),
         (lambda users: np.zeros(90), r"Broken.scores returned shape \(90,\)"),
+        (lambda users: np.ma.masked_all((len(users), 90)), "Broken.scores returned masked"),
         (lambda users: None, "Broken.scores returned shape"),
     ],
 )
 def test_bad_scores_are_an_error_and_never_a_rank(scores, message):
     R = random_matrix(0.2)
     with pytest.raises(InputError, match=message):
-        rank_each(partial(Broken, scores), R, [{}], hold_out(R, 0))
+        rank_points(partial(Broken, scores), [{}], R, random_targets())
     with pytest.raises(InputError, match=message):
         top_items(Broken(scores), R, np.arange(3), 2)
 
@@ -137,37 +299,60 @@ def test_misuse_is_named():
             call()
 
 
-def test_ease_is_a_ridge_regression_of_each_item_on_the_others():
-    R = random_matrix(0.3, (30, 8)).toarray()
-    scores = EASE(5).fit(R).scores(np.arange(30))
-    for item in range(8):
+def test_a_user_without_preferences_gets_a_warning():
+    model = KUNN().fit([[1, 1, 0], [0, 0, 0], [0, 1, 1]])
+    with pytest.warns(UserWarning, match="User 1 has no preferences"):
+        model.recommend([0, 1])
+
+
+@pytest.mark.parametrize(("small", "dtype"), [(0, np.float32), (1000, np.float64)])
+@pytest.mark.parametrize(("shape", "held"), [((30, 8), "B"), ((7, 30), "K")])
+def test_ease_is_a_ridge_regression_of_each_item_on_the_others(
+    monkeypatch, shape, held, small, dtype
+):
+    monkeypatch.setattr(ease, "SMALL", small)
+    monkeypatch.setattr(ease, "BLOCK", 3)
+    R = random_matrix(0.3, shape).toarray()
+    R[2] = R[:, 4] = 0
+    model = EASE(5).fit(R)
+    assert model._state()[held].dtype == dtype
+    scores = model.scores(np.arange(len(R)))
+    for item in range(shape[1]):
         X = np.delete(R, item, axis=1)
-        expected = X @ np.linalg.solve(X.T @ X + 5 * np.eye(7), X.T @ R[:, item])
+        expected = X @ np.linalg.solve(X.T @ X + 5 * np.eye(shape[1] - 1), X.T @ R[:, item])
         assert_allclose(scores[:, item], expected, atol=1e-5)
+    assert EASE(1e-4).fit(R)._state()[held].dtype == np.float64
 
 
 def test_ease_refuses_more_items_than_memory_holds():
-    with pytest.raises(InputError, match="EASE on 5,000,000 items needs"):
-        EASE().fit(sparse.csr_array((2, 5_000_000)))
+    with pytest.raises(memory.OutOfRoom, match="EASE on 1,000,000 items needs 4,006"):
+        EASE().fit(sparse.eye_array(10**6))
 
 
-def test_rp3beta_is_the_discounted_walk():
+@pytest.mark.parametrize("keep_per_target", [False, True])
+@pytest.mark.parametrize("normalize", [False, True])
+@pytest.mark.parametrize(("alpha", "beta"), [(0.8, 0.4), (0, 0)])
+def test_rp3beta_is_the_discounted_walk(alpha, beta, normalize, keep_per_target):
     R = random_matrix(0.3, (30, 12)).toarray().astype(float)
-    to_item, to_user = (M * weight(M.sum(axis=1), -0.8)[:, None] for M in (R, R.T))
-    walk = to_user @ to_item * weight(R.sum(axis=0), -0.4)
-    scores = RP3beta(alpha=0.8, beta=0.4, k=4).fit(R).scores(np.arange(30))
-    assert_allclose(scores, R @ (walk * membership(walk, 4)), rtol=1e-5)
+    to_item, to_user = (M * weight(M.sum(axis=1), -alpha)[:, None] for M in (R, R.T))
+    walk = to_user @ to_item * weight(R.sum(axis=0), -beta)
+    B = walk * membership(walk, 4)
+    if normalize:
+        B /= B.sum(axis=1, keepdims=True)
+    if keep_per_target:
+        B *= np.array([nearest(column, 4) for column in B.T]).T
+    model = RP3beta(alpha, beta, 4, normalize=normalize, keep_per_target=keep_per_target)
+    assert_allclose(model.fit(R).scores(np.arange(30)), R @ B, rtol=1e-5)
 
 
 def test_wrmf_solves_the_objective_with_confidence_one_plus_alpha():
     R = random_matrix(0.3, (30, 12)).toarray()
-    als = WRMF(factors=2, regularization=1, alpha=4, epochs=30).fit(R)._als
-    X = als.user_factors
-    for preferences, y in zip(R.T, als.item_factors, strict=True):
-        weighted = X.T * (1 + 4 * preferences)
-        assert_allclose(
-            y, np.linalg.solve(weighted @ X + np.eye(2), weighted @ preferences), atol=1e-3
-        )
+    model = WRMF(factors=2, regularization=1, alpha=4, epochs=30).fit(R)
+    assert np.abs(model._H).max() > 0.1
+    for preferences, y in zip(R.T, model._H, strict=True):
+        weighted = model._W.T * (1 + 4 * preferences)
+        expected = np.linalg.solve(weighted @ model._W + np.eye(2), weighted @ preferences)
+        assert_allclose(y, expected, atol=1e-3)
 
 
 def test_bprmf_draws_a_uniform_user_then_preference_then_non_preference():

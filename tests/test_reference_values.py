@@ -9,11 +9,14 @@ from knnlab import KUNN, ItemKNN, KernelKNNClassifier, Popularity, UserItemEnsem
 from knnlab.data import published
 from knnlab.data.catalogue import SOURCES
 from knnlab.data.preferences import binarise
-from knnlab.evaluate import splits
-from knnlab.evaluate.measures import measure
-from knnlab.evaluate.selection import evaluate
-from knnlab.recommend.base import as_preferences
-from knnlab.recommend.ranks import rank_targets
+from knnlab.evaluate import measures, splits
+from knnlab.evaluate.fitting import results
+from knnlab.recommend.matrices import as_preferences
+
+
+def means(make, point, split, *names):
+    [ranking] = results(make, [point], split, seed=0)
+    return [measures.parse(name, "recommend").of(ranking).mean() for name in names]
 
 
 def load(real_file, source):
@@ -63,12 +66,8 @@ def test_movielens_counts(movielens):
     ],
 )
 def test_movielens(movielens, make, point, expected):
-    through_scores = rank_targets(
-        make(**point).fit(movielens.train), movielens.train, movielens.hits
-    )
-    for values in evaluate(make, [point], movielens, 10), measure(through_scores, movielens, 10):
-        means = [values[name].mean() for name in ("hr@10", "arhr@10", "auc_aman")]
-        assert means == pytest.approx(expected, abs=0.001)
+    found = means(make, point, movielens, "hr@10", "arhr@10", "auc_aman")
+    assert found == pytest.approx(expected, abs=0.001)
 
 
 def test_coat(real_file):
@@ -83,9 +82,7 @@ def test_coat(real_file):
         (UserItemEnsemble, {"k_users": 50, "k_items": 50, "user_weight": 0.75}, 0.6642),
         (KUNN, {"k_users": 50, "k_items": 50}, 0.6594),
     ]:
-        assert evaluate(make, [point], split, 10)["auc_amau"].mean() == pytest.approx(
-            expected, abs=0.006
-        )
+        assert means(make, point, split, "auc_amau") == pytest.approx([expected], abs=0.006)
 
 
 @pytest.mark.parametrize(("package", "bandwidth"), [("kknn", "next"), ("kernelknn", "range")])
