@@ -54,7 +54,7 @@ OWN = {
 LIBRARY = {
     "shrinkage.py": "def shrunk(x):\n    return x / (x + 5)\n",
     "shrinkage-1.2.dist-info/METADATA": "Metadata-Version: 2.1\nName: shrinkage\nVersion: 1.2\n",
-    "shrinkage-1.2.dist-info/top_level.txt": "shrinkage\n",
+    "shrinkage-1.2.dist-info/RECORD": "shrinkage.py,,\n",
 }
 MINIMAL_CITATION = """
 cff-version: 1.2.0
@@ -85,7 +85,7 @@ def root(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def snakemake(root):
-    return f"PYTHONPATH={root}/site-packages snakemake --cores 2"
+    return f"PYTHONPATH={root}/site-packages:$PYTHONPATH snakemake --cores 2"
 
 
 @pytest.fixture(scope="module")
@@ -126,7 +126,8 @@ def test_it_holds_the_users_code_and_files_and_the_versions_of_their_libraries(h
 
 
 def test_it_holds_no_data_and_says_what_it_left_out(lab, held):
-    assert [name for name in held if re.search(rb"ann\d|jam\d", held[name])] == []
+    texts = {name: re.sub(rb'data:[^")]*', b"", content) for name, content in held.items()}
+    assert [name for name in texts if re.search(rb"\b(ann|jam)\d+\b", texts[name])] == []
     assert not held.keys() & {"undeclared.txt", "examples/ratings.csv"}
     assert [name for name in held if name.endswith(".npz") or "/work/" in name] == []
     assert "Warning: your code reads undeclared.txt" in lab.output

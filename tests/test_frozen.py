@@ -38,10 +38,12 @@ def test_exported_names_take_the_same_arguments(name):
 @pytest.mark.parametrize("command", INTERFACE["commands"])
 def test_commands_keep_their_flags(command):
     actions = _parser()._subparsers._group_actions[0].choices[command]._actions
-    now = {name: action for action in actions for name in action.option_strings or [action.dest]}
-    for name, choices in INTERFACE["commands"][command].items():
-        assert now[name].choices is None or set(choices or [None]) <= set(now[name].choices)
-    assert {n for n, a in now.items() if a.required} <= INTERFACE["commands"][command].keys()
+    flags = {name: action for action in actions for name in action.option_strings}
+    then = INTERFACE["commands"][command]
+    for name in (name for name in then if name.startswith("-")):
+        assert flags[name].choices is None or set(then[name] or [None]) <= set(flags[name].choices)
+    required = [action for action in actions if action.required]
+    assert len(required) == sum(not name.startswith("-") for name in then)
 
 
 def assert_same_results(run, released, names):

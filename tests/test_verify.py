@@ -30,7 +30,17 @@ def write(root, changed=(), k=10, scores=(0.3, 0.2995), search="grid", points=(1
     pairs = [("kunn", "mine"), ("kunn", "pop"), ("mine", "pop")]
     tests = pd.DataFrame(
         [("shop", "hr@10", a, b, USERS, *paired(values[a] - values[b])) for a, b in pairs],
-        columns="dataset measure algorithm baseline users difference low high p".split(),
+        columns=[
+            "dataset",
+            "measure",
+            "algorithm",
+            "baseline",
+            "users",
+            "difference",
+            "low",
+            "high",
+            "p",
+        ],
     )
     means = pd.Series({name: row.mean() for name, row in values.items()})
     verdict = "holds" if tests.p[0] < 0.05 else "holds but within noise"

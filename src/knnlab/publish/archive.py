@@ -43,7 +43,9 @@ def write(target: Path, material: Material) -> list[str]:
     left_out += [str(p) for p in material.read if p.is_dir() and p not in material.own]
 
     lock = (contents.HOME / contents.LOCK).read_text(encoding="utf-8")
-    if requirements := environment.beyond(lock, material.packages):
+    packages = {n: v for n, v in provenance["versions"].items() if n != "python"}
+    packages |= material.packages
+    if requirements := environment.beyond(lock, packages):
         files[environment.MODELS] = "".join(f"{line}\n" for line in requirements).encode()
 
     commit = commit_of(material.folder)
@@ -56,7 +58,7 @@ def write(target: Path, material: Material) -> list[str]:
         "uncommitted_edits": edits,
         "studies": [study.name for study in studies],
         "datasets": datasets,
-        "packages": material.packages,
+        "packages": packages,
     }
     files[MANIFEST] = _json(manifest)
 

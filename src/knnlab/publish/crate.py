@@ -15,7 +15,7 @@ def describe(
 ) -> dict[str, Any]:
     crate = ROCrate()
 
-    def entity(identifier: str, kind: str, name: str, **more: object) -> ContextEntity:
+    def entity(identifier: str, kind: str, name: str, /, **more: object) -> ContextEntity:
         properties = {"@type": kind, "name": name} | {k: v for k, v in more.items() if v}
         return crate.add(ContextEntity(crate, identifier, properties))
 

@@ -1,9 +1,10 @@
-"""The libraries that a user's code loaded, beyond those that knnlab pins."""
+"""The libraries that a run loaded, beyond those that knnlab pins."""
 
 import re
 from collections.abc import Mapping
 
 MODELS = "envs/models.txt"
+GIVEN = ("knnlab", "pip", "setuptools")  # in the archive, or in every new environment
 
 
 def beyond(lock: str, packages: Mapping[str, str]) -> list[str]:
@@ -13,7 +14,7 @@ def beyond(lock: str, packages: Mapping[str, str]) -> list[str]:
     return [
         f"{name}=={version}"
         for name, version in sorted(packages.items())
-        if (_normal(name), version) not in locked and _normal(name) != "knnlab"
+        if (_normal(name), version) not in locked and _normal(name) not in GIVEN
     ]
 
 
