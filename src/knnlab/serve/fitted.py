@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -41,7 +42,7 @@ class Fitted:
         explain: bool = False,
         allow: OneOrMore | None = None,
         exclude: OneOrMore | None = None,
-        names: Mapping[Id, str] | None = None,
+        names: Mapping[Any, str] | None = None,
     ) -> pd.DataFrame:
         """The n best unrated items for `users` (default: all), or for someone who likes `items`.
 
@@ -57,7 +58,7 @@ class Fitted:
         return frame if explain else frame.drop(columns="because")
 
     def similar(
-        self, item: OneOrMore, n: int = 10, *, names: Mapping[Id, str] | None = None
+        self, item: OneOrMore, n: int = 10, *, names: Mapping[Any, str] | None = None
     ) -> pd.DataFrame:
         """Up to n items like `item`, or like each of several: item, rank, similar and score."""
         model, histories = self.model, self._histories
@@ -73,7 +74,7 @@ class Fitted:
         users, items = self._histories.likes.shape
         return f"<{self.model!r} fitted to {users:,} users and {items:,} items>"
 
-    def _names(self, given: Mapping[Id, str] | None) -> dict[Id, str] | None:
+    def _names(self, given: Mapping[Any, str] | None) -> dict[Id, str] | None:
         histories = self._histories
         return (histories.names or None) if given is None else histories.names_among(given)
 

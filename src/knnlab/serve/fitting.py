@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from os import PathLike
+from typing import Any
 
 import pandas as pd
 
 from knnlab.errors import InputError
 from knnlab.serve import advice, models, reading, training
 from knnlab.serve.fitted import Fitted
-from knnlab.serve.ids import Id, OneOrMore
+from knnlab.serve.ids import OneOrMore
 from knnlab.serve.output import Account, log
 
 
@@ -17,7 +18,7 @@ def fit(
     model: advice.Model | str | None = None,
     *,
     like_from: float | None = None,
-    names: Mapping[Id, str] | str | PathLike[str] | None = None,
+    names: Mapping[Any, str] | str | PathLike[str] | None = None,
     tune: bool = False,
     study: str | PathLike[str] | None = None,
     algorithm: str | None = None,
@@ -53,7 +54,7 @@ def recommend_for(
     n: int = 10,
     model: advice.Model | None = None,
     explain: bool = False,
-    names: Mapping[Id, str] | None = None,
+    names: Mapping[Any, str] | None = None,
     user_column: str | int | None = None,
     item_column: str | int | None = None,
     rating_column: str | int | None = None,

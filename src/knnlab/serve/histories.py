@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -41,7 +41,7 @@ class Histories:
             rated=sparse.vstack([self.rated, row]),
         )
 
-    def names_among(self, names: Mapping[Id, str]) -> dict[Id, str]:
+    def names_among(self, names: Mapping[Any, str]) -> dict[Id, str]:
         """The names of items that are in the data, under the data's form of their ids."""
         found = ((self.items.find(one), name) for one, name in names.items())
         return {self.items[at]: name for at, name in found if at is not None}

@@ -17,7 +17,7 @@ from scipy import sparse
 
 import knnlab
 from knnlab.errors import InputError
-from knnlab.recommend.base import Recommender
+from knnlab.recommend.base import Recommender, State
 from knnlab.serve.advice import Model
 from knnlab.serve.histories import Histories
 from knnlab.serve.ids import Id, Ids
@@ -28,7 +28,6 @@ FORMAT, FORMAT_VERSION = "knnlab model", 1
 MANIFEST = "model.json"
 CSR_PARTS = ("data", "indices", "indptr", "shape")
 
-Array = np.ndarray | sparse.csr_array
 StoredId = str | bool | int | float | dict[Literal["uuid"], str]
 
 
@@ -140,14 +139,15 @@ def _manifest(values: dict[str, JsonValue], path: Path) -> Manifest:
     return manifest
 
 
-def _restored(manifest: Manifest, arrays: dict[str, Array]) -> Saved:
+def _restored(manifest: Manifest, arrays: State) -> Saved:
     users, items = _ids(manifest.users, "user"), _ids(manifest.items, "item")
-    rated = arrays.pop("rated")
+    rated: sparse.csr_array = arrays.pop("rated")
     state = {name.removeprefix("state/"): array for name, array in arrays.items()}
-    for matrix in rated, state["R"]:
+    likes: sparse.csr_array = state["R"]
+    for matrix in rated, likes:
         _require(matrix.shape == (len(users), len(items)), "its ids and matrices differ in size")
         _require(matrix.has_canonical_format and np.all(matrix.data == 1), "a history is garbled")
-    _require((state["R"] > rated).nnz == 0, "an item is liked but not rated")
+    _require((likes > rated).nnz == 0, "an item is liked but not rated")
     model: Recommender = getattr(knnlab, manifest.model)(**manifest.parameters)
     model._restore(state)
     _require(model._state().keys() == state.keys(), f"its arrays are not those of {manifest.model}")
@@ -175,8 +175,8 @@ def _ids(stored: list[StoredId], what: str) -> Ids:
     return Ids(values, what)
 
 
-def _flat(arrays: dict[str, Array]) -> dict[str, np.ndarray]:
-    flat = {}
+def _flat(arrays: State) -> dict[str, np.ndarray]:
+    flat: dict[str, np.ndarray] = {}
     for name, array in arrays.items():
         if sparse.issparse(array):
             flat |= {f"{name}.{part}": np.asarray(getattr(array, part)) for part in CSR_PARTS}
@@ -185,7 +185,7 @@ def _flat(arrays: dict[str, Array]) -> dict[str, np.ndarray]:
     return flat
 
 
-def _nested(flat: dict[str, np.ndarray]) -> dict[str, Array]:
+def _nested(flat: dict[str, np.ndarray]) -> State:
     arrays = dict(flat)
     for name in [key.removesuffix(".indptr") for key in flat if key.endswith(".indptr")]:
         data, indices, indptr, shape = (arrays.pop(f"{name}.{part}") for part in CSR_PARTS)

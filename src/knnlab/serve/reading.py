@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from os import PathLike, fspath
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,13 +23,13 @@ File = str | PathLike[str]
 OPTIONS = [field.name for field in fields(RatingOptions) if not field.name.startswith("time_")]
 COLUMNS = ("user_column", "item_column", "rating_column")
 FOR_NAMES = ("name_column", "encoding", "max_megabytes")
-MOST_UNLABELLED = 4  # user, item, rating and time; a wider frame could be a matrix
+MOST_UNLABELLED = 4  # user, item, rating and time
 
 
 def read(
     source: pd.DataFrame | File,
     like_from: float | None,
-    names: Mapping[Id, str] | File | None,
+    names: Mapping[Any, str] | File | None,
     given: Mapping[str, object],
     log: Log,
 ) -> Histories:
@@ -75,9 +76,9 @@ def checked(given: Mapping[str, object]) -> RatingOptions:
 
 
 def with_names(
-    histories: Histories, names: Mapping[Id, str] | File, options: RatingOptions, log: Log
+    histories: Histories, names: Mapping[Any, str] | File, options: RatingOptions, log: Log
 ) -> Histories:
-    table: Mapping
+    table: Mapping[Any, str]
     if isinstance(names, str | PathLike):
         table, account = read_names(fspath(names), options)
         log(account)
@@ -99,7 +100,7 @@ def _from_frame(
     sheet = from_arrow("The DataFrame", table)
     is_unlabelled = all(isinstance(label, int) for label in labels)
     if is_unlabelled:
-        if len(labels) > MOST_UNLABELLED and None in (options.user_column, options.item_column):
+        if _could_be_a_matrix(frame) and None in (options.user_column, options.item_column):
             raise InputError(
                 f"The DataFrame has {len(labels):,} columns without names. Set `user_column` and "
                 "`item_column`; or, if it is a matrix, give it a row for each user and item."
@@ -116,6 +117,12 @@ def _from_frame(
         warnings.warn(message, stacklevel=4)
     users = _originals(kept.iloc[:, user], rated.users)
     return rated, users, _originals(kept.iloc[:, item], rated.items)
+
+
+def _could_be_a_matrix(frame: pd.DataFrame) -> bool:
+    is_pivoted = frame.columns.name is not None
+    is_binary = frame.iloc[:, :2].isin([0, 1]).all(axis=None)
+    return len(frame.columns) > MOST_UNLABELLED or is_pivoted or bool(is_binary)
 
 
 def _number(given: str | int | None, labels: list[object], is_unlabelled: bool) -> str | int | None:
