@@ -18,6 +18,7 @@ parameters = st.fixed_dictionaries(
         "ridge": st.sampled_from([0.1, 2, 100]),
         "relative_ridge": st.sampled_from([0, 0.3, 4]),
         "popularity": st.sampled_from([-0.5, 0, 3]),
+        "mirror": st.sampled_from([0, 0.3, 2]),
         "p_v": st.sampled_from([-1, -0.5, 0]),
         "learn": st.sampled_from([True, True, False]),
     }
@@ -37,7 +38,8 @@ def literal_weights(R, m):
         N = np.flatnonzero(near[i])
         local = G[np.ix_(N, N)] + np.diag(m.ridge + m.relative_ridge * G[N, N])
         B[N, i] = np.linalg.solve(local if m.learn else np.diag(local.diagonal()), G[N, i])
-    return B * relative(R.sum(axis=0), m.popularity)
+    d = G.diagonal() + m.ridge + m.relative_ridge * G.diagonal()
+    return (B + m.mirror * B.T * np.outer(1 / d, d)) * relative(R.sum(axis=0), m.popularity)
 
 
 def weights(model):
@@ -73,10 +75,16 @@ def test_the_solver_stops_near_the_exact_weights(R):
     assert np.all(np.linalg.norm(weights(model) - B, axis=0) <= 5e-3 * np.linalg.norm(B, axis=0))
 
 
+def test_the_mirror_lets_a_rare_item_speak_for_a_popular_one():
+    R = np.array([[1, 1, 0]] * 9 + [[1, 0, 1], [0, 0, 1]])
+    assert LearnedKNN(k=1, mirror=0).fit(R).explain(10, 0) == {}
+    assert LearnedKNN(k=1).fit(R).explain(10, 0)[2] > 0
+
+
 def test_an_item_that_speaks_against_another_has_a_negative_share():
     # Item 2 goes with item 0, except among those who also have item 1.
     R = np.array([[1, 0, 1]] * 8 + [[1, 1, 1]] + [[1, 1, 0]] * 8)
-    model = LearnedKNN(ridge=1, relative_ridge=0, popularity=0, p_v=0).fit(R)
+    model = LearnedKNN(ridge=1, relative_ridge=0, popularity=0, mirror=0, p_v=0).fit(R)
     # [[18, 9], [9, 10]] b = [9, 1]
     assert model.explain(16, 2) == pytest.approx({0: 81 / 99, 1: -63 / 99}, rel=1e-4)
 
@@ -130,7 +138,7 @@ def test_items_that_never_meet_score_nothing(R):
 
 
 def test_copies_of_an_item_share_their_weight_at_the_smallest_ridge():
-    model = LearnedKNN(ridge=1e-3, relative_ridge=0).fit(np.ones((3000, 11)))
+    model = LearnedKNN(ridge=1e-3, relative_ridge=0, mirror=0).fit(np.ones((3000, 11)))
     assert_allclose(weights(model), (1 - np.eye(11)) / 10, rtol=1e-3)
 
 

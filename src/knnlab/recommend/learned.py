@@ -2,13 +2,13 @@
 
 L1  G = Rᵀ diag(w) R, where w(v) = (c(v) / mean c)^p_v and c counts preferences.
 L2  N(i) holds the k items j ≠ i with the largest G_ij · G_jj^−0.3 above 0.
-L3  (G_NN + diag(ridge + relative_ridge · G_jj)) b_i = G_Ni
-L4  s(u, i) = (c(i) / mean c)^popularity · Σ_j R_uj b_ij
+L3  (G_NN + diag(ridge + relative_ridge · G_jj)) b_i = G_Ni, a system whose diagonal is d_j.
+L4  s(u, i) = (c(i) / mean c)^popularity · Σ_j R_uj (b_ij + mirror · b_ji · d_i / d_j)
 """
 
 import time
 from collections.abc import Iterator, Sequence
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field
@@ -22,11 +22,17 @@ from knnlab.recommend.memory import require_memory
 from knnlab.recommend.neighbour_model import NeighbourModel
 from knnlab.recommend.neighbours import power, search
 from knnlab.recommend.ranks import Point, Ranks, grouped, in_grid_order
-from knnlab.recommend.scorer import Mix, item_products
+from knnlab.recommend.scorer import Mix, Products, item_products
 
 SELECTION_EXPONENT = -0.3
 RIDGES_AT_ONCE = 8  # each holds 4 bytes per neighbour
-BYTES_PER_NEIGHBOUR = 32
+BYTES_PER_NEIGHBOUR = 48
+
+
+class Regressions(NamedTuple):
+    b: sparse.csr_array  # row i is b_i
+    d: np.ndarray
+    seconds: float  # of CPU, with the shared work counted in full
 
 
 @dataclass(config=PARAMETERS, eq=False, kw_only=True)
@@ -35,6 +41,8 @@ class LearnedKNN(NeighbourModel):
 
     ridge, relative_ridge: the penalty on a neighbour j's weight is ridge + relative_ridge · G_jj.
     popularity: above 0 it favours popular items, below 0 rare ones.
+    mirror: how much j counts for i when i is among j's neighbours. It lets a rare item speak
+        for a popular one, whose own k places are taken.
     p_v: the exponent of a user's count in that user's weight. With 0, all users count alike.
     learn: False weighs each neighbour as if it were the only one.
 
@@ -45,28 +53,27 @@ class LearnedKNN(NeighbourModel):
     k: int = Field(default=500, ge=1, le=5000)  # time grows with k²
     ridge: float = Field(default=100.0, ge=1e-3, le=1e9)
     relative_ridge: float = Field(default=3.0, ge=0, le=1e6)
-    popularity: float = Field(default=-0.1, ge=-4, le=4)
+    popularity: float = Field(default=-0.15, ge=-4, le=4)
+    mirror: float = Field(default=0.3, ge=0, le=100)
     p_v: Exponent = -0.5
     learn: bool = True
 
     exact: ClassVar[bool] = False
     space: ClassVar[Space] = {
-        "ridge": {"low": 30.0, "high": 500.0, "log": True},
+        "ridge": {"low": 40.0, "high": 300.0, "log": True},
         "relative_ridge": {"low": 0.5, "high": 8.0, "log": True},
-        "popularity": [-0.2, -0.15, -0.1, 3.0],
+        "popularity": [-0.2, -0.15, -0.1, 4.0],
     }
 
     def ceilings(self, users: int, items: int) -> dict[str, int]:
         return {"k": items - 1}
 
     def _fit(self, R: sparse.csr_array) -> None:
-        [(B, _)] = self._regress(R, [self])
-        self._adopt(item_products(R, [self._by_popularity(R, B)]))
+        [regressions] = self._regress(R, [self])
+        self._adopt(self._score_with(R, regressions))
 
-    def _regress(
-        self, R: sparse.csr_array, ridges: Sequence[Self]
-    ) -> Iterator[tuple[sparse.csr_array, float]]:
-        """L1 to L3 under each model's ridge: B[j, i] = b_ij, and the CPU seconds of its fit."""
+    def _regress(self, R: sparse.csr_array, ridges: Sequence[Self]) -> Iterator[Regressions]:
+        """L1 to L3 under each model's ridge, from one search and one pass over G."""
         started, n = time.process_time(), R.shape[1]
         k, transposed = bounded(self.k, n), R.T.tocsr()
         w = _relative(np.diff(R.indptr), self.p_v)
@@ -83,15 +90,20 @@ class LearnedKNN(NeighbourModel):
             solutions = np.float32(overlaps.data / diagonals[:, overlaps.indices])
             seconds = np.zeros(len(ridges))
         shared = time.process_time() - started - seconds.sum()
-        for b, solving in zip(solutions, seconds, strict=True):
-            overlaps.data = b
-            yield overlaps.T.tocsr(), shared + solving
+        for values, d, solving in zip(solutions, diagonals, seconds, strict=True):
+            b = sparse.csr_array((values, overlaps.indices, overlaps.indptr), overlaps.shape)
+            yield Regressions(b, d.astype(np.float32), shared + solving)
 
-    def _by_popularity(self, R: sparse.csr_array, B: sparse.csr_array) -> sparse.csr_array:
-        """L4's factor, folded into B."""
+    def _score_with(self, R: sparse.csr_array, regressions: Regressions) -> Products:
+        """L4 as s = R B."""
+        b, d, _ = regressions
+        B = b.T.tocsr()
+        if self.mirror:
+            values = b.data * d[b.indices] * (self.mirror / d).repeat(np.diff(b.indptr))
+            B = B + sparse.csr_array((values, b.indices, b.indptr), b.shape)
         factor = _relative(np.bincount(R.indices, minlength=R.shape[1]), self.popularity)
-        data = B.data * factor.astype(np.float32)[B.indices]
-        return sparse.csr_array((data, B.indices, B.indptr), B.shape)
+        B.data *= factor.astype(np.float32)[B.indices]
+        return item_products(R, [B])
 
     @classmethod
     def _rank_points(
@@ -103,10 +115,13 @@ class LearnedKNN(NeighbourModel):
             for first in range(0, len(ridges), RIDGES_AT_ONCE):
                 batch = [[group[at] for at in same] for same in ridges[first:][:RIDGES_AT_ONCE]]
                 fits = models[group[0]]._regress(R, [models[same[0]] for same in batch])
-                for same, (B, seconds) in zip(batch, fits, strict=True):
+                for same, regressions in zip(batch, fits, strict=True):
                     for at in same:
-                        scorer = item_products(R, [models[at]._by_popularity(R, B)]).scorer()
+                        started = time.process_time()
+                        scorer = models[at]._score_with(R, regressions).scorer()
+                        seconds = regressions.seconds + time.process_time() - started
                         parts.append(([at], scorer.ranks([Mix(0, 0)], targets, depth, seconds)))
+                        del scorer  # before the next is built
         return in_grid_order(parts)
 
 
