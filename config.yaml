@@ -128,6 +128,7 @@ algorithms:
     model: LearnedKNN
     label: LearnedKNN
     extended: true
+    grid: {relative_ridge: [0.5, 1.5], popularity: [-0.2, -0.1, 0]}
   kunn_users:
     model: KUNN
     label: KUNN, user part

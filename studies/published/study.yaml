@@ -3,8 +3,8 @@ notes:
   - Three papers released their splits and compared up to 22 methods on them. None ran KUNN. A22 is
     Anelli et al. (UMAP 2022), A23 Anelli et al. (RecSys 2023), and D21 Ferrari Dacrema et al.
     (TOIS 2021).
-  - Rows marked "authors'" use the papers' parameters. Every other algorithm is tuned here on
-    validation data, with the same number of trials.
+  - Rows marked "authors'" use the papers' parameters, and "untuned" our defaults. Every other
+    algorithm is tuned here on validation data, with the same number of trials.
   - LearnedKNN's recipe came from trials that saw these test sets. Its further design and all its
     settings were chosen on validation data.
   - A model may take 6 GB, which leaves its job room under 8.
@@ -49,6 +49,7 @@ algorithms:
   user_based:
   pop:
   # An empty space leaves the grid's one point.
+  learned_defaults: {model: LearnedKNN, label: "LearnedKNN, untuned", space: {}}
   ease_authors: {model: EASE, label: "EASE, authors'", space: {}, grid: {regularization: 238.5621338}}
   rp3beta_authors: {model: RP3beta, label: "RP3beta, authors'", space: {}}
   item_authors: {model: ItemKNN, label: "item-based, authors'", space: {}}

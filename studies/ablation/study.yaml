@@ -1,0 +1,27 @@
+title: What does each part of LearnedKNN add?
+notes:
+  - Each variant switches one part off or changes k, and has its ridge tuned again.
+  - Epinions was among the data on which the model was designed. MovieLens 100K was not.
+datasets:
+  epinions:
+  movielens_100k: {protocol: {kind: ratio, test_share: 0.2, order: time}}
+algorithms:
+  whole: {model: LearnedKNN, label: LearnedKNN, grid: &ridges {relative_ridge: [0.5, 1.5, 4]}}
+  equal_users: {model: LearnedKNN, label: no weight on users, grid: {<<: *ridges, p_v: 0}}
+  formula:
+    model: LearnedKNN
+    label: no learned weights
+    grid: {learn: false, ridge: [10, 100, 1000], relative_ridge: [0.5, 4]}
+  no_popularity: {model: LearnedKNN, label: no popularity exponent, grid: {<<: *ridges, popularity: 0}}
+  no_mirror: {model: LearnedKNN, label: no mirror, grid: {<<: *ridges, mirror: 0}}
+  k50: {model: LearnedKNN, label: k = 50, grid: {<<: *ridges, k: 50}}
+  k150: {model: LearnedKNN, label: k = 150, grid: {<<: *ridges, k: 150}}
+ours: whole
+measures: [ndcg@10]
+search: {kind: grid, first_split_only: true}
+claims:
+  - {name: users, says: The weight on users helps., over: [equal_users]}
+  - {name: learning, says: Learning the weights helps., over: [formula]}
+  - {name: popularity, says: The popularity exponent helps., over: [no_popularity]}
+  - {name: mirror, says: The mirrored weights help., over: [no_mirror]}
+  - {name: k, says: 500 neighbours beat 50 and 150., over: [k50, k150]}
