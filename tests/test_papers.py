@@ -248,7 +248,7 @@ def test_the_sweep_of_the_exponent_is_on_validation_data(kunn):
     results, splits = kunn
     sweep = show(results, "exponent")["exponent"].data.set_index("p_i")
     chosen = json.dumps(results.chosen.parameters[0])
-    trial = results.grid.query("split == 1 and inner == 1 and parameters == @chosen")
+    trial = results.grid[results.grid.parameters == chosen].query("split == 1 and inner == 1")
     assert sweep["mean"][-0.5] == pytest.approx(trial["hr@10"].item())
     assert sweep.listed_count.is_monotonic_increasing and sweep.listed_count.nunique() > 3
     inner = splits.split(1, inner=1)

@@ -1,6 +1,6 @@
 """Exhibit: how KUNN's accuracy depends on p_i, the exponent of the target item's count.
 
-KUNN fixes p_i at −0.5, which favours rare items. That pays only where targets are rare too.
+KUNN fixes p_i at −0.5, which holds popular items back whether or not that suits the dataset.
 """
 
 from __future__ import annotations

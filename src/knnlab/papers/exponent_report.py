@@ -1,7 +1,6 @@
 """The sweep of p_i as a table and a figure."""
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from knnlab.papers.exponent import KUNN_P_I
 from knnlab.report import names
@@ -48,10 +47,7 @@ def figure(data: Frame, results: Results) -> Figure:
         lists = {"color": COLOURS[3], "marker": "s", "markersize": 4, "label": "top lists"}
         below.plot(block.p_i, block.listed_count, **lists)
         below.axhline(block.target_count.iloc[0], color=COLOURS[0], linestyle="--", label="targets")
-        below.set(yscale="log", xlabel="p_i", ylabel="mean c(i)")
-        below.yaxis.set(
-            major_formatter=FuncFormatter(lambda y, _: f"{y:g}"), minor_formatter=NullFormatter()
-        )
+        below.set(xlabel="p_i", ylabel="mean c(i)", ylim=(0, None))
         for axes in above, below:
             axes.axvline(KUNN_P_I, color="black", linewidth=0.7, linestyle=":")
             axes.grid(axis="y")

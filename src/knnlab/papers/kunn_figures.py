@@ -57,7 +57,10 @@ def explanations(reasons: Frame, title: str) -> Figure:
     examples = reasons.groupby("example")
     models = {"kunn": ("KUNN", COLOURS[4]), "user_based": ("user-based", COLOURS[3])}
     figure = Figure((9.8, 0.6 + 1.6 * len(examples)))
-    panels = figure.subplots(len(examples), 2, sharex=True, squeeze=False) if len(reasons) else []
+    if reasons.empty:
+        figure.suptitle(f"{title}: these models give no explanations")
+        return figure
+    panels = figure.subplots(len(examples), 2, sharex=True, squeeze=False)
     for row, (example, block) in zip(panels, examples, strict=True):
         for axes, (algorithm, (label, colour)) in zip(row, models.items(), strict=True):
             shown = block[block.algorithm == algorithm]

@@ -37,6 +37,7 @@ class Material:
 
     @cached_property
     def data(self) -> Preferences | Labelled:
+        """The whole dataset, before any split."""
         return load(self.prepared_file)
 
     @cached_property

@@ -50,7 +50,8 @@ def reproduced(results: Results, printed_names: PrintedNames, notes: list[str]) 
 
 
 def among_printed(results: Results, printed_names: PrintedNames, notes: list[str]) -> Table:
-    data, rows = [], []
+    data = []
+    rows: list[Row] = []
     for setup in results.study.setups:
         measures, printed = _measures(results, setup), _printed(results, setup)
         entries = [
@@ -98,7 +99,8 @@ def standing(results: Results, printed_names: PrintedNames, ranked: list[str]) -
         figures = printed[printed.measure == measure].set_index("algorithm").printed
         contestants = _contestants(results, setup, printed_names)
         run = pd.Series({a: _mean(results, setup, measure, a) for a in contestants}).dropna()
-        best = f"{figures.idxmax()} {names.short(figures.max(), digits)}" if len(figures) else ""
+        leaders = names.listed(figures.index[figures == figures.max()])
+        best = f"{leaders} {names.short(figures.max(), digits)}" if leaders else ""
         for name in ranked:
             if name not in setup.entrants:
                 continue

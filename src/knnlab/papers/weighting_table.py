@@ -26,7 +26,11 @@ def table(results: Results, answer_from: str | None) -> Table:
             label = f"{results.labels[algorithm]} minus {results.labels[baseline]}"
         cells = {row.group: _cells(row) for _, row in block.iterrows()}
         rows.append([reading, label, *(c for g in groups for c in cells.get(g, ["", ""]))])
-    header = ["reading", "kernel", *(h for g in groups for h in (f"{g}: gain", "won/tied/lost"))]
+    header = [
+        "reading",
+        "kernel",
+        *(h for g in groups for h in (f"gain, {g} data", "won/tied/lost")),
+    ]
 
     where = ""
     if answer_from in groups:
@@ -37,8 +41,9 @@ def table(results: Results, answer_from: str | None) -> Table:
         "Gain: percentage points over the same reading's plain KNN, as the mean over a group's "
         f"datasets. In brackets: the wins and losses with a plain p below {LEVEL}, by Nadeau and "
         "Bengio's test. The answer is yes if the best kernel wins significantly on most datasets, "
-        "and a little if it gains on average and wins more often than it loses, significantly "
-        "too. The best kernel is picked on these same results, which flatters its gain."
+        "and a little if it gains on average and wins more often than it loses, with no more "
+        "significant losses than wins. The best kernel is picked on these same results, which "
+        "flatters its gain."
     )
     title = "Should I weight my neighbours, and with what?"
     return Table(title, data, header, rows, notes, stub=2)
