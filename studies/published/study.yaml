@@ -78,6 +78,7 @@ exhibits:
        ease_authors: EASE}
     reproduces_on: {citeulike: {pop: TopPopular}}
     rank_of: [kunn, learned]
+    unranked: [learned_defaults]
     notes:
       - We infer two slips in A22. Its EASE rows equal the best single fold, and not the mean of
         five. Its Epinions table has precision and recall at 10 exchanged. Both are shown as printed.

@@ -17,6 +17,7 @@ class Options(Section):
     reproduces: dict[str, str] = {}  # our algorithm: the printed one whose parameters it has
     reproduces_on: dict[str, dict[str, str]] = {}  # by set-up, where the printed names differ
     rank_of: list[str] = []  # default: the study's `ours`
+    unranked: list[str] = []  # variants that take no place among those run
     notes: list[str] = []
 
     def printed_names(self, setup: str) -> dict[str, str]:
@@ -35,7 +36,7 @@ def show(results: Results, settings: Settings) -> dict[str, Table]:
     printed_names = {s.name: options.printed_names(s.name) for s in results.study.setups}
     ranked = options.rank_of or [results.ours]
     return {
-        "standing": printed_tables.standing(results, printed_names, ranked),
+        "standing": printed_tables.standing(results, printed_names, ranked, options.unranked),
         "among_printed": printed_tables.among_printed(results, printed_names, options.notes),
         "reproduced": printed_tables.reproduced(results, printed_names, options.notes),
     }

@@ -90,14 +90,16 @@ def among_printed(results: Results, printed_names: PrintedNames, notes: list[str
     return Table(title, frame, list(header), body, [*own, *notes], keys=0, stub=2)
 
 
-def standing(results: Results, printed_names: PrintedNames, ranked: list[str]) -> Table:
+def standing(
+    results: Results, printed_names: PrintedNames, ranked: list[str], unranked: list[str]
+) -> Table:
     data = []
     rows: list[Row] = []
     for setup in results.setups:
         measure, printed = _measures(results, setup)[0], _printed(results, setup)
         digits = _digits(printed)
         figures = printed[printed.measure == measure].set_index("algorithm").printed
-        contestants = _contestants(results, setup, printed_names)
+        contestants = [a for a in _contestants(results, setup, printed_names) if a not in unranked]
         run = pd.Series({a: _mean(results, setup, measure, a) for a in contestants}).dropna()
         leaders = names.listed(figures.index[figures == figures.max()])
         best = f"{leaders} {names.short(figures.max(), digits)}" if leaders else ""
