@@ -64,7 +64,7 @@ def records(study, root, levels, noise=0.01, users=60, too_large=()):
         about = {"dataset": part.dataset, "address": "data.csv", "terms": "own", "fingerprint": "f"}
         steps = {"read": (1234, 50, 9000), "at least 5 each": (users, 40, 700)}
         about["filters"] = [{"step": s} | dict(zip(sizes, steps[s], strict=True)) for s in steps]
-        _json(folder / "dataset.json", about | {"warnings": ["7 rows repeat."]})
+        _json(folder / "dataset.json", about | {"account": [], "warnings": ["7 rows repeat."]})
         for n in splits:
             _json(folder / f"counts{n}.json", [{"dataset": part.name, "split": n} | counts])
         for at, name in enumerate(part.entrants):

@@ -65,9 +65,9 @@ def test_a_claim_on_all_datasets_has_one_verdict_that_names_the_weakest(tmp_path
     ]
 
 
-def test_only_measures_that_select_are_tested_unless_the_claim_names_others(tmp_path):
-    setups = [made_up.setup("shop", "ab", measures=["hr@10", "popularity@10", "coverage@10"])]
-    for asked, tested in (None, ["hr@10"]), (["popularity@10"], ["popularity@10"]), (["map@3"], []):
+def test_a_claim_is_tested_on_its_measures_that_have_a_value_per_user(tmp_path):
+    setups = [made_up.setup("shop", "ab", measures=["hr@10", "mrr@5", "coverage@10"])]
+    for asked, tested in (None, ["hr@10", "mrr@5"]), (["mrr@5"], ["mrr@5"]), (["map@3"], []):
         _, _, tests = judged(tmp_path, claim(["b"], measures=asked), setups=setups)
         assert [test.comparison.measure for test in tests] == tested
     with pytest.raises(InputError, match="coverage@10, which has no value per user"):
@@ -90,7 +90,7 @@ def test_significance_has_each_p_as_corrected_within_its_claim(tmp_path):
     table = comparisons.significance(results, tests).data
     assert [
         *table
-    ] == "dataset measure algorithm baseline users difference low high p p_holm".split()
+    ] == ["dataset", "measure", "algorithm", "baseline", "users", "difference", "low", "high", "p", "p_holm"]
     assert list(table.algorithm + table.baseline) == ["ab", "ac", "ad", "bc", "bd", "cd"] * 2
     is_claimed = (table.algorithm == "a") & (table.baseline != "d")
     claimed = table[is_claimed].sort_values("p")
@@ -155,6 +155,8 @@ def test_printed_figures_are_dropped_for_a_users_data_under_a_built_in_name(tmp_
     printed = tmp_path / "printed.csv"
     printed.write_text(
         "source,dataset,measure,algorithm,printed\np,movielens,hr@10,a,.2\np,coat,hr@10,a,.3\n"
+        "p,shop,hr@10,a,.4\n"
     )
     setups = [made_up.setup("movielens", "a"), made_up.setup("coat", "a", source="coat")]
-    assert list(Results(made_up.study(setups), [], printed=printed).printed.printed) == [0.3]
+    setups.append(made_up.setup("shop", "a"))
+    assert list(Results(made_up.study(setups), [], printed=printed).printed.printed) == [0.3, 0.4]

@@ -8,9 +8,9 @@ import pytest
 from matplotlib.figure import Figure
 from scipy import stats
 
-from knnlab.report import contents, cost, mean_ranks, scores, style, trials, tuning
+from knnlab.report import contents, cost, mean_ranks, methods, scores, style, trials, tuning
 from knnlab.report.files import OVERVIEW, files
-from knnlab.steps import overview
+from knnlab.steps import overview, prepare
 
 LEVELS = {"mine": 0.30, "best": 0.40, "NA": 0.2999, "weak": 0.15}
 HOSTILE = "<b>R&D</b> 100%_$x$"
@@ -69,7 +69,7 @@ def test_the_table_marks_ours_the_best_the_second_significance_and_gain(tmp_path
         ("BEST", ".4000", True, False, "†"),
         ("NA", ".2999", False, False, ""),
         ("WEAK", ".1500", False, False, "*"),
-        ("gain over the best rival", "−25.0%", False, False, "†"),
+        ("gain on best rival", "−25.0%", False, False, "†"),
     ]
     assert not any(cell.bold or cell.underline or cell.mark for *_, cell in block.rows)
 
@@ -98,14 +98,14 @@ def test_generated_data_is_labelled_wherever_it_shows(report):
     results = made_up.results(study, folder.parent / "again", LEVELS)
     stamps = [contents.stamp(results, name) for name in ("leads", "cost_shop", "cost_films")]
     assert stamps == ["Generated data, not observed: Shop."] * 2 + [""]
-    style.save(figure := Figure(), [], stamps[0])
+    style.save(figure := Figure(layout="none"), [], stamps[0])
     assert [text.get_text() for text in figure.texts] == stamps[:1]
 
 
 def test_the_methods_say_what_was_done(report):
     methods = (report[1] / "methods.md").read_text()
     for said in [
-        "1,234 users, 50 items and 9,000 preferences as read, and 60 users",
+        "1,234 users, 50 items and 9,000 user–item pairs as read, and 60 users",
         "at least 5 each",
         "(2 splits)",
         "HR@10",
@@ -118,6 +118,20 @@ def test_the_methods_say_what_was_done(report):
         assert said in methods
     table = (report[1] / "table.md").read_text()
     assert "On Films, parameters were chosen on the first split only" in table
+
+
+def test_the_methods_give_the_threshold_that_the_data_was_prepared_with(tmp_path):
+    results = made_up.results(made_up.study([made_up.setup("shop", "a")]), tmp_path, {"a": 1})
+    rows = [f"u{user},i{item},{1 + (user + item) % 5}" for user in range(9) for item in range(9)]
+    (tmp_path / "shop.csv").write_text("\n".join(["user,item,rating", *rows]))
+    prepare.run(
+        prepared=tmp_path / "prepared.npz",
+        names=tmp_path / "names.json",
+        record=tmp_path / "records/shop/dataset.json",
+        dataset="shop",
+        settings={"kind": "ratings", "path": str(tmp_path / "shop.csv"), "like_from": 3.5},
+    )
+    assert "A preference is a pair rated 3.5 or more." in methods.paragraph(results, "1", {})
 
 
 def test_the_search_is_accounted_for(report):
@@ -148,7 +162,7 @@ def test_the_best_score_never_falls_and_inner_splits_are_averaged_first(tmp_path
         ],
         columns=["dataset", "algorithm", "split", "inner", "trial", "parameters", "hr@10"],
     )
-    np.testing.assert_allclose(trials.progress(results).best, [0.3, 0.3, 0.4])
+    np.testing.assert_allclose(trials.progress(trials.scored(results)).best, [0.3, 0.3, 0.4])
 
 
 @pytest.mark.parametrize(

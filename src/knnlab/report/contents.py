@@ -51,7 +51,8 @@ def items(results: Results, claimed: list[Lead]) -> Iterator[Item]:
         yield Item("Analysis", "groups", groups.figure(results, grouped))
 
     if "budget.csv" in made:
-        progress, effects = trials.progress(results), trials.effects(results)
+        scored = trials.scored(results)
+        progress, effects = trials.progress(scored), trials.effects(scored)
         yield Item("Tuning", "budget", tuning.budget(results))
         yield Item("", "search_progress", progress)
         yield Item("Tuning", "search_progress", trials.progress_figure(results, progress))

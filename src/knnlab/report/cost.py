@@ -29,7 +29,10 @@ def training_times(results: Results) -> Table:
         if name in set(data.algorithm)
     ]
     header = ["algorithm", *(results.dataset_labels[name] for name in datasets)]
-    note = "The median over the splits, at the chosen parameters. Times differ from run to run."
+    note = (
+        "The median over the splits, at the chosen parameters, without the time for scoring. "
+        "Times differ from run to run."
+    )
     return Table("CPU seconds for one fit", data, header, rows, [note])
 
 
@@ -65,17 +68,18 @@ def figure(results: Results, setup: Setup, costs: Frame) -> Figure:
     axes.scatter(x, y, np.where(is_ours, 80, 45), faces, edgecolors=colours, lw=1.3, zorder=3)
 
     pad = 0.09 * ((y + std).max() - (y - std).min()) or 0.01
-    axes.set(xscale="log", xlim=(x.min() / 2.5, x.max() * 4))
+    margin = max(1.5, (x.max() / x.min()) ** 0.1)
+    axes.set(xscale="log", xlim=(x.min() / margin, x.max() * margin**1.5))
     axes.set_ylim((y - std).min() - pad, (y + std).max() + pad)
     axes.set_xlabel("CPU seconds for one fit", size=9)
     axes.set_ylabel(results.measure_labels[rows.measure.iloc[0]], size=9)
     steps = (1,) if x.max() > 30 * x.min() else (1, 2, 5)
     axes.xaxis.set(major_locator=LogLocator(subs=steps), minor_locator=NullLocator())
     axes.xaxis.set_major_formatter(panels.PLAIN)
-    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=panels.ROUND))
     axes.grid(color="#F0F0F0")
-    looks = [{"color": RED, "weight": "bold"} if ours else {"color": INK} for ours in is_ours]
-    label_points(axes, np.c_[x, y], [results.labels[name] for name in rows.algorithm], looks)
+    inks = [RED if ours else INK for ours in is_ours]
+    label_points(axes, np.c_[x, y], [results.labels[name] for name in rows.algorithm], inks)
     if explains.any():
         dots = [(BLUE, BLUE), ("white", GREY)]
         axes.legend(

@@ -32,7 +32,13 @@ def filters(results: Results) -> Table:
         [results.dataset_labels[dataset], step, *map(_whole, counts)]
         for dataset, step, *counts in data.itertuples(index=False)
     ]
-    return Table("The data, before and after each filter", data, list(data.columns), rows)
+    accounts = {
+        about["dataset"]: f"{results.dataset_labels[name]}: {'; '.join(about['account'])}."
+        for name, about in results.about.items()
+        if about["account"]
+    }
+    title = "The data, before and after each filter"
+    return Table(title, data, list(data.columns), rows, list(accounts.values()))
 
 
 def splits(results: Results) -> Table:

@@ -46,7 +46,8 @@ class Part(NamedTuple):
 
 
 def width(cell: Cell, type: Type) -> float:
-    ems = sum(EM.get(char, WIDEST) for char in cell.text.replace(" ± ", " ±") + cell.mark)
+    text = re.sub(r"[_^]", "", cell.text) if cell.tex else cell.text.replace(" ± ", " ±")
+    ems = sum(EM.get(char, WIDEST) for char in text + cell.mark)
     return ems * type.size * type.stretch * (BOLD if cell.bold or cell.italic else 1)
 
 
@@ -61,7 +62,7 @@ def fit(table: Table) -> list[Part]:
     for type in TYPES:
         if whole := _share(columns, *_needs(table, blocks, type), type, table.width):
             return [whole]
-    repeated = min(table.stub or table.keys, len(columns) - 1)
+    repeated = min(table.repeated, len(columns) - 1)
     stub, rest, type = columns[:repeated], columns[repeated:], TYPES[1]
     least, most = _needs(table, blocks, type)
     for number in count(2):

@@ -1,7 +1,5 @@
 """Writing each point's name beside it, clear of the other points and names."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -13,9 +11,7 @@ DISTANCES = (7, 14, 24, 36, 50, 66, 84, 104)
 ANGLES = np.radians([0, 180, 30, -30, 150, -150, 90, -90, 60, -60, 120, -120])
 
 
-def label_points(
-    axes: Axes, points: np.ndarray, texts: list[str], looks: list[dict[str, Any]]
-) -> None:
+def label_points(axes: Axes, points: np.ndarray, texts: list[str], colours: list[str]) -> None:
     """Each name takes the nearest free place, the most crowded points choosing first."""
     scale = 72 / axes.figure.dpi
     centres, frame = axes.transData.transform(points) * scale, axes.bbox.extents * scale
@@ -24,7 +20,7 @@ def label_points(
     directions = np.tile(np.c_[np.cos(ANGLES), np.sin(ANGLES)], (len(DISTANCES), 1))
     crowding = (np.linalg.norm(centres[:, None] - centres, axis=2) < 40).sum(axis=1)
     for at in np.argsort(-crowding, kind="stable"):
-        width = 72 * panels.inches([texts[at]], SIZE) * (1.15 if "weight" in looks[at] else 1)
+        width = 72 * panels.inches([texts[at]], SIZE)
         half = np.array([width + 2, HEIGHT]) / 2
         anchors = centres[at] + distances[:, None] * directions
         middles = anchors + half * np.c_[np.sign(directions[:, 0].round(6)), directions[:, 1]]
@@ -40,7 +36,7 @@ def label_points(
             ha="center",
             va="center",
             size=SIZE,
-            **looks[at],
+            color=colours[at],
         )
         if distances[best] > DISTANCES[0]:
             ends = axes.transData.inverted().transform([centres[at] / scale, anchors[best] / scale])

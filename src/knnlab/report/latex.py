@@ -3,7 +3,7 @@
 import re
 
 from knnlab.report import escape, fitting
-from knnlab.report.fitting import LONG_WORD, Part
+from knnlab.report.fitting import Part, Type
 from knnlab.report.table import Block, Cell, Table
 from knnlab.report.templating import render
 
@@ -24,7 +24,7 @@ def latex(table: Table) -> str:
 
 def _blocks(table: Table, part: Part, is_first: bool) -> list[dict[str, object]]:
     """The blocks that have something in this part's columns."""
-    first_own = list(part.widths)[min(table.stub or table.keys, len(part.widths) - 1)]
+    first_own = list(part.widths)[min(table.repeated, len(part.widths) - 1)]
     blocks: list[Block] = [b for b in table.blocks() if is_first or len(b.header) > first_own]
     return [
         {"header": _row(block.header, part, "b"), "rows": [_row(r, part, "t") for r in block.rows]}
@@ -36,23 +36,31 @@ def _row(row: list[Cell], part: Part, anchor: str) -> list[str]:
     texts = []
     for at, room in part.widths.items():
         cell = row[at] if at < len(row) else Cell("")
-        text = _text(cell)
-        if fitting.width(cell, part.type) > room + 1e-6:
+        if fitting.width(cell, part.type) <= room + 1e-6:
+            text = _styled(cell, escape.latex(cell.text))
+        else:
+            text = _styled(cell, _breakable(cell, part.type, room))
             text = rf"\parbox[{anchor}]{{{room:.1f}pt}}{{\raggedright\strut {text}\strut}}"
         texts.append(text)
     return texts
 
 
-def _text(cell: Cell) -> str:
-    pieces = re.split(rf"(?<=\S{{{LONG_WORD}}})(?=\S)", " ".join(cell.text.split()))
-    text = cell.tex or r"\allowbreak{}".join(map(_escaped, pieces))
-    for command, is_on in ("underline", cell.underline), ("textit", cell.italic):
-        if is_on:
-            text = rf"\{command}{{{text}}}"
+def _breakable(cell: Cell, type: Type, room: float) -> str:
+    """The text, with leave to break anywhere in a word that is wider than its column."""
+
+    def word(found: re.Match[str]) -> str:
+        is_wide = fitting.width(cell._replace(text=found[0], mark=""), type) > room + 1e-6
+        return (r"\allowbreak{}" if is_wide else "").join(map(escape.latex, found[0]))
+
+    return re.sub(r"[^\s-]+-?", word, " ".join(cell.text.split()))
+
+
+def _styled(cell: Cell, escaped: str) -> str:
+    text = cell.tex or escaped.replace(r" $\pm$ ", r"\,$\pm$\,")
+    if cell.underline:
+        text = rf"\underline{{\smash{{{text}}}}}"
+    if cell.italic:
+        text = rf"\textit{{{text}}}"
     if cell.bold:
         text = rf"\textbf{{{text}}}"
     return rf"{text}\textsuperscript{{{escape.latex(cell.mark)}}}" if cell.mark else text
-
-
-def _escaped(text: str) -> str:
-    return escape.latex(text).replace(r" $\pm$ ", r"\,$\pm$\,")

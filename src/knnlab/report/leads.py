@@ -82,7 +82,6 @@ def figure(results: Results, shown: list[Panel]) -> Figure:
             axes.hlines(y, lows, highs, colours, lw=1.5)
             axes.scatter(means, y, 16, colours, zorder=3)
             axes.set(xlim=panel.limits, ylim=(len(rivals) - 0.4, -0.6), yticks=[])
-            axes.locator_params("x", nbins=3)
             axes.spines["left"].set_visible(False)
             if at == 0:
                 axes.set_yticks(range(len(rivals)), labels)

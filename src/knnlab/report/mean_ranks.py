@@ -113,12 +113,12 @@ def _notes(results: Results) -> list[str]:
 def figure(results: Results, ranked: list[Ranking]) -> Figure:
     if not ranked:
         return panels.empty(TITLE, "No two algorithms ran on every dataset.")
-    side = panels.inches(f"{label}  00.00" for label in results.labels.values()) * 1.12 + 0.3
+    side = panels.inches(f"{label}  00.00" for label in results.labels.values()) + 0.3
     heights = [0.06 * len(cliques(r)) + panels.LINE * ceil(len(r.ranks) / 2) + 0.2 for r in ranked]
     whole = panels.blank(
         2 * side + 3.8, panels.TITLE + sum(heights) + 0.65 * len(ranked) + FOOT, TITLE, CAPTION
     )
-    top = panels.TITLE
+    top = panels.TITLE + 0.1
     for ranking, height in zip(ranked, heights, strict=True):
         text = (
             f"{ranking.group}: {ranking.datasets} datasets, Friedman's p "
@@ -168,5 +168,4 @@ def _diagram(axes: Axes, height: float, results: Results, ranking: Ranking) -> N
             va="center",
             size=panels.SMALL,
             color=RED if is_ours else INK,
-            weight="bold" if is_ours else "normal",
         )

@@ -1,5 +1,6 @@
 """A methods paragraph, written from the study's description and records."""
 
+import re
 from collections.abc import Callable, Mapping
 
 from knnlab.evaluate import protocols, search
@@ -9,6 +10,7 @@ from knnlab.report.results import Results
 from knnlab.study.description import Setup
 
 SIZES = ("users", "items", "preferences", "rows", "features", "classes")
+THRESHOLD = re.compile(r"preferences \((rated .*?): ")  # in a dataset's account
 
 
 def paragraph(results: Results, knnlab: str, versions: Mapping[str, str]) -> str:
@@ -52,14 +54,16 @@ def _data(results: Results) -> list[str]:
     for dataset in dict.fromkeys(setup.dataset for setup in results.setups):
         setups = [setup for setup in results.setups if setup.dataset == dataset]
         subject = names.listed(results.dataset_labels[setup.name] for setup in setups)
-        if setups[0].generated:
-            sentences.append(f"The data of {subject} is generated, not observed.")
-        if steps := results.about[setups[0].name]["filters"]:
-            text = f"The data of {subject} has {_size(steps[0])}"
+        origin = "is generated, not observed, and has" if setups[0].generated else "has"
+        about = results.about[setups[0].name]
+        if steps := about["filters"]:
+            text = f"The data of {subject} {origin} {_size(steps[0]).replace('preferences', 'user–item pairs')}"
             if len(steps) > 1:
                 done = "; ".join(step["step"] for step in steps[1:])
                 text += f" as read, and {_size(steps[-1])} after filtering ({done})"
             sentences.append(f"{text}.")
+        if rule := THRESHOLD.search(" ".join(about["account"])):
+            sentences.append(f"A preference is a pair {rule[1]}.")
     return sentences
 
 
@@ -72,9 +76,11 @@ def _measures(results: Results, setup: Setup) -> str:
 
 
 def _selection(results: Results, setup: Setup) -> str:
-    first, *others = labels = [measure.label for measure in results.selectors(setup)]
-    if not others:
+    reported = [measure.label for measure in results.measures(setup)]
+    first, *others = [measure.label for measure in results.selectors(setup)]
+    labels = [first, *(label for label in others if label in reported)]
+    if len(labels) == 1:
         return f"The choice is by {first}."
     text = f"The choice is made separately for each of {names.listed(labels)}"
-    has_more = any(measure.label not in labels for measure in results.measures(setup))
+    has_more = not set(reported) <= set(labels)
     return f"{text}, and by {first} for the other measures." if has_more else f"{text}."

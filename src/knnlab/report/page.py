@@ -13,6 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from knnlab.report import contents, datasets, leads, names, scores
 from knnlab.report.claims import Finding
 from knnlab.report.contents import Item
+from knnlab.report.files import FIGURE
 from knnlab.report.results import Results
 from knnlab.report.table import Table
 from knnlab.report.templating import render
@@ -68,7 +69,7 @@ class Page(NamedTuple):
         if isinstance(item.content, Table) and item.content.rows:
             if item.name == "table":
                 links.append("table_column.tex")
-            return {"table": item.content, "links": [f for f in links if f[-3:] not in "pdf png"]}
+            return {"table": item.content, "links": [f for f in links if not f.endswith(FIGURE)]}
         if isinstance(item.content, Figure) and f"{item.name}.png" in links:
             return {
                 "png": base64.b64encode(self.files[f"{item.name}.png"].read_bytes()).decode(),

@@ -15,7 +15,8 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 from knnlab.report.style import BY_HAND, FOOT, GREY
 
 SMALL, LINE = 8, 0.17  # the size of labels, and the inches that a line of them takes
-TITLE = 0.4
+TITLE = 0.35
+ROUND = [1, 2, 5, 10]
 PLAIN = FuncFormatter(lambda value, _: f"{value:g}".replace("-", "−"))
 
 
@@ -28,9 +29,10 @@ def inches(texts: Iterable[str], size: float = SMALL) -> float:
 
 def blank(width: float, height: float, title: str, caption: str) -> Figure:
     with mpl.rc_context(BY_HAND):
-        figure = Figure((max(width, inches([title], 10.5) * 1.17 + 0.3), height), label=caption)
+        figure = Figure((max(width, inches([title], 11.5) + 0.3), height), label=caption)
     x, y = 0.12 / figure.get_figwidth(), 1 - 0.12 / height
-    figure.text(x, y, title, size=10.5, weight="bold", va="top")
+    # Nothing is bold, because embedding a second font doubles the time that a PDF takes.
+    figure.text(x, y, title, size=11.5, va="top")
     return figure
 
 
@@ -49,14 +51,18 @@ def place(figure: Figure, left: float, top: float, width: float, height: float) 
     axes.tick_params(labelsize=SMALL, length=2.5, color=GREY)
     axes.spines[:].set_color(GREY)
     for axis in axes.xaxis, axes.yaxis:
-        axis.set(major_locator=MaxNLocator(4), major_formatter=PLAIN, minor_locator=NullLocator())
+        axis.set(
+            major_locator=MaxNLocator(4, steps=ROUND),
+            major_formatter=PLAIN,
+            minor_locator=NullLocator(),
+        )
         axis.label.set_size(SMALL)
     return axes
 
 
 def name(axes: Axes, title: str) -> None:
     # An explicit height spares matplotlib from measuring the whole panel at every draw.
-    letters = int(axes.get_position().width * axes.figure.bbox.width / axes.figure.dpi * 16) + 3
+    letters = int(16 * axes.bbox.width / axes.figure.dpi) + 1
     axes.set_title(fill(title, letters), loc="left", size=8.5, y=1, pad=4)
 
 

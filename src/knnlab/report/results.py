@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from knnlab.data.catalogue import SOURCES
 from knnlab.errors import InputError
 from knnlab.evaluate.measures import Measure, parse
 from knnlab.evaluate.significance import paired
@@ -61,6 +62,7 @@ class Results:
         self._records = {folder.name: folder for folder in records}
         self._exhibits = {folder.name: folder for folder in exhibits}
         self._printed = printed
+        self._parse = cache(partial(parse, task=study.task))
         self._observations: dict[str, dict[tuple[str, str], np.ndarray]] = {}
 
     def setup(self, name: str) -> Setup | None:
@@ -71,10 +73,10 @@ class Results:
         return self._exhibits[f"{setup if isinstance(setup, str) else setup.name}.{name}"]
 
     def measures(self, setup: Setup) -> list[Measure]:
-        return [parse(name, self.study.task) for name in setup.measures]
+        return [self._parse(name) for name in setup.measures]
 
     def selectors(self, setup: Setup) -> list[Measure]:
-        return [parse(name, self.study.task) for name in setup.select_by]
+        return [self._parse(name) for name in setup.select_by]
 
     def tested(self, setup: Setup) -> list[str]:
         """The measures on which algorithms are compared."""
@@ -96,7 +98,7 @@ class Results:
 
     def label_of(self, measure: str) -> str:
         """The label of a measure in the records, which the study itself may not name."""
-        return self.measure_labels.get(measure) or parse(measure, self.study.task).label
+        return self.measure_labels.get(measure) or self._parse(measure).label
 
     def entered(self, setup: Setup) -> list[str]:
         return [name for name in self.labels if name in setup.entrants]
@@ -164,7 +166,8 @@ class Results:
         rows = read_csv(self._printed)
         if missing := [name for name in PRINTED[:-1] if name not in rows]:
             raise InputError(f"{self._printed} lacks the columns {', '.join(missing)}.")
-        own = [setup.name for setup in self.study.setups if setup.source is None]
+        # A user's own data under a built-in name is not the data that the paper had.
+        own = [s.name for s in self.study.setups if s.dataset in SOURCES and s.source != s.dataset]
         return rows[~rows.dataset.isin(own)].reindex(columns=PRINTED).reset_index(drop=True)
 
     @cached_property

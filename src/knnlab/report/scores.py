@@ -50,7 +50,7 @@ def table(results: Results, spread: bool = True) -> Table:
         results,
         lambda setup: [measure.name for measure in results.measures(setup)],
         partial(_column, results, spread=spread),
-        labels | {GAIN: "gain over the best rival"},
+        labels | {GAIN: "gain on best rival"},
     )
     return Table(
         "Every algorithm on every measure", results.means, header, rows, _notes(results, spread)
@@ -108,8 +108,8 @@ def _notes(results: Results, spread: bool) -> list[str]:
     if len(results.labels) > 1:
         ours = results.labels[results.ours]
         notes[0] += (
-            f" Bold: the best. Underlined: the runner-up. {AHEAD} {ours} is significantly ahead, "
-            f"{BEHIND} significantly behind (plain p below {LEVEL}). The gain is that of {ours}, "
+            f" Bold: the best. Underlined: the runner-up. {AHEAD} marks a rival that {ours} "
+            f"significantly leads, and {BEHIND} one that it trails (plain p below {LEVEL}). The gain is that of {ours}, "
             f"as a share of its best rival's mean. {TESTS[results.study.task]}"
         )
         notes += stand_in(results)

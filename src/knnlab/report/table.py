@@ -45,6 +45,10 @@ class Table:
     stub: int = 0  # leading columns that each part of a table too wide for LaTeX repeats; 0: keys
     width: int = PAGE
 
+    @property
+    def repeated(self) -> int:
+        return self.stub or self.keys or 1
+
     def blocks(self) -> list[Block]:
         """The rows under each header, as cells, padded to the header's length."""
         blocks = [Block(_cells(self.header), [])]

@@ -1,57 +1,65 @@
 """The search's trials: how the best score grew, and how much each parameter matters."""
 
 import json
-from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, PercentFormatter
 
 from knnlab.report import panels, style, tuning
-from knnlab.report.results import Frame, Results
+from knnlab.report.results import RUN, Frame, Results
 
 KEYS = ["dataset", "algorithm", "measure"]
 NOTHING = "No algorithm had anything to choose."
 FEW = 8  # values of a parameter that are shown one by one
 
 
-def _searches(results: Results) -> Iterator[tuple[tuple[str, str, str], Frame]]:
-    """Each search's split, trial, parameters and score, on its set-up's first `select_by`."""
-    first = {setup.name: results.selectors(setup)[0].name for setup in results.setups}
-    for (dataset, algorithm), block in results.grid.groupby(KEYS[:2], sort=False):
-        scores = block.groupby(["split", "trial", "parameters"])[first[dataset]].mean()
-        yield (dataset, algorithm, first[dataset]), scores.rename("score").reset_index()
+def scored(results: Results) -> Frame:
+    """Each trial's mean over the inner splits, on its set-up's first `select_by`."""
+    keys, parts = [*RUN, "trial", "parameters"], []
+    for setup in results.setups:
+        rows, measure = (
+            results.grid[results.grid.dataset == setup.name],
+            results.selectors(setup)[0],
+        )
+        if len(rows):
+            means = rows.groupby(keys, sort=False)[measure.name].mean()
+            parts.append(means.reset_index(name="score").assign(measure=measure.name))
+    if not parts:
+        return Frame(columns=[*keys, "score", "measure"]).astype({"score": float})
+    return pd.concat(parts, ignore_index=True)
 
 
-def progress(results: Results) -> Frame:
+def progress(trials: Frame) -> Frame:
     """The best inner score after so many trials, averaged over the splits."""
-    rows = []
-    for key, trials in _searches(results):
-        scores = trials.pivot(index="trial", columns="split", values="score")
-        best = scores.cummax().ffill().mean(axis=1)
-        rows += [(*key, number, score) for number, score in enumerate(best, 1)]
-    return Frame(rows, columns=[*KEYS, "trial", "best"])
+    splits = trials.sort_values("trial", kind="stable").groupby(RUN)
+    running = trials.assign(trial=splits.cumcount() + 1, best=splits.score.cummax())
+    return running.groupby([*KEYS, "trial"], sort=False).best.mean().reset_index()
 
 
-def effects(results: Results) -> Frame:
+def effects(trials: Frame) -> Frame:
     """The best inner score with a parameter held at a value, and its share of the split's best."""
-    rows = []
-    for key, trials in _searches(results):
-        points = {text: json.loads(text) for text in trials.parameters.unique()}
-        top = trials.groupby("split").score.max()
-        for name in dict.fromkeys(name for point in points.values() for name in point):
-            values = {t: tuning.text(point[name]) for t, point in points.items() if name in point}
-            if len(set(values.values())) < 2:
-                continue
-            scores = trials.score.groupby([trials.parameters.map(values), trials.split], sort=False)
-            best, sizes = scores.max().unstack(), scores.size().unstack().sum(axis=1)
-            shares = (1 - (top - best) / top.abs()).mean(axis=1)
-            rows += [
-                (*key, name, value, mean, shares[value], int(sizes[value]))
-                for value, mean in sorted(best.mean(axis=1).items(), key=lambda x: _order(x[0]))
-            ]
-    return Frame(rows, columns=[*KEYS, "parameter", "value", "best", "share", "trials"])
+    held = [
+        (point, name, tuning.text(value))
+        for point in trials.parameters.unique()
+        for name, value in json.loads(point).items()
+    ]
+    values = Frame(held, columns=["parameters", "parameter", "value"])
+    top = trials.groupby(RUN).score.transform("max")
+    rows = trials.assign(share=1 - (top - trials.score) / top.abs()).merge(values)
+    keys = [*KEYS, "parameter", "value"]
+    splits = rows.groupby([*keys, "split"], sort=False).agg(
+        best=("score", "max"), share=("share", "max"), trials=("score", "size")
+    )
+    data = splits.groupby(keys, sort=False).agg({"best": "mean", "share": "mean", "trials": "sum"})
+    data = data.reset_index()
+    curves = data.groupby(keys[:-1], sort=False)
+    order = {value: at for at, value in enumerate(sorted(data.value.unique(), key=_order))}
+    data = data.assign(curve=curves.ngroup(), place=data.value.map(order))
+    varied = data[curves.value.transform("size") > 1]
+    return varied.sort_values(["curve", "place"]).drop(columns=["curve", "place"])
 
 
 def _order(value: str) -> tuple[float, str]:
