@@ -58,7 +58,7 @@ def figure(results: Results, setup: Setup, costs: Frame) -> Figure:
     x, y = rows.fit_seconds.clip(lower=INSTANT).to_numpy(float), rows["mean"].to_numpy(float)
     std, explains = rows["std"].fillna(0).to_numpy(float), rows.explains.to_numpy(bool)
     is_ours = (rows.algorithm == results.study.ours).to_numpy()
-    colours = np.where(is_ours, RED, np.where(explains, BLUE, GREY))
+    colours = np.where(is_ours, RED, np.where(explains, BLUE, GREY)).tolist()
 
     order = np.lexsort((-y, x))
     front = order[y[order] >= np.maximum.accumulate(y[order])]

@@ -60,7 +60,8 @@ def fit(table: Table) -> list[Part]:
     blocks = table.blocks()
     columns = list(range(max(len(block.header) for block in blocks)))
     for type in TYPES:
-        if whole := _share(columns, *_needs(table, blocks, type), type, table.width):
+        least, most = _needs(table, blocks, type)
+        if whole := _share(columns, least, most, type, table.width):
             return [whole]
     repeated = min(table.repeated, len(columns) - 1)
     stub, rest, type = columns[:repeated], columns[repeated:], TYPES[1]

@@ -14,7 +14,7 @@ ANGLES = np.radians([0, 180, 30, -30, 150, -150, 90, -90, 60, -60, 120, -120])
 def label_points(axes: Axes, points: np.ndarray, texts: list[str], colours: list[str]) -> None:
     """Each name takes the nearest free place, the most crowded points choosing first."""
     scale = 72 / axes.figure.dpi
-    centres, frame = axes.transData.transform(points) * scale, axes.bbox.extents * scale
+    centres, frame = axes.transData.transform(points) * scale, np.array(axes.bbox.extents) * scale
     taken = np.c_[centres - DOT, centres + DOT]
     distances = np.repeat(DISTANCES, len(ANGLES))
     directions = np.tile(np.c_[np.cos(ANGLES), np.sin(ANGLES)], (len(DISTANCES), 1))

@@ -57,7 +57,8 @@ def _data(results: Results) -> list[str]:
         origin = "is generated, not observed, and has" if setups[0].generated else "has"
         about = results.about[setups[0].name]
         if steps := about["filters"]:
-            text = f"The data of {subject} {origin} {_size(steps[0]).replace('preferences', 'user–item pairs')}"
+            as_read = _size(steps[0]).replace("preferences", "user–item pairs")
+            text = f"The data of {subject} {origin} {as_read}"
             if len(steps) > 1:
                 done = "; ".join(step["step"] for step in steps[1:])
                 text += f" as read, and {_size(steps[-1])} after filtering ({done})"

@@ -86,7 +86,8 @@ def _by_claim(findings: Iterable[Finding]) -> list[dict[str, object]]:
     claims: list[dict[str, object]] = []
     order = [*TONES, ""]
     for (_, says), group in groupby(findings, lambda found: (found.claim, found.says)):
-        own, verdicts = list(group), {}
+        own = list(group)
+        verdicts: dict[tuple[str, str], list[str]] = {}
         for found in sorted(
             own, key=lambda f: order.index(f.verdict if f.verdict in TONES else "")
         ):
@@ -105,7 +106,7 @@ def _drawn(results: Results, panel: leads.Panel) -> dict[str, object]:
     def at(value: float) -> str:
         return f"{100 * (value - low) / (high - low):.1f}%"
 
-    ticks = MaxNLocator(3, steps=[1, 2, 5, 10]).tick_values(low, high).round(10)
+    ticks = [round(x, 10) for x in MaxNLocator(3, steps=[1, 2, 5, 10]).tick_values(low, high)]
     rows = [
         {
             "rival": results.labels[test.baseline],

@@ -56,7 +56,7 @@ def place(figure: Figure, left: float, top: float, width: float, height: float) 
             major_formatter=PLAIN,
             minor_locator=NullLocator(),
         )
-        axis.label.set_size(SMALL)
+        axis.label.set_fontsize(SMALL)
     return axes
 
 

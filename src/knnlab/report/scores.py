@@ -109,7 +109,8 @@ def _notes(results: Results, spread: bool) -> list[str]:
         ours = results.labels[results.ours]
         notes[0] += (
             f" Bold: the best. Underlined: the runner-up. {AHEAD} marks a rival that {ours} "
-            f"significantly leads, and {BEHIND} one that it trails (plain p below {LEVEL}). The gain is that of {ours}, "
+            f"significantly leads, and {BEHIND} one that it trails (plain p below {LEVEL}). "
+            f"The gain is that of {ours}, "
             f"as a share of its best rival's mean. {TESTS[results.study.task]}"
         )
         notes += stand_in(results)
