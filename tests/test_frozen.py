@@ -47,11 +47,10 @@ def test_commands_keep_their_flags(command):
 
 
 def assert_same_results(run, released, names):
-    """The same files, columns and rows, and the same figures but for the two corrections."""
+    """The same files and columns, every result, and the same figures but for the two corrections."""
     assert [name for name in names if not (run / name).is_file()] == []
     for name in (name for name in names if name.endswith(".csv")):
-        now, then = pd.read_csv(run / name), pd.read_csv(released / name)
-        assert (list(now), len(now)) == (list(then), len(then)), name
+        assert list(pd.read_csv(run / name)) == list(pd.read_csv(released / name)), name
     outcome = compare(run, released)
     assert (outcome.differences, outcome.not_run) == ([], [])
     assert outcome.near_ties or outcome.not_compared.keys() <= {FAMILIES, LEAK}
@@ -69,6 +68,7 @@ def upgraded(tmp_path_factory):
 def test_a_folder_of_the_release_says_how_to_upgrade_and_then_has_every_target(upgraded):
     assert "knnlab upgrade" in upgraded.refusal and "Traceback" not in upgraded.refusal
     assert set(re.findall(r"^\w+", upgraded.run("snakemake --list-target-rules"), re.M)) >= TARGETS
+    assert {"report/kunn", "report/kwknn"} <= upgraded.would_run("--config only=coat,wine,pop,svm")
 
 
 def test_the_demo_gives_the_released_tables(upgraded):
@@ -76,6 +76,7 @@ def test_the_demo_gives_the_released_tables(upgraded):
     names = (RELEASED / "demo/files.txt").read_text().split()
     outcome = assert_same_results(upgraded.folder / "results/demo", RELEASED / "demo", names)
     assert outcome.cells > 3000
+    assert [line for line in outcome.new if line.partition(":")[0] in names] == []
 
 
 @pytest.fixture

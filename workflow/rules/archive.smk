@@ -95,5 +95,6 @@ else:
         resources:
             mem_mb=1500,
         shell:
-            "python -m snakemake redraw --snakefile {input:q} --nolock --cores {threads}"
+            # This run already holds the locks, which Snakemake and a hook would take again.
+            "python -m snakemake redraw -s {input:q} --nolock --no-hooks --cores {threads}"
             " 2>&1 | tee {log:q}"

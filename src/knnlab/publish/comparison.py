@@ -141,7 +141,9 @@ class _Comparison:
                 for other in self._behind(name)
             )
             is_waived = "verdict" in row and key in run.tables.get(table, {})
-            if not is_due or not has_run or is_waived:
+            # Worked examples are chosen by several algorithms together.
+            lacks_partner = "example" in row and not study.have_same_scope
+            if not is_due or not has_run or is_waived or lacks_partner:
                 left_out.append(key)
             elif "split" not in row and "mean" not in row and study.other_choice(row):
                 self.outcome.not_compared["trials that only one of the searches made"] += len(row)
