@@ -649,3 +649,10 @@ def test_paired_tests():
     assert (corrected.high - corrected.low) / (plain.high - plain.low) == pytest.approx(6**0.5)
     assert paired(np.zeros(5)).p == 1
     assert holm(np.array([0.04, 0.01, 0.03, 0.5])) == pytest.approx([0.09, 0.04, 0.09, 0.5])
+
+
+def test_holdouts_are_disjoint_and_each_its_own():
+    first, second = (holdout(np.arange(100), np.arange(100), n, 0.2, seed=0) for n in (1, 2))
+    assert sorted([*first.X_train, *first.X_test]) == list(range(100))
+    assert len(first.X_test) == 20
+    assert set(first.X_test) != set(second.X_test)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from knnlab.data import generated
+from knnlab.data.datasets import Examples
 from knnlab.data.preferences import binarise
 from knnlab.errors import InputError
 from knnlab.evaluate import classifiers, models
@@ -56,6 +57,7 @@ def _check_recommender(make: Callable[..., Any], point: dict[str, Any]) -> str:
 
 def _check_classifier(make: Callable[..., Any], point: dict[str, Any]) -> str:
     table = generated.MAKERS["sklearn_wine"]()
+    assert isinstance(table, Examples)
     for number in range(3):
         split = classifiers.with_features(holdout(table.X, table.y, number, 0.5, seed=0), True)
         first, second = (classifiers.predict_points(make, [point], split)[0] for _ in range(2))

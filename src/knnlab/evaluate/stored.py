@@ -1,6 +1,6 @@
 """A batch of splits as two files. The first holds all that a search may see, and no target."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ class RowSplit(NamedTuple):
 
 
 def save_ratings(train: Path, test: Path, splits: Mapping[int, Nested]) -> None:
-    seen, unseen = {}, {}
+    seen, unseen = dict[str, np.ndarray](), dict[str, np.ndarray]()
     for number, nested in splits.items():
         seen |= _packed(f"{number}/0", nested.outer, FOR_TRAINING)
         unseen |= _packed(f"{number}/0", nested.outer, FOR_TESTING)
@@ -52,7 +52,7 @@ class Splits:
     def outer(self, number: int) -> Split | Holdout:
         return self.holdout(number) if self.task == "classify" else self.split(number)
 
-    def inner(self, number: int) -> list[Split] | list[Holdout]:
+    def inner(self, number: int) -> Sequence[Split | Holdout]:
         if self.task == "classify":
             rows, folds = self._arrays[f"{number}/train"], self._arrays[f"{number}/folds"]
             return [self._of_rows(rows[folds != n], rows[folds == n]) for n in np.unique(folds)]

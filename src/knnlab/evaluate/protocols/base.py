@@ -55,7 +55,7 @@ class Protocol(Section):
 
 class RatingsProtocol(Protocol):
     task = "recommend"
-    default_measures = ("ndcg@10", "recall@10")
+    default_measures: ClassVar[tuple[str, ...]] = ("ndcg@10", "recall@10")
 
     # Ends the sentence "No user can be tested: the protocol needs …".
     needs: ClassVar[str] = "users with three or more preferences"
