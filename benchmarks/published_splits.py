@@ -1,24 +1,22 @@
-"""The first fold of a published split, from data/ or KNNLAB_DATA."""
+"""The first fold of a published split, found or downloaded as the workflow does."""
 
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from knnlab.data import prepared
-from knnlab.data.origins import origins
 from knnlab.data.settings import RatingsData
 from knnlab.evaluate.splits import Split, apart_from, warm_only
-from knnlab.steps import prepare
+from knnlab.steps import download, prepare
 
 
 def first_fold(source: str) -> Split:
-    settings = RatingsData(source=source)
-    if any(origin.is_remote for origin in origins(settings).values()):
-        sys.exit(f"The files of {source} are missing. Put them in data/, or set KNNLAB_DATA.")
+    dataset = {"dataset": source, "settings": RatingsData(source=source).model_dump()}
     with TemporaryDirectory() as scratch:
-        files = {name: Path(scratch, f"{name}.json") for name in ("names", "record")}
-        saved = Path(scratch, "prepared.npz")
-        prepare.run(prepared=saved, **files, dataset=source, settings=settings.model_dump())
+        files, saved, names, record = (
+            Path(scratch, name) for name in ("files", "prepared.npz", "names.json", "record.json")
+        )
+        download.run(files=files, **dataset)
+        prepare.run(downloads=files, prepared=saved, names=names, record=record, **dataset)
         data = prepared.load(saved)
     train, _, test = data.folds[0]
     return warm_only(train, apart_from(test, train), data.all_candidates)

@@ -47,7 +47,7 @@ def test_commands_keep_their_flags(command):
 
 
 def assert_same_results(run, released, names):
-    """The same files and columns, every result, and the same figures but for the two corrections."""
+    """The same files, columns and results, and the same figures but for the two corrections."""
     assert [name for name in names if not (run / name).is_file()] == []
     for name in (name for name in names if name.endswith(".csv")):
         assert list(pd.read_csv(run / name)) == list(pd.read_csv(released / name)), name

@@ -22,7 +22,7 @@ rule pack:
     input:
         results=packed("results"),
     output:
-        archive=OUT + "/archive.zip",
+        archive="{out}/archive.zip",
     log:
         "{out}/logs/pack.log",
     localrule: True

@@ -36,7 +36,10 @@ STEP = (
     'NUMBA_NUM_THREADS={threads} PYTHONHASHSEED=0 python "$KNNLAB_LAUNCH" {params.job:q} {log:q}'
     " 2>&1 | tee {log:q}"
 )
-OUT = f"{{out,{MAIN}|{DEMO}}}"  # the root of a run that computes
+
+
+wildcard_constraints:
+    out=f"{MAIN}|{DEMO}",  # the root of a run that computes
 
 
 def refusing(function):
@@ -93,6 +96,16 @@ def step(name, settings=lambda wildcards: {}, watch=lambda wildcards: []):
 
     request.recipe = recipe
     return request
+
+
+CAPTIONS = {".csv": ("table", "Tables"), ".png": ("figure", "Figures"), ".html": ("page", "Pages")}
+
+
+def shown(files):
+    """The files, with captions for `snakemake --report`."""
+    for file in files:
+        caption, category = CAPTIONS.get(Path(file).suffix, (None, None))
+        yield report(file, f"../captions/{caption}.rst", category) if caption else file
 
 
 def rerun_broken_seals():

@@ -6,7 +6,7 @@ data = planned("data")
 rule download:
     """Find local copies of a dataset's files or download them, and verify them."""
     output:
-        files=directory(OUT + "/work/data/{data}/downloads"),
+        files=directory("{out}/work/data/{data}/downloads"),
     log:
         "{out}/logs/download/{data}.log",
     localrule: True  # compute nodes often have no network
@@ -26,9 +26,9 @@ rule prepare:
     input:
         downloads=data("downloads"),
     output:
-        prepared=OUT + "/work/data/{data}/prepared.npz",
-        names=OUT + "/work/data/{data}/names.json",
-        record=OUT + "/work/data/{data}/record.json",
+        prepared="{out}/work/data/{data}/prepared.npz",
+        names="{out}/work/data/{data}/names.json",
+        record="{out}/work/data/{data}/record.json",
     log:
         "{out}/logs/prepare/{data}.log",
     conda:

@@ -13,9 +13,9 @@ rule split:
     input:
         prepared=batch("prepared"),
     output:
-        train=OUT + "/work/splits/{batch}/train.npz",
-        test=OUT + "/work/splits/{batch}/test.npz",
-        counts=OUT + "/work/splits/{batch}/counts.json",
+        train="{out}/work/splits/{batch}/train.npz",
+        test="{out}/work/splits/{batch}/test.npz",
+        counts="{out}/work/splits/{batch}/counts.json",
     log:
         "{out}/logs/split/{batch}.log",
     conda:
@@ -34,7 +34,7 @@ rule search:
     input:
         train=fit("train"),
     output:
-        trials=OUT + "/work/fits/{fit}/trials.json",
+        trials="{out}/work/fits/{fit}/trials.json",
     log:
         "{out}/logs/search/{fit}.log",
     conda:
@@ -55,7 +55,7 @@ rule test:
         test=fit("test"),
         trials=fit("trials"),
     output:
-        outcome=OUT + "/work/fits/{fit}/outcome.npz",
+        outcome="{out}/work/fits/{fit}/outcome.npz",
     log:
         "{out}/logs/test/{fit}.log",
     conda:
@@ -79,7 +79,7 @@ rule measure:
         outcomes=records("outcomes"),
         trials=records("trials"),
     output:
-        records=directory(OUT + "/records/{records,[^/]+/[^/.]+}"),
+        records=directory("{out}/records/{records,[^/]+/[^/.]+}"),
     log:
         "{out}/logs/measure/{records}.log",
     conda:
@@ -102,7 +102,7 @@ rule exhibit:
         test=exhibit("test"),
         outcomes=exhibit("outcomes"),
     output:
-        folder=directory(OUT + "/records/{exhibit,[^/]+/[^/.]+[.](?!json)[^/.]+}"),
+        folder=directory("{out}/records/{exhibit,[^/]+/[^/.]+[.](?!json)[^/.]+}"),
     log:
         "{out}/logs/exhibit/{exhibit}.log",
     conda:

@@ -2,20 +2,11 @@
 
 from functools import cache
 
-CAPTIONS = {".csv": ("table", "Tables"), ".png": ("figure", "Figures"), ".html": ("page", "Pages")}
-
-
-def shown(files):
-    """The files, with captions for `snakemake --report`."""
-    for file in files:
-        caption, category = CAPTIONS.get(Path(file).suffix, (None, None))
-        yield report(file, f"../captions/{caption}.rst", category) if caption else file
-
 
 rule describe:
     """The study with every default filled in, to keep with its records."""
     output:
-        description=OUT + "/records/{study,[^/]+}/study.json",
+        description="{out}/records/{study,[^/]+}/study.json",
     log:
         "{out}/logs/describe/{study}.log",
     localrule: True

@@ -17,7 +17,8 @@ def convert(text: str, released: Values) -> tuple[str, bool]:
     """The new text, and whether it still has the old one's comments."""
     written = yaml.safe_load(text)
     wanted = _without_removed(written, released, ())
-    edits = list(_edits(yaml.compose(text), written, wanted, text))
+    root = yaml.compose(text)
+    edits = list(_edits(root, written, wanted, text)) if root else []
     for position, insertion in sorted(edits, key=lambda edit: edit[0], reverse=True):
         text = text[:position] + insertion + text[position:]
     try:

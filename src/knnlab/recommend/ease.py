@@ -32,6 +32,13 @@ class EASE(Recommender):
     space: ClassVar[Space] = {"regularization": {"low": 5.0, "high": 20000.0, "log": True}}
     exact: ClassVar[bool] = False
 
+    def _narrow(self, R: sparse.csr_array) -> None:
+        """Leave out the users and items without preferences. Their weights are all 0."""
+        self._learned: State = {}
+        self._items = np.flatnonzero(R.sum(axis=0))
+        self._X = R[np.flatnonzero(np.diff(R.indptr))][:, self._items]
+        self._by_users = 0 < 2 * self._X.shape[0] <= len(self._items)
+
     def _fit(self, R: sparse.csr_array) -> None:
         self._narrow(R)
         X, n_items = self._X, len(self._items)
@@ -47,13 +54,6 @@ class EASE(Recommender):
             B /= -B.diagonal().copy()
             np.fill_diagonal(B, 0)
             self._learned = {"B": B}
-
-    def _narrow(self, R: sparse.csr_array) -> None:
-        """Leave out the users and items without preferences. Their weights are all 0."""
-        self._learned: State = {}
-        self._items = np.flatnonzero(R.sum(axis=0))
-        self._X = R[np.flatnonzero(np.diff(R.indptr))][:, self._items]
-        self._by_users = 0 < 2 * self._X.shape[0] <= len(self._items)
 
     def _scores(self, users: np.ndarray) -> np.ndarray:
         return self._scores_new(self.R_[users])

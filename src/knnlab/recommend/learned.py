@@ -87,7 +87,7 @@ class LearnedKNN(NeighbourModel):
         if self.learn:
             solutions, seconds = solve(R, w, overlaps, diagonals)
         else:
-            solutions = np.float32(overlaps.data / diagonals[:, overlaps.indices])
+            solutions = (overlaps.data / diagonals[:, overlaps.indices]).astype(np.float32)
             seconds = np.zeros(len(ridges))
         shared = time.process_time() - started - seconds.sum()
         for values, d, solving in zip(solutions, diagonals, seconds, strict=True):

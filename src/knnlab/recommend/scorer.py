@@ -383,7 +383,7 @@ def _shares(model: Scorer, u: int, item: int, overlap_weight: np.ndarray) -> np.
         for j in theirs:
             overlap += own[j]
         if overlap > 0:
-            term = np.float64(A.value[p]) * model.item_weight[item] / overlap
+            term = float(np.float64(A.value[p]) * model.item_weight[item] / overlap)
             for j in theirs:
                 shares[j] += term * own[j]
     for p in range(P.start[u], P.start[u + 1]):

@@ -70,7 +70,9 @@ def _call(request: Request, partial: dict[str, Path], progress: Progress, watch:
     if "provenance" in parameters:
         from knnlab.study.provenance import collect
 
-        arguments["provenance"] = collect(flat(request.inputs), module, **arguments["provenance"])
+        arguments["provenance"] = collect(
+            flat(request.inputs), module, **request.settings["provenance"]
+        )
     watch.start()
     step(**arguments)
 

@@ -81,7 +81,7 @@ def _become(client: socket.socket) -> None:
     ended, held_until_the_end = os.pipe()
     if job := os.fork():
         os.close(held_until_the_end)
-        if client in select.select([client, ended], [], [])[0]:  # Snakemake has stopped the job
+        if ended not in select.select([client.fileno(), ended], [], [])[0]:  # it was stopped
             os.kill(job, signal.SIGKILL)
         elif (status := os.waitstatus_to_exitcode(os.waitpid(job, 0)[1])) >= 0:
             client.send(bytes([status]))

@@ -89,7 +89,7 @@ def edited(source: str) -> InputError:
 
 def behind(outputs: Iterable[str | Path]) -> Iterator[Seal]:
     """The seals of all the jobs that led to these files, each once."""
-    pending, seen = [str(output) for output in outputs], set()
+    pending, seen = [str(output) for output in outputs], set[str]()
     while pending:
         if (name := pending.pop()) not in seen and (seal := read(name)):
             seen.update(seal.outputs)
