@@ -41,7 +41,9 @@ def _without_removed(written: Any, released: Any, keys: Keys) -> Any:
     return kept | {key: False if key == "extended" else None for key in removed}
 
 
-def _edits(node: yaml.Node, written: Any, wanted: Any, text: str) -> Iterator[tuple[int, str]]:
+def _edits(
+    node: yaml.Node | None, written: Any, wanted: Any, text: str
+) -> Iterator[tuple[int, str]]:
     """What to insert where, to turn the text of `written` into that of `wanted`."""
     if written == wanted or not isinstance(node, yaml.MappingNode):
         return
