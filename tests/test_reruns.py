@@ -121,7 +121,7 @@ def test_copied_results_rerun_nothing_and_see_every_edit(lab):
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
     [
-        ("[1, 2]", "[2, 1]", set()),
+        ("[1, 2]", "[2, 1]", {"report/mine"}),
         ("[1, 2]", "[1, 3]", FITS | DRAWN),
         ("[ndcg@10]", "[ndcg@5, map@10, coverage@20]", DRAWN),
         (

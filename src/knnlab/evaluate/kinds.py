@@ -1,6 +1,7 @@
 """A protocol, a measure or a search is found by the name of its file."""
 
 import pkgutil
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import TypeVar
@@ -10,6 +11,7 @@ from knnlab.errors import InputError, nearest
 T = TypeVar("T")
 
 
+@cache
 def names(package: str) -> list[str]:
     found = pkgutil.iter_modules(import_module(package).__path__)
     return [module.name for module in found if module.name != "base"]

@@ -381,9 +381,9 @@ def _shares(model: Scorer, u: int, item: int, overlap_weight: np.ndarray) -> np.
         if not prefers:
             continue
         for j in theirs:
-            overlap += own[j]
+            overlap += float(own[j])
         if overlap > 0:
-            term = float(np.float64(A.value[p]) * model.item_weight[item] / overlap)
+            term = np.float64(A.value[p]) * model.item_weight[item] / overlap
             for j in theirs:
                 shares[j] += term * own[j]
     for p in range(P.start[u], P.start[u + 1]):
