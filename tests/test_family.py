@@ -122,6 +122,11 @@ def test_a_new_user_gets_equation_3_with_all_else_as_fitted(local, p_g, rescale,
     assert_allclose(model.scores_new(histories), expected, rtol=1e-5)
 
 
+def test_a_list_that_holds_every_user_has_room_for_a_less_similar_newcomer():
+    model = UserKNN("all", direction="source", include_self=True, normalize=False)
+    assert model.fit(np.ones((2, 3))).scores_new([[1, 0, 0]]).tolist() == [[2, 2, 2]]
+
+
 def test_a_user_based_neighbour_is_divided_evenly_among_shared_preferences():
     R = [[1, 1, 1, 0], [1, 1, 0, 1], [0, 1, 0, 1]]
     assert UserKNN(k=2).fit(R).explain(0, 3) == pytest.approx({1: 0.75, 0: 0.25})

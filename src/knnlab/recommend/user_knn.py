@@ -52,7 +52,8 @@ class UserKNN(PlainKNN):
     def _fit(self, R: sparse.csr_array) -> None:
         lists, kept = self._lists(R, self.k), {}
         if self.direction == "source":
-            k, scale = bounded(self.k, R.shape[0] + 1), np.ones(R.shape[0])
+            # A list can hold all of R's users, its keeper included, and have room for a newcomer.
+            k, scale = bounded(self.k, R.shape[0] + 2), np.ones(R.shape[0])
             if self.normalize:
                 scale = power((lists if self.weighted else lists.unweighted()).totals(k), -1)
             to_beat = lists.side.to_beat(k)
