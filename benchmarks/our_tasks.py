@@ -20,7 +20,7 @@ from knnlab.recommend.neighbours import search
 from knnlab.recommend.ranks import rank_targets
 
 GRID = list(product([50, 100, 200, 400, 800], [10, 25, 50, 100, 200]))
-ITEM_VARIANT = {"direction": "target", "include_self": True, "normalize": False}
+ITEM_VARIANT = {"include_self": True, "normalize": False}  # irspack's
 NEIGHBOURS = {
     "item-based": ItemKNN(K, **ITEM_VARIANT),
     "user-based": UserKNN(K, include_self=True, weighted=True, normalize=False),
