@@ -137,5 +137,6 @@ onstart:
     if not workflow.non_local_exec:
         # It is meant for clusters, and every finished job adds a timer that polls until the end.
         workflow.scheduler.job_rate_limiter = None
-        if not workflow.deployment_settings.deployment_method:
+        is_worth_it = len(list(workflow.dag.needrun_jobs())) >= warm.LEAST_JOBS
+        if is_worth_it and not workflow.deployment_settings.deployment_method:
             warm.start(launch.__file__)

@@ -13,6 +13,7 @@ import sys
 from pathlib import Path
 
 ADDRESS, SERVE = "KNNLAB_WARM", "--serve"
+LEAST_JOBS = 12  # fewer import less between them than the server would
 THREADS = "NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"
 LIBRARIES = (
     *("numpy", "scipy.sparse", "scipy.stats", "pandas", "pydantic.dataclasses", "pydantic.main"),

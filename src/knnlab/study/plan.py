@@ -1,6 +1,7 @@
 """What a run consists of: its studies, the jobs behind them, and the files that they lead to."""
 
 import json
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -49,7 +50,7 @@ class Drawing:
     def report_job(self, name: str) -> jobs.Report:
         study, (description, *folders) = self.studies[name], self.records(name)
         found = self.folders[name].glob("printed.csv") if name in self.folders else []
-        printed = [str(file) for file in found]
+        printed = [os.path.relpath(file) for file in found]  # Snakemake would expand a {x} above
         judges = [claim.judge for claim in study.claims if claim.judge]
         return jobs.Report(
             study=study.model_dump(mode="json"),
