@@ -7,6 +7,8 @@ BIN := .venv/bin
 setup: .venv/installed
 
 .venv/installed: envs/requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit( \
+	  "The pinned environment needs Python 3.11, 3.12 or 3.13. Name one, as in: make PYTHON=python3.13")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --require-hashes --no-deps -r envs/requirements.txt
 	$(if $(wildcard envs/models.txt),$(BIN)/pip install --quiet -r envs/models.txt)

@@ -259,3 +259,12 @@ def test_other_data_than_an_archives_is_refused(run):
     assert run("liked.csv", fingerprint=fingerprint).likes.nnz == 3
     with pytest.raises(InputError, match="shop is not the data that the archive was made from"):
         run("updated_rating.csv", fingerprint=fingerprint)
+
+
+def test_other_times_are_other_data_but_for_an_archive_that_did_not_record_them(run):
+    rows = "user,item,timestamp\nann,tea,978300760\nann,jam,{}\nbo,tea,978300900\n"
+    fingerprint = run(rows.format(978300800)).record["fingerprint"]
+    with pytest.raises(InputError, match="shop is not the data"):
+        run(rows.format(978300100), fingerprint=fingerprint)
+    timeless = run(rows.format(978300800), time_column="none").record["fingerprint"]
+    assert run(rows.format(978300100), fingerprint=timeless).likes.nnz == 3

@@ -31,7 +31,8 @@ try:
 except InputError as error:
     sys.exit(f"Error in the config: {error}")
 
-ENVIRONMENT = "../../envs/environment.yaml"
+# Snakemake would read a {x} in the name of a folder as a wildcard.
+ENVIRONMENT = str(HOME / "envs/environment.yaml").replace("{", "{{").replace("}", "}}")
 STEP = (
     'NUMBA_NUM_THREADS={threads} PYTHONHASHSEED=0 python "$KNNLAB_LAUNCH" {params.job:q} {log:q}'
     " 2>&1 | tee {log:q}"

@@ -15,6 +15,7 @@ AnyOptions = TypeVar("AnyOptions", bound="Options")
 class Account:
     dataset: str
     fingerprint: str = ""
+    timeless_fingerprint: str = ""  # which archives of format 1 hold
     lines: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     filters: list[dict[str, str | int]] = field(default_factory=list)

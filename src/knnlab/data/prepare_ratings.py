@@ -61,6 +61,7 @@ def _read(data: RatingsData, files: dict[str, str], account: Account) -> Ratings
     else:
         parts = _own(data, files, account)
         ratings = Ratings.of(parts["main"], parts.get("test"))
+        account.timeless_fingerprint, ratings.fingerprint_has_times = ratings.fingerprint(), True
     account.say(ratings.summary())
     account.fingerprint = ratings.fingerprint()
     return ratings

@@ -1,6 +1,7 @@
 """The report as a page that needs no other file."""
 
 import base64
+import re
 from collections.abc import Iterable, Mapping
 from itertools import groupby
 from pathlib import Path
@@ -118,7 +119,7 @@ def _drawn(results: Results, panel: leads.Panel) -> dict[str, object]:
         }
         for test in panel.tests
     ]
-    labelled = [(at(x), f"{x + 0:g}".replace("-", "−")) for x in ticks if low <= x <= high]
+    labelled = [(at(x), _tick(x)) for x in ticks if low <= x <= high]
     return {"panel": panel, "zero": at(0), "ticks": labelled, "rows": rows}
 
 
@@ -132,3 +133,8 @@ def study_page(page: Page, provenance: Mapping[str, Any]) -> str:
         provenance={**provenance, "datasets": datasets.sources(page.results)},
         settings=yaml.safe_dump(description, default_flow_style=None, sort_keys=False),
     )
+
+
+def _tick(value: float) -> str:
+    """Without the leading zero, as in the tables, which leaves room on a narrow axis."""
+    return re.sub(r"^(−?)0\.", r"\1.", f"{value + 0:g}".replace("-", "−"))

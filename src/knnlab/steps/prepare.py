@@ -38,7 +38,7 @@ def run(
                 kept = origin.keep_in / origin.file_name
                 message += f" It was downloaded to {kept}: remove that to download it again."
         raise InputError(message) from error
-    if fingerprint and account.fingerprint != fingerprint:
+    if fingerprint and fingerprint not in (account.fingerprint, account.timeless_fingerprint):
         raise InputError(
             f"{dataset} is not the data that the archive was made from: its fingerprint is "
             f"{account.fingerprint}, and the archive's is {fingerprint}."
