@@ -44,9 +44,10 @@ def would_run(lab, target=""):
 
 def test_the_page_stands_alone_says_generated_and_keeps_labels_as_text(lab):
     page = (lab.folder / "results/report.html").read_text()
-    assert "generated data" in page
+    assert "generated data" in page.partition("<table")[0].lower()
     assert "=K_u &amp; &lt;b&gt;5%" in page and "<b>5%" not in page
-    assert not re.search(r'(src|href)="(?!data:|#)', page)
+    assert not re.search(r'src="(?!data:)|<link|<script', page)
+    assert all((lab.folder / "results" / f).exists() for f in re.findall(r'href="([^#"]+)', page))
 
 
 def test_a_touch_or_a_checkout_reruns_nothing(lab):
