@@ -1,10 +1,17 @@
 title: What does each part of LearnedKNN add?
 notes:
   - Each variant switches one part off or changes k, and has its ridge tuned again.
-  - Epinions was among the data on which the model was designed. MovieLens 100K was not.
+  - The model was designed on data that included Epinions and Allrecipes.
+    MovieLens 100K played no part.
 datasets:
   epinions:
   movielens_100k: {protocol: {kind: ratio, test_share: 0.2, order: time}}
+  allrecipes:  # where validation picks a high popularity exponent, which the mirror is meant for
+    measures: [recall@20]
+    skip: [equal_users, formula, k50, k150]
+    grids:
+      whole: {popularity: 4, relative_ridge: [0.5, 1.5, 4]}
+      no_mirror: {popularity: 4, relative_ridge: [0.5, 1.5, 4], mirror: 0}
 algorithms:
   whole: {model: LearnedKNN, label: LearnedKNN, grid: &ridges {relative_ridge: [0.5, 1.5, 4]}}
   equal_users: {model: LearnedKNN, label: no weight on users, grid: {<<: *ridges, p_v: 0}}
@@ -20,8 +27,9 @@ ours: whole
 measures: [ndcg@10]
 search: {kind: grid, first_split_only: true}
 claims:
-  - {name: users, says: The weight on users helps., over: [equal_users]}
-  - {name: learning, says: Learning the weights helps., over: [formula]}
+  - {name: users, says: The weight on users helps., over: [equal_users],
+     datasets: &both [epinions, movielens_100k]}
+  - {name: learning, says: Learning the weights helps., over: [formula], datasets: *both}
   - {name: popularity, says: The popularity exponent helps., over: [no_popularity]}
   - {name: mirror, says: The mirrored weights help., over: [no_mirror]}
-  - {name: k, says: 500 neighbours beat 50 and 150., over: [k50, k150]}
+  - {name: k, says: 500 neighbours beat 50 and 150., over: [k50, k150], datasets: *both}
