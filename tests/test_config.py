@@ -79,6 +79,7 @@ def setups(plan, study):
         (MINE % "claims: [{says: x, winner: kunn, over: pop, measures: hr@3}]", "'hr@3'"),
         (MINE % "claims: [{says: x, winner: kunn, over: pop, datasets: shpo}]", "'shpo'.*'shop'"),
         (MINE % "" + "only: [ease]", "`only` names 'ease', which is in none"),
+        (MINE % "" + "only: [svm]", "`only` names 'svm', which is in none"),
         ("only: [gowalla]", "`only` names 'gowalla', which is in none"),
         ("only: [yahoo]", "nothing is left to run"),
     ],

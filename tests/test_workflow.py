@@ -50,6 +50,11 @@ def test_the_page_stands_alone_says_generated_and_keeps_labels_as_text(lab):
     assert all((lab.folder / "results" / f).exists() for f in re.findall(r'href="([^#"]+)', page))
 
 
+def test_snakemakes_own_report_needs_no_cores_and_has_the_captions(lab):
+    lab.run(f"{RUN} --report own.html")
+    assert "also written as Markdown" in (lab.folder / "own.html").read_text()
+
+
 def test_a_touch_or_a_checkout_reruns_nothing(lab):
     lab.run("rm src/knnlab/recommend/kunn.py && git checkout -q src/knnlab/recommend/kunn.py")
     lab.run("touch Snakefile config.yaml results/work/data/generated-*/prepared.npz")

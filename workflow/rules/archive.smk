@@ -91,7 +91,7 @@ else:
         localrule: True
         conda:
             ENVIRONMENT
-        threads: workflow.cores
+        threads: 8
         resources:
             mem_mb=1500,
         shell:

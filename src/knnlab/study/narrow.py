@@ -36,10 +36,13 @@ class Selection:
         ours = study.ours if study.ours in kept else None
         return study.model_copy(update={"labels": labels, "setups": setups, "ours": ours})
 
-    def require_honoured(self, studies: Collection[Study]) -> None:
-        """Refuse a name in `only` that these studies could have run, and do not have."""
+    def require_honoured(self, studies: Collection[Study], are_all: bool) -> None:
+        """Refuse a name in `only` that these studies lack.
+
+        Unless they are all that runs by default, a name of another task is for another target.
+        """
         had = {name for study in studies for name in {*study.labels, *_data_names(study)}}
-        for task in {study.task for study in studies}:
+        for task in sorted(self.models if are_all else {study.task for study in studies}):
             for name in sorted(self.only & (self.models[task] | self.data[task]) - had):
                 titles = ", ".join(study.name for study in studies)
                 raise InputError(

@@ -99,7 +99,8 @@ class Plan(Drawing):
 
     def made_by(self, studies: Iterable[str]) -> list[str]:
         """The files of the studies that a target asks for."""
-        self._selection.require_honoured([self._resolved[name].study for name in studies])
+        asked = [self._resolved[name].study for name in studies]
+        self._selection.require_honoured(asked, set(studies) == set(self.config.default))
         return [file for name in studies if name in self.studies for file in self.report(name)]
 
     def everything(self) -> list[str]:
