@@ -245,3 +245,7 @@ def test_the_overview_gathers_verdicts_and_provenance(report):
     links = re.findall(r'href="([^#"]+)"', text_of(root / "report.html"))
     assert links
     assert all((root / link).exists() for link in links)
+
+
+def test_a_parameter_that_is_a_mapping_is_written_in_one_order():
+    assert tuning.text({"v": 1, "i": 0.1}) == tuning.text({"i": 0.1, "v": 1}) == "{i: 0.1, v: 1}"

@@ -62,7 +62,7 @@ def parameters(results: Results) -> Table:
 
 
 def text(value: object) -> str:
-    return json.dumps(value).replace('"', "")
+    return json.dumps(value, sort_keys=True).replace('"', "")
 
 
 def _describe(point: dict[str, object]) -> str:
