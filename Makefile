@@ -10,7 +10,7 @@ setup: .venv/installed
 	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit( \
 	  "The pinned environment needs Python 3.11, 3.12 or 3.13. Name one, as in: make PYTHON=python3.13")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --require-hashes --no-deps -r envs/requirements.txt
+	$(BIN)/pip install --quiet --no-compile --require-hashes --no-deps -r envs/requirements.txt
 	$(if $(wildcard envs/models.txt),$(BIN)/pip install --quiet -r envs/models.txt)
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
 	$(BIN)/python -m compileall -q src
