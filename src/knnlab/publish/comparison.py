@@ -84,7 +84,7 @@ class _Comparison:
         study, path = self.studies[name], f"{name}/{table}".lstrip("/")
         ours, theirs = (runs.measured(run.tables.get(table, {})) for run in study.runs)
         first = next(iter([*ours.values(), *theirs.values()]), {})
-        if "datasets" in first and not study.have_same_scope:
+        if theirs and "datasets" in first and not study.have_same_scope:
             why = f"{path} sums up other algorithms or datasets"
             self.outcome.not_compared[why] += len(theirs) * len(first)
             return
