@@ -162,6 +162,15 @@ def test_holms_p_of_exact_models_moves_with_an_inexact_member_of_its_family(tmp_
     assert compare(after, before).differences == []
 
 
+def test_a_p_moves_with_its_difference_in_a_table_that_does_not_count_users(tmp_path, reference):
+    run = write(tmp_path / "run", flipped("mine", 0))
+    before = shutil.copytree(reference, tmp_path / "before")
+    for root in run, before:
+        tests = pd.read_csv(root / "s/significance.csv")
+        tests.drop(columns=["users", "p_holm"]).to_csv(root / "s/leads.csv", index=False)
+    assert compare(run, before).differences == []
+
+
 def test_a_verdict_on_its_threshold_is_reported_and_passes(tmp_path, reference):
     outcome = compare(write(tmp_path / "run", flipped("mine", 0)), reference)
     assert outcome.differences == []

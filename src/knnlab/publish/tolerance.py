@@ -188,8 +188,10 @@ class Dependencies:
         difference, margin = number(row["difference"]), number(row["high"]) - number(row["low"])
         if not margin > 0:
             return float(difference == 0 or math.isnan(margin))
-        observations = number(row.get("users", "")) if "users" in row else None
-        freedom = (observations or len(self._counts.get(row["dataset"], ())) or math.inf) - 1
+        splits = self._counts.get(row["dataset"], [])
+        # Recommenders are tested over users, and classifiers over splits.
+        counted = max((split.get("test_users") or len(splits) for split in splits), default=0)
+        freedom = (number(row["users"]) if "users" in row else counted or math.inf) - 1
         t = 2 * abs(difference) / margin * float(stdtrit(freedom, 0.975))
         return 2 * float(stdtr(freedom, -t))
 
