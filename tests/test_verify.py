@@ -171,6 +171,14 @@ def test_a_p_moves_with_its_difference_in_a_table_that_does_not_count_users(tmp_
     assert compare(run, before).differences == []
 
 
+@pytest.mark.parametrize(("value", "passes"), [("", True), (1, False)])
+def test_a_column_that_one_side_lacks_differs_only_where_it_is_filled(
+    run, reference, value, passes
+):
+    edit(run / "s/table.csv", lambda table: table.assign(dislikes=value))
+    assert (compare(run, reference).differences == []) == passes
+
+
 def test_a_verdict_on_its_threshold_is_reported_and_passes(tmp_path, reference):
     outcome = compare(write(tmp_path / "run", flipped("mine", 0)), reference)
     assert outcome.differences == []

@@ -104,7 +104,7 @@ class _Comparison:
     def _cell(self, name: str, table: str, where: str, column: str, a: Row, b: Row) -> None:
         study, got, wanted = self.studies[name], a.get(column), b.get(column)
         self.outcome.cells += 1
-        if got == wanted:
+        if (got or "") == (wanted or ""):  # a column may be there only for other datasets' rows
             return
         line = f"{where}: {got}, expected {wanted}"
         if got is None or wanted is None:
