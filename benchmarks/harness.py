@@ -32,6 +32,7 @@ def report(work: Callable[[], Any], answer: Callable[[Any], Any], repeats: int =
         started = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - started)
+    print()  # irspack leaves its progress bar unended
     print(json.dumps({"seconds": median(times), "mb": peak_mb(), "answer": answer(result)}))
 
 

@@ -108,7 +108,7 @@ def ease() -> None:
 
 
 def wrmf() -> None:
-    WRMF(epochs=1).fit(np.eye(2))  # imports `implicit`
+    WRMF(epochs=1).fit(np.eye(2))  # loads the compiled kernels
     report(lambda: WRMF(**shared.WRMF).fit(R), recall, 1)
 
 

@@ -13,7 +13,7 @@ import knnlab
 from knnlab import BPRMF, EASE, KUNN, WRMF, ItemKNN, Popularity, RP3beta, UnifiedKNN
 from knnlab.errors import InputError
 from knnlab.evaluate import contract, grids, models
-from knnlab.recommend import bprmf, ease, engine, memory, similarity
+from knnlab.recommend import bprmf, ease, engine, iterative, memory, similarity
 from knnlab.recommend.base import top_items
 from knnlab.recommend.matrices import as_preferences
 from knnlab.recommend.neighbour_model import NeighbourModel
@@ -355,6 +355,22 @@ def test_wrmf_solves_the_objective_with_confidence_one_plus_alpha():
         assert_allclose(y, expected, atol=1e-3)
 
 
+@pytest.mark.parametrize("factors", [1, 8, 21])
+def test_a_wrmf_turn_is_the_best_point_that_three_conjugate_gradient_steps_can_reach(factors):
+    R = random_matrix(0.3, (30, 40)).toarray()
+    R[3] = R[:, 5] = 0
+    X, Y = map(np.float64, iterative.initial_factors(R, factors, np.random.default_rng(0)))
+    for rows, own, others in [(R, X, Y), (R.T, Y, X)] * 2:
+        for preferences, x in zip(rows, own, strict=True):
+            weighted = others.T * (1 + 4 * preferences)
+            A = weighted @ others + 0.5 * np.eye(factors)
+            residual = weighted @ preferences - A @ x
+            K, _ = np.linalg.qr(np.column_stack([residual, A @ residual, A @ A @ residual]))
+            x[:] = x + K @ np.linalg.solve(K.T @ A @ K, K.T @ residual) if preferences.any() else 0
+    model = WRMF(factors, regularization=0.5, alpha=4, epochs=2).fit(R)
+    assert_allclose(model.scores(np.arange(30)), X @ Y.T, atol=1e-4)
+
+
 def test_bprmf_draws_a_uniform_user_then_preference_then_non_preference():
     R = as_preferences([[1, 1, 1, 0, 0], [0, 0, 0, 0, 1]])
     start, items, flags = (
@@ -372,7 +388,7 @@ def test_bprmf_draws_a_uniform_user_then_preference_then_non_preference():
 
 def test_a_bprmf_step_is_the_gradient_step():
     rng = np.random.default_rng(0)
-    W, H, b = (rng.normal(size=shape).astype(np.float32) for shape in ((1, 20), (2, 20), 2))
+    W, H, b = (rng.normal(size=shape).astype(np.float32) for shape in ((1, 24), (2, 24), 2))
     w, (h_i, h_j), (b_i, b_j) = W[0].copy(), H.copy(), b.copy()
     g = 1 / (1 + np.exp(b_i - b_j + w @ (h_i - h_j)))
     bprmf._ascend(

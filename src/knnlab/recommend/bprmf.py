@@ -12,6 +12,7 @@ from scipy import sparse
 from knnlab.recommend.base import PARAMETERS, Space
 from knnlab.recommend.compiled import kernel
 from knnlab.recommend.iterative import SMALLEST_RIDGE, IterativeModel, initial_factors
+from knnlab.recommend.lanes import LANES, load, padded, spread, store, total
 from knnlab.recommend.prefetch import CACHE_LINE, prefetch
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -47,7 +48,7 @@ class BPRMF(IterativeModel):
 
     def _train(self, R: sparse.csr_array, stops: Sequence[int]) -> Iterator[None]:
         rng = np.random.default_rng(self.seed)
-        self._W, self._H = map(_aligned, initial_factors(R, self.factors, rng))
+        W, H = map(padded, initial_factors(R, self.factors, rng))
         self._bias = np.zeros(R.shape[1], np.float32)
         counts = np.diff(R.indptr)
         users = np.flatnonzero((counts > 0) & (counts < R.shape[1])).astype(np.uint32)
@@ -61,7 +62,8 @@ class BPRMF(IterativeModel):
                 for first in range(0, R.nnz, BATCH):
                     seed, draws = int(rng.integers(2**63)), min(BATCH, R.nnz - first)
                     triples = _sample(seed, draws, users, start, items, flags, R.shape[1])
-                    _ascend(triples, self._W, self._H, self._bias, rates)
+                    _ascend(triples, W, H, self._bias, rates)
+            self._W, self._H = W[:, : self.factors].copy(), H[:, : self.factors].copy()
             yield
 
     def _fold_in(self, histories: sparse.csr_array) -> np.ndarray:
@@ -82,15 +84,6 @@ class BPRMF(IterativeModel):
                 M = inner / len(items) + (products - inner) / others - cross - cross.T
                 w[:] = np.linalg.solve(M[:-1, :-1] + ridge, 2 * (liked - rest)[:-1] - M[:-1, -1])
         return W
-
-
-def _aligned(values: np.ndarray) -> np.ndarray:
-    """A float32 copy that starts on a cache line, so that its rows straddle as few as can be."""
-    buffer = np.empty(values.size + CACHE_LINE, np.float32)
-    skip = -buffer.ctypes.data % CACHE_LINE // buffer.itemsize
-    aligned = buffer[skip : skip + values.size].reshape(values.shape)
-    aligned[:] = values
-    return aligned
 
 
 @kernel
@@ -149,30 +142,29 @@ def _sample(
     return triples
 
 
-@kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
+@kernel(error_model="numpy")
 def _ascend(
     triples: np.ndarray, W: np.ndarray, H: np.ndarray, bias: np.ndarray, rates: np.ndarray
 ) -> None:
     """One gradient step per triple."""
-    rate, one, draws = rates[0], np.float32(1), triples.shape[1]
-    keep_u, keep_i, keep_j, keep_bias = one - rate * rates[1:]
-    row_bytes = W.strides[0]
+    rate, one, draws, width = rates[0], np.float32(1), triples.shape[1], W.shape[1]
+    keep = one - rate * rates[1:]
+    keep_u, keep_i, keep_j, keep_bias = spread(keep[0]), spread(keep[1]), spread(keep[2]), keep[3]
     for d in range(draws):
         soon = min(d + LOOK_AHEAD, draws - 1)
-        for line in range(0, row_bytes, CACHE_LINE):
-            prefetch(W.ctypes.data + np.uintp(triples[0, soon] * row_bytes + line))
-            prefetch(H.ctypes.data + np.uintp(triples[1, soon] * row_bytes + line))
-            prefetch(H.ctypes.data + np.uintp(triples[2, soon] * row_bytes + line))
+        for line in range(0, 4 * width, CACHE_LINE):
+            prefetch(W.ctypes.data + np.uintp(4 * width * triples[0, soon] + line))
+            prefetch(H.ctypes.data + np.uintp(4 * width * triples[1, soon] + line))
+            prefetch(H.ctypes.data + np.uintp(4 * width * triples[2, soon] + line))
         u, i, j = triples[0, d], triples[1, d], triples[2, d]
-        margin = bias[i] - bias[j]
-        for f in range(W.shape[1]):
-            margin += W[u, f] * (H[i, f] - H[j, f])
-        step = rate / (one + np.exp(margin))
+        w_u, h_i, h_j, margin = u * width, i * width, j * width, spread(0)
+        for f in range(0, width, LANES):
+            margin = margin + load(W, w_u + f) * (load(H, h_i + f) - load(H, h_j + f))
+        step = rate / (one + np.exp(bias[i] - bias[j] + total(margin)))
         bias[i] = keep_bias * bias[i] + step
         bias[j] = keep_bias * bias[j] - step
-        w_u, h_i, h_j = W[u], H[i], H[j]
-        for f in range(W.shape[1]):
-            w, positive, negative = w_u[f], h_i[f], h_j[f]
-            w_u[f] = keep_u * w + step * (positive - negative)
-            h_i[f] = keep_i * positive + step * w
-            h_j[f] = keep_j * negative - step * w
+        for f in range(0, width, LANES):
+            w, positive, negative = load(W, w_u + f), load(H, h_i + f), load(H, h_j + f)
+            store(W, w_u + f, keep_u * w + spread(step) * (positive - negative))
+            store(H, h_i + f, keep_i * positive + spread(step) * w)
+            store(H, h_j + f, keep_j * negative - spread(step) * w)

@@ -23,7 +23,7 @@ SINGLE_UP_TO = 1e4  # the condition number, times which single precision's 6e-8 
 class EASE(Recommender):
     """s = R B, where B minimises ‖R − R B‖² + regularization · ‖B‖² and has a zero diagonal.
 
-    With P = (RᵀR + λ I)⁻¹, B_ji = −P_ji / P_ii. Where there are at most half as many users as
+    With P = (RᵀR + λ I)⁻¹, B_ji = −P_ji / P_ii. Where there are at most two users for three
     items, only K = (R Rᵀ + λ I)⁻¹ is held: then B_ji = Q_ji / (1 − Q_ii), with Q = Rᵀ K R.
     """
 
@@ -37,7 +37,7 @@ class EASE(Recommender):
         self._learned: State = {}
         self._items = np.flatnonzero(R.sum(axis=0))
         self._X = R[np.flatnonzero(np.diff(R.indptr))][:, self._items]
-        self._by_users = 0 < 2 * self._X.shape[0] <= len(self._items)
+        self._by_users = 0 < 3 * self._X.shape[0] <= 2 * len(self._items)
 
     def _fit(self, R: sparse.csr_array) -> None:
         self._narrow(R)

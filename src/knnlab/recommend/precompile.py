@@ -9,6 +9,7 @@ from knnlab.recommend.ranks import rank_points
 from knnlab.recommend.rp3beta import RP3beta
 from knnlab.recommend.unified import UnifiedKNN
 from knnlab.recommend.user_knn import UserKNN
+from knnlab.recommend.wrmf import WRMF
 
 if __name__ == "__main__":
     R = as_preferences(np.tri(4))
@@ -18,3 +19,4 @@ if __name__ == "__main__":
         model.explain(0, 1)
     rank_points(UnifiedKNN, [{}], R, as_preferences(np.eye(4, k=1)))
     BPRMF(epochs=1).fit(R)
+    WRMF(epochs=1).fit(R)

@@ -12,10 +12,7 @@ import knnlab
 from knnlab.publish.git import commit_of
 from knnlab.study import seals
 
-LIBRARIES = (
-    *("snakemake", "numpy", "scipy", "pandas", "numba"),
-    *("implicit", "scikit-learn", "nltk", "optuna"),
-)
+LIBRARIES = "snakemake", "numpy", "scipy", "pandas", "numba", "scikit-learn", "nltk", "optuna"
 
 
 def collect(
