@@ -8,10 +8,13 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+import forks
+
 ROOT = Path(__file__).parents[1]
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "KNNLAB_DATA"} | {
     "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
     "no_proxy": "127.0.0.1",
+    "PYTHONDONTWRITEBYTECODE": "",  # or every job would compile its copy of knnlab again
 }
 
 
@@ -30,26 +33,27 @@ class Lab:
         )
         return cls(folder)
 
-    def start(self, command):
+    def start(self, command, cold=False):
+        """A cold command and its jobs start as they do for a user. Others are forked."""
         return subprocess.Popen(
             ["bash", "-ec", command],
             cwd=self.folder,
-            env=ENVIRONMENT,
+            env=ENVIRONMENT if cold else ENVIRONMENT | forks.variables(ENVIRONMENT["PATH"]),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
             start_new_session=True,
         )
 
-    def run(self, command, succeeds=True):
-        process = self.start(command)
+    def run(self, command, succeeds=True, cold=False):
+        process = self.start(command, cold)
         output = process.communicate()[0]
         assert (process.returncode == 0) == succeeds, output[-4000:]
         return output
 
-    def would_run(self, arguments=""):
+    def would_run(self, arguments="", cold=False):
         """The jobs of a dry run, named by their logs, without the digests of their settings."""
-        output = self.run(f"snakemake --cores 1 --dry-run {arguments}")
+        output = self.run(f"snakemake --cores 1 --dry-run {arguments}", cold=cold)
         logs = re.findall(r"^\s*log: \S*logs/(\S+)\.log", output, re.M)
         return {re.sub(r"-[0-9a-f]{10}\b", "", log) for log in logs}
 

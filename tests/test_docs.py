@@ -52,7 +52,7 @@ def test_links_lead_to_files_and_headings():
 
 
 def test_the_tutorial_goes_from_a_csv_file_to_a_verdict_and_an_archive(tmp_path):
-    output = Lab(tmp_path).run("\n".join(blocks("docs/tutorial.md", "sh")))
+    output = Lab(tmp_path).run("\n".join(blocks("docs/tutorial.md", "sh")), cold=True)
     results = tmp_path / "study/results"
     assert "because you liked" in output
     assert "Two steps" in (results / "walk/table.tex").read_text()

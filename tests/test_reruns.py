@@ -11,6 +11,7 @@ import pytest
 from lab import Lab
 
 RUN = "snakemake --cores 2 mine"
+SIGNALLED = f"python -m {RUN}"  # not forked, so that a signal to its group reaches Snakemake
 CONFIG = """
 datasets: {shop: {kind: ratings, path: data/generated_shop.csv}}
 algorithms:
@@ -186,7 +187,7 @@ def test_after_random_faults_the_tables_are_those_of_a_run_from_nothing(lab, fro
 
     def kill():
         edit()
-        running = lab.start(f"{RUN} > killed.log 2>&1")
+        running = lab.start(f"{SIGNALLED} > killed.log 2>&1")
         while running.poll() is None and not list(
             lab.folder.glob("results/work/fits/**/.partial-*")
         ):
@@ -208,7 +209,7 @@ def test_after_random_faults_the_tables_are_those_of_a_run_from_nothing(lab, fro
 
 def test_a_second_run_in_the_same_folder_is_refused(lab):
     flip(lab.folder / "declared.txt")
-    running = lab.start(f"{RUN} > first.log 2>&1")
+    running = lab.start(f"{SIGNALLED} > first.log 2>&1")
     while not list(lab.folder.glob("results/work/fits/**/.partial-*")):
         assert running.poll() is None
         time.sleep(0.02)

@@ -58,7 +58,7 @@ def test_snakemakes_own_report_needs_no_cores_and_has_the_captions(lab):
 def test_a_touch_or_a_checkout_reruns_nothing(lab):
     lab.run("rm src/knnlab/recommend/kunn.py && git checkout -q src/knnlab/recommend/kunn.py")
     lab.run("touch Snakefile config.yaml results/work/data/generated-*/prepared.npz")
-    assert would_run(lab) == set()
+    assert lab.would_run("--configfile small.yaml", cold=True) == set()  # with other string hashes
 
 
 @pytest.mark.parametrize(
