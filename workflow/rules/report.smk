@@ -40,6 +40,7 @@ for root, plan in plans.items():
                 files=list(shown(plan.report(study))),
             log:
                 f"{root}/logs/report/{study}.log",
+            priority: -1  # the long reports run side by side, and not one alone at the end
             conda:
                 ENVIRONMENT
             threads: 1
@@ -66,6 +67,6 @@ for root, plan in plans.items():
         resources:
             mem_mb=500,
         params:
-            job=step("overview", lambda _, plan=plan: {"provenance": plan.provenance}),
+            job=step("overview", lambda _, plan=plan: {"provenance": plan.provenance(plan.default)}),
         shell:
             STEP

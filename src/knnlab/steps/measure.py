@@ -15,7 +15,7 @@ from knnlab.evaluate.outcome import Outcome
 from knnlab.evaluate.splits import Split
 from knnlab.evaluate.stored import Splits
 from knnlab.steps.io import read_json, write_json, write_rows
-from knnlab.study.description import Setup
+from knnlab.study.description import Setup, span
 
 Row = dict[str, object]
 
@@ -38,8 +38,8 @@ def run(
     records.mkdir(parents=True)
     shutil.copyfile(about, records / "dataset.json")
     for path in counts:
-        span = _span([row["split"] for row in read_json(path)])
-        shutil.copyfile(path, records / f"counts{span}.json")
+        batch = span([row["split"] for row in read_json(path)])
+        shutil.copyfile(path, records / f"counts{batch}.json")
     by_algorithm = defaultdict(list)
     for outcome in map(Outcome.load, outcomes):
         by_algorithm[outcome.algorithm].append(outcome)
@@ -53,15 +53,11 @@ def run(
     for searched in map(read_json, trials):
         if searched["algorithm"] in ran:
             key = {"dataset": described.name, "algorithm": searched["algorithm"]}
-            span = _span([entry["split"] for entry in searched["splits"]])
+            batch = span([entry["split"] for entry in searched["splits"]])
             rows = (
                 key | row for entry in searched["splits"] for row in _trials(**entry, task=task)
             )
-            write_rows(records / searched["algorithm"] / f"grid{span}.csv", rows)
-
-
-def _span(numbers: list[int]) -> str:
-    return f"{numbers[0]}-{numbers[-1]}" if len(numbers) > 1 else str(numbers[0])
+            write_rows(records / searched["algorithm"] / f"grid{batch}.csv", rows)
 
 
 def _write_model(records: Path, outcomes: list[Outcome]) -> bool:
@@ -99,12 +95,12 @@ def _write_batch(
         rows = zip(*columns.values(), strict=True)
         users += [key | dict(zip(columns, row, strict=True)) for row in rows]
         grouped += [key | g._asdict() for g in _groups(outcome, number, split, [first, *reported])]
-    span = _span(outcome.numbers)
-    write_rows(folder / f"users{span}.csv", users)
-    write_json(folder / f"lists{span}.json", lists)
-    write_json(folder / f"chosen{span}.json", chosen)
+    batch = span(outcome.numbers)
+    write_rows(folder / f"users{batch}.csv", users)
+    write_json(folder / f"lists{batch}.json", lists)
+    write_json(folder / f"chosen{batch}.json", chosen)
     if grouped:
-        write_rows(folder / f"groups{span}.csv", grouped)
+        write_rows(folder / f"groups{batch}.csv", grouped)
 
 
 def _groups(

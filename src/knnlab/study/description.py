@@ -62,3 +62,8 @@ class Study(Section):
     setups: list[Setup]
     claims: list[Claim] = []
     exhibits: dict[str, Settings] = {}  # by module in knnlab.papers
+
+
+def span(numbers: list[int]) -> str:
+    """A batch of splits in the name of a file, as `3` or `1-80`."""
+    return f"{numbers[0]}-{numbers[-1]}" if numbers[1:] else str(numbers[0])

@@ -7,7 +7,7 @@ from knnlab.data.origins import origins
 from knnlab.evaluate import search
 from knnlab.study import imports
 from knnlab.study.config import DataEntry, Offered
-from knnlab.study.description import Entrant, Settings, Setup, Study
+from knnlab.study.description import Entrant, Settings, Setup, Study, span
 from knnlab.study.digests import of_value
 
 SPLITS_PER_JOB = {"recommend": 1, "classify": 80}  # starting a job costs more than ten holdouts
@@ -50,7 +50,7 @@ class Batch:
         self.protocol = {key: value for key, value in setup.protocol.items() if key != "repeats"}
         self.numbers, self.watch, self.megabytes = numbers, list[str](), data.megabytes
         self.family = _key(setup.name, data.key, self.protocol, seed)
-        self.span = f"{numbers[0]}-{numbers[-1]}" if numbers[1:] else str(numbers[0])
+        self.span = span(numbers)
         self.key = f"{self.family}/{self.span}"
         folder = f"{out}/work/splits/{self.key}"
         self.train, self.test = f"{folder}/train.npz", f"{folder}/test.npz"

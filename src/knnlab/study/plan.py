@@ -28,13 +28,16 @@ class Drawing:
     out: str
     studies: dict[str, Study]
     default: list[str]
-    provenance: Settings
 
     def __init__(self, folders: dict[str, Path]) -> None:
         self.folders = folders
 
     def records(self, study: str) -> list[str]:
         """The study's description, then its folders of records."""
+        raise NotImplementedError
+
+    def provenance(self, studies: list[str]) -> Settings:
+        """Where a page on these studies gets its provenance from."""
         raise NotImplementedError
 
     def report(self, study: str) -> list[str]:
@@ -54,7 +57,7 @@ class Drawing:
         judges = [claim.judge for claim in study.claims if claim.judge]
         return jobs.Report(
             study=study.model_dump(mode="json"),
-            provenance=self.provenance,
+            provenance=self.provenance([name]),
             description=description,
             records=[folder for folder in folders if "." not in Path(folder).name],
             exhibits=[folder for folder in folders if "." in Path(folder).name],
@@ -87,7 +90,6 @@ class Plan(Drawing):
         self.default = [name for name in config.default if name in self.studies]
         self.work = Work(out, _archived_fingerprints() if out == MAIN else {})
         self._records = {n: self.work.add(s, self._resolved[n]) for n, s in self.studies.items()}
-        self.provenance = {"config": self.resolved(self.default)}
 
     @property
     def targets(self) -> list[str]:
@@ -96,6 +98,9 @@ class Plan(Drawing):
 
     def records(self, study: str) -> list[str]:
         return [f"{self.out}/records/{study}/study.json", *self._records[study]]
+
+    def provenance(self, studies: list[str]) -> Settings:
+        return {"config": self.resolved(studies)}
 
     def made_by(self, studies: Iterable[str]) -> list[str]:
         """The files of the studies that a target asks for."""
@@ -116,9 +121,7 @@ class Plan(Drawing):
                 if not origin.is_remote and not Path(origin.location).exists():
                     raise InputError(f"datasets.{setup.dataset}: {origin.location} does not exist.")
         check.check_models(study, self._digests)
-        job = super().report_job(name)
-        job.provenance = {"config": self.resolved([name])}
-        return job
+        return super().report_job(name)
 
     def resolved(self, studies: Iterable[str]) -> Values:
         """A config under which the default target runs exactly these studies again."""
@@ -169,7 +172,7 @@ class Redrawing(Drawing):
 
     def __init__(self, folders: dict[str, Path]) -> None:
         super().__init__(folders)
-        self.out, self.provenance = REDRAWN, {"archived": f"{ARCHIVED}/provenance.json"}
+        self.out = REDRAWN
         described = sorted(Path(ARCHIVED).glob("records/*/study.json"))
         self.studies = {f.parent.name: Study.model_validate_json(f.read_bytes()) for f in described}
         recorded: dict[str, Any] = json.loads(Path(ARCHIVED, "provenance.json").read_bytes())
@@ -179,6 +182,9 @@ class Redrawing(Drawing):
         root = Path(ARCHIVED, "records", study)
         folders = sorted(str(path) for path in root.iterdir() if path.is_dir())
         return [str(root / "study.json"), *folders]
+
+    def provenance(self, studies: list[str]) -> Settings:
+        return {"archived": f"{ARCHIVED}/provenance.json"}
 
     def everything(self) -> list[str]:
         return [*(file for name in self.studies for file in self.report(name)), *self.overview()]

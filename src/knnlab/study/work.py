@@ -1,5 +1,8 @@
 """The jobs of a run, each once however many studies need it."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+
 from knnlab import papers
 from knnlab.evaluate import measures
 from knnlab.study import jobs
@@ -33,9 +36,12 @@ class Work:
                 for numbers in jobs.batches(study.task, resolved.splits[setup.name])
             ]
             self.batch |= {batch.key: batch for batch in batches}
-            fits = self._fits(study, setup, batches)
-            keys.append(self._records(study, setup, data, batches, fits))
-            keys += self._exhibits(study, setup, data, batches, fits)
+            fitted = Fitted(setup, data, batches, self._fits(study, setup, batches))
+            key = f"{study.name}/{setup.name}"
+            self.records[key] = fitted.records()
+            exhibits = {f"{key}.{job.exhibit}": job for job in fitted.exhibits(study)}
+            self.exhibit |= exhibits
+            keys += [key, *exhibits]
         return [f"{self._out}/records/{key}" for key in keys]
 
     def _fits(self, study: Study, setup: Setup, batches: list[jobs.Batch]) -> list[jobs.Fit]:
@@ -51,56 +57,47 @@ class Work:
                 fits.append(fit)
         return fits
 
-    def _records(
-        self,
-        study: Study,
-        setup: Setup,
-        data: jobs.Data,
-        batches: list[jobs.Batch],
-        fits: list[jobs.Fit],
-    ) -> str:
-        key = f"{study.name}/{setup.name}"
-        self.records[key] = jobs.Records(
-            setup=setup.model_dump(mode="json"),
-            about=data.record,
-            train=[batch.train for batch in batches],
-            test=[batch.test for batch in batches],
-            counts=[batch.counts for batch in batches],
-            outcomes=[fit.outcome for fit in fits],
-            trials=list(dict.fromkeys(fit.trials for fit in fits if fit.trials)),
-            watch=jobs.own_files([], setup.measures),
-            megabytes=data.megabytes,
-        )
-        return key
 
-    def _exhibits(
-        self,
-        study: Study,
-        setup: Setup,
-        data: jobs.Data,
-        batches: list[jobs.Batch],
-        fits: list[jobs.Fit],
-    ) -> list[str]:
-        keys = []
+@dataclass
+class Fitted:
+    """The jobs up to the fits on one set-up, from which follow those that record."""
+
+    setup: Setup
+    data: jobs.Data
+    batches: list[jobs.Batch]
+    fits: list[jobs.Fit]
+
+    def records(self) -> jobs.Records:
+        return jobs.Records(
+            setup=self.setup.model_dump(mode="json"),
+            about=self.data.record,
+            train=[batch.train for batch in self.batches],
+            test=[batch.test for batch in self.batches],
+            counts=[batch.counts for batch in self.batches],
+            outcomes=[fit.outcome for fit in self.fits],
+            trials=list(dict.fromkeys(fit.trials for fit in self.fits if fit.trials)),
+            watch=jobs.own_files([], self.setup.measures),
+            megabytes=self.data.megabytes,
+        )
+
+    def exhibits(self, study: Study) -> Iterator[jobs.Exhibit]:
         for name, settings in study.exhibits.items():
             with naming(f"studies.{study.name}.exhibits.{name}"):
                 needs = getattr(papers.load(name), "needs", None)
-                algorithms = needs(study, setup, settings) if needs else None
+                algorithms = needs(study, self.setup, settings) if needs else None
             if algorithms is None:
                 continue
-            entrants = {algorithm: setup.entrants[algorithm] for algorithm in algorithms}
-            keys.append(f"{study.name}/{setup.name}.{name}")
-            self.exhibit[keys[-1]] = jobs.Exhibit(
+            entrants = {algorithm: self.setup.entrants[algorithm] for algorithm in algorithms}
+            yield jobs.Exhibit(
                 exhibit=name,
                 settings=settings,
-                setup=setup.model_copy(update={"entrants": entrants}).model_dump(mode="json"),
+                setup=self.setup.model_copy(update={"entrants": entrants}).model_dump(mode="json"),
                 seed=study.seed,
-                prepared=data.prepared,
-                names=data.names,
-                train=[batch.train for batch in batches],
-                test=[batch.test for batch in batches],
-                outcomes=[fit.outcome for fit in fits if fit.algorithm in entrants],
+                prepared=self.data.prepared,
+                names=self.data.names,
+                train=[batch.train for batch in self.batches],
+                test=[batch.test for batch in self.batches],
+                outcomes=[fit.outcome for fit in self.fits if fit.algorithm in entrants],
                 watch=jobs.own_files(list(entrants.values()), []),
-                megabytes=data.megabytes,
+                megabytes=self.data.megabytes,
             )
-        return keys
