@@ -1,9 +1,15 @@
 # Check the config, and define how a rule finds its job and calls its step.
 
 import atexit
+import gc
 import os
 import sys
 from pathlib import Path
+
+# Imports and planning make many objects and little garbage, so searching them is wasted time.
+gc.freeze()
+gc.set_threshold(100_000)
+atexit.register(gc.freeze)
 
 HOME = Path(str(workflow.current_basedir)).parents[1]
 # A checkout or an unpacked archive runs its own source, whichever knnlab is installed.

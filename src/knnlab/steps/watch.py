@@ -40,7 +40,8 @@ class Watch:
         """Every source of the job, by its name in a seal."""
         self._is_on = False
         ours = set()
-        for path in set(_loaded().values()) - self._runner:
+        for file in set(_loaded().values()) - self._runner:
+            path = Path(file).absolute()
             if path.is_relative_to(PACKAGE):
                 ours |= {path, *(path.parent / TEMPLATES).glob("*.*")}
             elif self.has_code and _is_users(path):
@@ -76,12 +77,13 @@ class Watch:
                 print(json.dumps([name, Digests()(path)]), file=journal)
 
 
-def _loaded() -> dict[str, Path]:
+def _loaded() -> dict[str, str]:
+    """Each module's file. Making paths of these thousands would take a quarter of a short job."""
     files = {
         name: getattr(module, "__dict__", {}).get("__file__")
         for name, module in list(sys.modules.items())
     }
-    return {name: Path(file).absolute() for name, file in files.items() if isinstance(file, str)}
+    return {name: file for name, file in files.items() if isinstance(file, str)}
 
 
 def _is_users(path: Path) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -23,10 +23,9 @@ class Request:
     outputs: Files
 
     def saved(self) -> str:
-        values = asdict(self)
-        path = FOLDER / f"{of_value(values, 24)}.json"
+        path = FOLDER / f"{of_value(vars(self), 24)}.json"
         if not path.exists():
-            write_whole(path, json.dumps(values))
+            write_whole(path, json.dumps(vars(self)))
         return str(path)
 
     @classmethod
