@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+from fontTools.subset import Options
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
@@ -28,9 +29,12 @@ mpl.rcParams.update(
         "legend.frameon": False,
         "figure.constrained_layout.use": True,
         "text.parse_math": False,  # a $ in a user's title is a dollar sign
+        "text.hinting": "no_hinting",  # hinting is slow, and adds little at our resolution
         "pdf.fonttype": 42,
     }
 )
+# A PDF places each glyph itself. Cutting down the font's own rules for that takes half its time.
+getattr(Options, "_drop_tables_default", []).extend(["GDEF", "GPOS", "GSUB", "MATH"])
 
 
 def lines(names: Iterable[str], ours: str = "") -> dict[str, dict[str, Any]]:
