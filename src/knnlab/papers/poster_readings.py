@@ -1,6 +1,7 @@
 """The readings of the poster on one holdout. One search serves every kernel, bandwidth and k."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from itertools import product
 from typing import NamedTuple
 
@@ -27,19 +28,20 @@ class Setting(NamedTuple):
     truncate: bool = True
 
 
-class Found(NamedTuple):
+class Found:
     """The sorted neighbours of some rows, and those rows' true classes."""
 
-    distances: np.ndarray
-    labels: np.ndarray
-    truth: np.ndarray
-    n_classes: int
+    def __init__(
+        self, distances: np.ndarray, labels: np.ndarray, truth: np.ndarray, n_classes: int
+    ) -> None:
+        self._labels, self._truth, self._n_classes = labels, truth, n_classes
+        self._scaled = cache(partial(kernels.scaled, distances))  # the same for every kernel
 
     def accuracy(self, setting: Setting) -> float:
-        u = kernels.scaled(self.distances, setting.k, setting.bandwidth)
+        u = self._scaled(setting.k, setting.bandwidth)
         weights = kernels.weights(u, setting.kernel, setting.truncate)
-        winners = kernels.votes(weights, self.labels, self.n_classes).argmax(axis=1)
-        return np.count_nonzero(winners == self.truth) / len(winners)
+        winners = kernels.votes(weights, self._labels, self._n_classes).argmax(axis=1)
+        return np.count_nonzero(winners == self._truth) / len(winners)
 
 
 class Searched:
@@ -81,11 +83,11 @@ def readings(
     """
     for name in ("raw", "standardised"):
         searched = Searched(data, name == "standardised", max(k, *k_grid))
-        test, training = searched.test_rows(), searched.training_rows()
+        test, inner = searched.test_rows(), cache(searched.training_rows().accuracy)
         fixed = [("reference", "1nn", Setting(1, "uniform"))] if name == "raw" else []
         for method, kernel in KERNEL_OF.items():
             curve = [Setting(size, kernel) for size in k_grid]
-            best = max(curve, key=training.accuracy)
+            best = max(curve, key=inner)
             for point in curve:
                 yield Accuracy(f"curve_{name}", method, point, test.accuracy(point), point == best)
             if name == "raw":
@@ -95,6 +97,6 @@ def readings(
                 fixed += [("standardised", method, Setting(k, kernel)), ("tuned", method, best)]
         if name == "standardised":
             grid = [Setting(*point) for point in product(k_grid, kernels.KERNELS, bandwidths)]
-            fixed += [("tuned", "auto", max(grid, key=training.accuracy))]
+            fixed += [("tuned", "auto", max(grid, key=inner))]
         for reading, method, setting in fixed:
             yield Accuracy(reading, method, setting, test.accuracy(setting))
