@@ -14,6 +14,7 @@ from pathlib import Path
 
 ADDRESS, SERVE = "KNNLAB_WARM", "--serve"
 LEAST_JOBS = 12  # fewer import less between them than the server would
+LONGEST_FOLDER = 80  # bytes, which leaves room for the rest of a socket's address
 THREADS = "NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"
 LIBRARIES = (
     *("numpy", "scipy.sparse", "scipy.stats", "pandas", "pydantic.dataclasses", "pydantic.main"),
@@ -27,7 +28,7 @@ def start(launcher: str) -> None:
     import subprocess
     import tempfile
 
-    if sys.platform == "linux":
+    if sys.platform == "linux" and len(tempfile.gettempdirb()) <= LONGEST_FOLDER:
         os.environ[ADDRESS] = address = f"{tempfile.mkdtemp(prefix='knnlab-')}/socket"
         environment = os.environ | dict.fromkeys(THREADS, "1") | {"PYTHONHASHSEED": "0"}
         closed_at_our_exit, _ = os.pipe()
@@ -37,10 +38,10 @@ def start(launcher: str) -> None:
 
 def hand_over() -> None:
     """Exit as the fork does. Return if the server is not ready, or the job has several threads."""
-    if os.environ.get(THREADS[0]) != "1":
+    if ADDRESS not in os.environ or os.environ.get(THREADS[0]) != "1":
         return
     server = socket.socket(socket.AF_UNIX)
-    if server.connect_ex(os.environ.get(ADDRESS, "")) != 0:
+    if server.connect_ex(os.environ[ADDRESS]) != 0:
         return
     socket.send_fds(server, [b"."], [sys.stdout.fileno(), sys.stderr.fileno()])
     server.sendall(json.dumps([sys.argv, dict(os.environ)]).encode() + b"\n")

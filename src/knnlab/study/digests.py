@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 SETTLED_NANOSECONDS = 2e9  # a file that is newer could change again within one tick of its clock
-UNHASHED = (".snakemake_timestamp", "__pycache__")
+UNHASHED = (".snakemake_timestamp", "__pycache__", ".DS_Store")
 
 
 def of_value(value: object, length: int = 64) -> str:
