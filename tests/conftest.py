@@ -7,6 +7,18 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 
+# An idle thread that spins takes the other worker's core. NumPy and Numba read these on import.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+# A worker takes a whole file at a time. With the long ones first, both finish together.
+LONGEST = ["frozen", "reruns", "workflow", "archive", "docs", "protocol", "family", "recommenders"]
+
+
+def pytest_collection_modifyitems(items):
+    places = {f"test_{name}.py": at for at, name in enumerate(LONGEST)}
+    items.sort(key=lambda item: places.get(item.path.name, len(places)))
+
 
 def folder_named_by(variable, what):
     folder = os.environ.get(variable)

@@ -37,7 +37,7 @@ _spec.loader.exec_module(warm)
 @cache
 def variables(path):
     """Start the server, which ends with this process. These variables send work to it."""
-    if sys.platform != "linux":
+    if sys.platform != "linux" or len(tempfile.gettempdirb()) > warm.LONGEST_FOLDER:
         return {}
     folder = Path(tempfile.mkdtemp(prefix="knnlab-"))
     for command in COMMANDS:

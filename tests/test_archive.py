@@ -277,7 +277,14 @@ def required_issues(tmp_path, monkeypatch):
     return validate
 
 
-def test_the_crate_of_a_minimal_citation_passes_the_required_checks(unpacked, required_issues):
+def test_the_crate_of_a_minimal_citation_passes_the_required_checks(
+    unpacked, required_issues, monkeypatch
+):
+    # The validator is slow on each file, and knnlab's hundreds of modules are all described alike.
+    source = contents.source_files(unpacked.folder, [], [])
+    modules = [name for name in source if re.fullmatch(r"(vendor/\w+/)?src/[\w/]+\.py", name)]
+    fewer = {name: path for name, path in source.items() if name not in modules[1:]}
+    monkeypatch.setattr(contents, "source_files", lambda *_: fewer)
     write(unpacked.folder, {"CITATION.cff": MINIMAL_CITATION})
     again = unpacked.folder.with_name("again.zip")
     archives.write(again, material_of(unpacked.folder))

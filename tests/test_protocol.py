@@ -172,7 +172,7 @@ class Lab:
         split_step.run(**paths, **self.files, **self.job, protocol=protocol)
         return Splits(**self.files)
 
-    def fit(self, model, select_by, searcher=None, progress=None, limit=None, **entrant):
+    def fit(self, model, select_by, searcher=None, progress=None, limit=None, depth=10, **entrant):
         self.runs += 1
         entrant = {"space": None, "features": "standardised", **entrant}
         entrant |= {"model": model, "grid": grids.canonical(entrant.get("grid", {}))}
@@ -182,7 +182,7 @@ class Lab:
         if searcher:
             progress = str(self.folder / (progress or f"progress{self.runs}"))
             search_step.run(train=self.files["train"], progress=progress, search=searcher, **job)
-        test_step.run(**self.files, outcome=self.folder / "outcome.npz", depth=10, **job)
+        test_step.run(**self.files, outcome=self.folder / "outcome.npz", depth=depth, **job)
         return self.measure(select_by)
 
     def measure(self, names):
@@ -363,25 +363,32 @@ def test_a_given_split_counts_cold_users_cold_items_and_overlap(lab):
 
 
 @pytest.mark.parametrize(
-    ("source", "needs", "folds", "name", "expected"),
+    ("source", "shape", "folds", "train", "name", "expected"),
     [
-        ("movielens_folds", "movielens_folds", 5, "ndcg@10", 0.1594),
-        ("epinions", "epinions", 5, "ndcg@10", 0.0446),
-        ("gowalla", "gowalla", 1, "recall@20", 0.0416),
-        ("allrecipes", "allrecipes", 1, "recall@20", 0.0472),
-        ("citeulike", "citeulike", 1, "recall@50", 0.0040),
+        ("movielens_folds", (5949, 2810), 5, 454_860, "ndcg@10", 0.1594),
+        ("epinions", (8485, 8463), 5, 236_736, "ndcg@10", 0.0446),
+        ("gowalla", (29858, 40981), 1, 810_128, "recall@20", 0.0416),
+        ("allrecipes", (10084, 8437), 1, 80_540, "recall@20", 0.0472),
+        ("citeulike", (5551, 16980), 1, 55_510, "recall@50", 0.0040),
     ],
 )
-def test_popularity_on_published_splits(lab, real_file, source, needs, folds, name, expected):
+def test_published_splits_and_popularity_on_them(
+    lab, real_file, source, shape, folds, train, name, expected
+):
     """The values are from a separate calculation in NumPy."""
-    real_file(needs)
     paths = {part: lab.folder / f"{part}.json" for part in ("names", "record")}
-    settings = {"kind": "ratings", "source": source}
+    folder, settings = real_file(source), {"kind": "ratings", "source": source}
+    if source != "epinions":  # which is left to be found in KNNLAB_DATA
+        settings["path"] = str(folder)
     paths |= {"downloads": lab.folder / "downloads", "prepared": lab.folder / "prepared.npz"}
     download_step.run(files=paths["downloads"], dataset="d", settings=settings)
     prepare_step.run(**paths, dataset="d", settings=settings)
+    data, record = prepared.load(paths["prepared"]), read_json(paths["record"])
+    assert (data.likes.shape, len(data.folds), data.folds[0].train.nnz) == (shape, folds, train)
+    assert (data.all_candidates, record["warnings"]) == (source == "citeulike", [])
+    assert (data.folds[0].validation is not None) == (source == "allrecipes")
     lab.split(None, {"kind": "given"}, range(1, folds + 1))
-    users = lab.fit("Popularity", [name])["users"]
+    users = lab.fit("Popularity", [name], depth=0)["users"]
     means = [
         np.mean([float(row[name]) for row in users if row["split"] == str(n + 1)])
         for n in range(folds)

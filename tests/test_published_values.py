@@ -1,6 +1,7 @@
 """The authors' baselines on their own splits, against a separate NumPy calculation.
 
 The files are read and the lists are measured here, so that only the models are under test.
+Popularity is in test_protocol.py, where it goes through knnlab's own readers and measures.
 """
 
 from functools import cache
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from knnlab import ItemKNN, Popularity, RP3beta, UserKNN
+from knnlab import ItemKNN, RP3beta, UserKNN
 from knnlab.recommend.matrices import as_preferences
 
 ITEMS = {"direction": "target", "include_self": True, "normalize": False}
@@ -17,7 +18,6 @@ USERS = {"direction": "source", "include_self": True, "normalize": False, "weigh
 WALK = {"normalize": True, "keep_per_target": True}
 
 
-@cache
 def pairs(path):
     if path.suffix == ".tsv":
         return np.loadtxt(path, np.int64, usecols=(0, 1))
@@ -32,6 +32,7 @@ def pairs(path):
     )
 
 
+@cache
 def matrices(train, test):
     """Training's users and items come first. The test matrix is wider by the unseen items."""
     train, test = pairs(train), pairs(test)
@@ -59,11 +60,9 @@ def recall_and_ndcg(model, R, test, n):
 @pytest.mark.parametrize(
     ("dataset", "model", "expected"),
     [
-        ("movielens_folds", Popularity(), 0.1594),
         ("movielens_folds", ItemKNN(95, **ITEMS), 0.2916),
         ("movielens_folds", UserKNN(117, similarity="correlation", **USERS), 0.3152),
         ("movielens_folds", RP3beta(1.4350197, 0.3265517, 158, **WALK), 0.3147),
-        ("epinions", Popularity(), 0.0446),
         ("epinions", ItemKNN(137, **ITEMS), 0.1376),
         ("epinions", UserKNN(139, **USERS), 0.1640),
         ("epinions", RP3beta(0.8719344, 0.2483698, 144, **WALK), 0.1633),

@@ -53,6 +53,18 @@ class Signed:
     def scores(self, users):
         return self.sign * (self.R[users] @ self.weights)
 """
+OUTER = """
+import knnlab
+configfile: "config.yaml"
+module studies:
+    snakefile: knnlab.SNAKEFILE
+    config: config
+use rule * from studies as knnlab_*
+rule count:
+    input: "results/mine/table.csv"
+    output: "lines.txt"
+    shell: "wc -l < {input} > {output}"
+"""
 SIGNED = [
     *("models/beside.py", "in_folder.py", "elsewhere/on_path.py"),
     *("undeclared.txt", "declared.txt"),
@@ -101,14 +113,15 @@ def lab(first, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def from_nothing(first, tmp_path_factory):
-    """The tables by sign."""
+def negative(first, tmp_path_factory):
+    """A run from nothing with the other sign, by a workflow that has ours as a module."""
     lab = Lab(tmp_path_factory.mktemp("negative") / "lab")
     shutil.copytree(first.folder, lab.folder, ignore=shutil.ignore_patterns("results", "metadata"))
     flip(lab.folder / "declared.txt")
-    lab.run(RUN)
+    (lab.folder / "Snakefile").write_text(OUTER)
+    lab.run("snakemake --cores 2 lines.txt")
     assert tables(lab)["mine/table.csv"] != tables(first)["mine/table.csv"]
-    return {1: tables(first), -1: tables(lab)}
+    return lab
 
 
 def test_copied_results_rerun_nothing_and_see_every_edit(lab):
@@ -160,8 +173,8 @@ def test_outputs_that_the_study_no_longer_makes_go_and_the_users_files_stay(lab)
     assert after == {name.replace("shop", "store") for name in before}
 
 
-def test_after_random_faults_the_tables_are_those_of_a_run_from_nothing(lab, from_nothing):
-    rng = random.Random(11)
+def test_after_random_faults_the_tables_are_those_of_a_run_from_nothing(lab, first, negative):
+    rng, from_nothing = random.Random(11), {1: tables(first), -1: tables(negative)}
 
     def any_result():
         kind = rng.choice(
@@ -221,16 +234,8 @@ def test_a_second_run_in_the_same_folder_is_refused(lab):
         running.communicate()
 
 
-def test_another_workflow_can_use_ours_as_a_module(lab):
-    (lab.folder / "Snakefile").write_text(
-        "import knnlab\nconfigfile: 'config.yaml'\n"
-        "module studies:\n    snakefile: knnlab.SNAKEFILE\n    config: config\n"
-        "use rule * from studies as knnlab_*\n"
-        "rule count:\n    input: 'results/mine/table.csv'\n    output: 'lines.txt'\n"
-        "    shell: 'wc -l < {input} > {output}'\n"
-    )
-    flip(lab.folder / "undeclared.txt")
-    before = tables(lab)["mine/table.csv"]
-    lab.run("snakemake --cores 2 lines.txt")
-    assert (lab.folder / "lines.txt").read_text().strip() == "3"
-    assert tables(lab)["mine/table.csv"] != before
+def test_another_workflow_can_use_ours_as_a_module(negative):
+    assert (negative.folder / "lines.txt").read_text().strip() == "3"
+    assert negative.would_run("lines.txt") == set()
+    with negative.edited("undeclared.txt", lambda text: text.replace("+", "-")):
+        assert negative.would_run("lines.txt") == FITS | DRAWN

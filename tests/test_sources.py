@@ -180,23 +180,6 @@ def test_a_published_split_is_pinned_by_its_pairs(fetch, server, tmp_path, monke
     assert "other user–item pairs" in prepare_in(tmp_path / "3", **mirror)[1]["warnings"][0]
 
 
-@pytest.mark.parametrize(
-    ("source", "shape", "folds", "train"),
-    [
-        ("citeulike", (5551, 16980), 1, 55_510),
-        ("gowalla", (29858, 40981), 1, 810_128),
-        ("allrecipes", (10084, 8437), 1, 80_540),
-        ("epinions", (8485, 8463), 5, 236_736),
-        ("movielens_folds", (5949, 2810), 5, 454_860),
-    ],
-)
-def test_the_published_splits(real_file, tmp_path, source, shape, folds, train):
-    data, record = prepare_in(tmp_path, source=source, path=str(real_file(source)))
-    assert (data.likes.shape, len(data.folds), data.folds[0].train.nnz) == (shape, folds, train)
-    assert (data.all_candidates, record["warnings"]) == (source == "citeulike", [])
-    assert (data.folds[0].validation is not None) == (source == "allrecipes")
-
-
 def test_the_ten_core_of_movielens_is_as_published(real_file, tmp_path):
     core = {"min_per_user": 10, "min_per_item": 10}
     data, _ = prepare_in(tmp_path, source="movielens", path=str(real_file("ml-1m.zip")), **core)
