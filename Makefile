@@ -13,7 +13,7 @@ setup: .venv/installed
 	$(BIN)/pip install --quiet --no-compile --require-hashes --no-deps -r envs/requirements.txt
 	$(if $(wildcard envs/models.txt),$(BIN)/pip install --quiet -r envs/models.txt)
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
-	$(BIN)/python -m compileall -q src
+	$(BIN)/python -m compileall -q -j 0 -x /tests/ src .venv/lib  # pip would use one core
 	$(BIN)/python -m knnlab.recommend.precompile
 	touch $@
 
@@ -24,10 +24,12 @@ demo: setup
 reproduce: setup
 	$(BIN)/snakemake --cores $(CORES)
 
+# Set-up compiles no library, so without this each of the tests' processes might compile its own.
+test: export PYTHONDONTWRITEBYTECODE =
 test: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/mypy
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/mypy & $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder; \
+	  tests=$$?; wait $$! && exit $$tests
