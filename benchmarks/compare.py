@@ -133,13 +133,12 @@ def wrmf() -> Lines:
 
 
 def neighbours() -> Lines:
+    checks = dict.fromkeys(
+        ["item-based", "item-based, shrunk Jaccard", "user-based", "RP3β"], same_hits
+    )
+    checks["RP3β, normalised"] = as_good  # irspack prunes and normalises in another order
     for data in ("movielens_folds", "epinions", "gowalla"):
-        # irspack's RP3β prunes in another order.
-        for name, check in {
-            "item-based": same_hits,
-            "user-based": same_hits,
-            "RP3β": as_good,
-        }.items():
+        for name, check in checks.items():
             both = irspack("neighbours", name, data=data), our("neighbours", name, data=data)
             yield row(f"{name}, fit and top {shared.TOP}, {data}", "irspack", *both, check)
 

@@ -26,12 +26,14 @@ def launch(python: object, script: str, *arguments: object, threads: int = 1) ->
 
 def report(work: Callable[[], Any], answer: Callable[[Any], Any], repeats: int = 5) -> None:
     """Print the median time of some runs of `work`, and an answer that is worked out untimed."""
+    # On one thread, CPU time is the wait without whatever else the machine is doing.
+    clock = time.process_time if os.environ.get(THREAD_VARIABLES[0]) == "1" else time.perf_counter
     times, result = [], None
     for _ in range(repeats):
         result = None  # or two results would count towards the peak
-        started = time.perf_counter()
+        started = clock()
         result = work()
-        times.append(time.perf_counter() - started)
+        times.append(clock() - started)
     print()  # irspack leaves its progress bar unended
     print(json.dumps({"seconds": median(times), "mb": peak_mb(), "answer": answer(result)}))
 

@@ -12,8 +12,10 @@ from shared import TOP, K
 
 NEIGHBOURS = {
     "item-based": (irspack.CosineKNNRecommender, {"normalize": True}),
+    "item-based, shrunk Jaccard": (irspack.JaccardKNNRecommender, {"shrinkage": shared.SHRINKAGE}),
     "user-based": (irspack.CosineUserKNNRecommender, {"normalize": True}),
-    "RP3β": (irspack.RP3betaRecommender, shared.WALK | {"normalize_weight": True}),
+    "RP3β": (irspack.RP3betaRecommender, shared.WALK | {"normalize_weight": False}),
+    "RP3β, normalised": (irspack.RP3betaRecommender, shared.WALK | {"normalize_weight": True}),
 }
 
 

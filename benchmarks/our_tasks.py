@@ -9,7 +9,7 @@ from harness import report
 from scipy import sparse
 from shared import K_ITEMS, K_USERS, TOP, K
 
-from knnlab import BPRMF, EASE, KUNN, WRMF, ItemKNN, LearnedKNN, RP3beta, UserKNN
+from knnlab import BPRMF, EASE, KUNN, WRMF, ItemKNN, LearnedKNN, RP3beta, UnifiedKNN, UserKNN
 from knnlab.evaluate import measures, selection
 from knnlab.evaluate.fitting import results
 from knnlab.evaluate.ranking import Ranking
@@ -21,10 +21,18 @@ from knnlab.recommend.ranks import rank_targets
 
 GRID = list(product([50, 100, 200, 400, 800], [10, 25, 50, 100, 200]))
 ITEM_VARIANT = {"include_self": True, "normalize": False}  # irspack's
+ALPHA, BETA = shared.WALK.values()
 NEIGHBOURS = {
     "item-based": ItemKNN(K, **ITEM_VARIANT),
+    "item-based, shrunk Jaccard": ItemKNN(
+        K, **ITEM_VARIANT, similarity="jaccard", shrinkage=shared.SHRINKAGE
+    ),
     "user-based": UserKNN(K, include_self=True, weighted=True, normalize=False),
-    "RP3β": RP3beta(**shared.WALK, k=K, normalize=True, keep_per_target=True),
+    # irspack keeps k per target, the item itself among them. That is a member of KUNN's family.
+    "RP3β": UnifiedKNN(
+        neighbourhoods={"i": 1}, k_users=0, k_items=K - 1, p_v=-ALPHA, p_j=-ALPHA, p_i=-BETA
+    ),
+    "RP3β, normalised": RP3beta(**shared.WALK, k=K, normalize=True, keep_per_target=True),
 }
 
 
