@@ -9,6 +9,7 @@ import zipfile
 from importlib.resources import files
 from io import BytesIO
 from pathlib import Path
+from urllib.parse import unquote
 
 import numpy as np
 import pytest
@@ -122,6 +123,8 @@ def test_it_holds_the_users_code_and_files_and_the_versions_of_their_libraries(h
     assert json.loads(held["archive.json"])["format_version"] == 2
     sums = dict(line.split("  ")[::-1] for line in held["SHA256SUMS"].decode().splitlines())
     others = held.keys() - {"SHA256SUMS"}
+    described = {unquote(e["@id"]) for e in json.loads(held["ro-crate-metadata.json"])["@graph"]}
+    assert {name for name in described if not name.startswith(("#", "./", "http"))} == others
     assert sums == {name: hashlib.sha256(held[name]).hexdigest() for name in others}
 
 
@@ -280,11 +283,12 @@ def required_issues(tmp_path, monkeypatch):
 def test_the_crate_of_a_minimal_citation_passes_the_required_checks(
     unpacked, required_issues, monkeypatch
 ):
-    # The validator is slow on each file, and knnlab's hundreds of modules are all described alike.
-    source = contents.source_files(unpacked.folder, [], [])
-    modules = [name for name in source if re.fullmatch(r"(vendor/\w+/)?src/[\w/]+\.py", name)]
-    fewer = {name: path for name, path in source.items() if name not in modules[1:]}
-    monkeypatch.setattr(contents, "source_files", lambda *_: fewer)
+    def describe(cited, names, datasets, whole=crate.describe):
+        """The validator is slow on each file, so one stands for all whose names are alike."""
+        kinds = {(Path(name).suffix, re.sub(r"[\w/.-]", "", name)): name for name in names}
+        return whole(cited, kinds.values(), datasets)
+
+    monkeypatch.setattr(crate, "describe", describe)
     write(unpacked.folder, {"CITATION.cff": MINIMAL_CITATION})
     again = unpacked.folder.with_name("again.zip")
     archives.write(again, material_of(unpacked.folder))
