@@ -24,7 +24,8 @@ demo: setup
 reproduce: setup
 	$(BIN)/snakemake --cores $(CORES)
 
-# Set-up compiles no library, so without this each of the tests' processes might compile its own.
+# Set-up compiles no library, so the tests must be free to keep bytecode. mypy uses one core, and so
+# runs beside them.
 test: export PYTHONDONTWRITEBYTECODE =
 test: setup
 	$(BIN)/ruff check
