@@ -24,9 +24,7 @@ demo: setup
 reproduce: setup
 	$(BIN)/snakemake --cores $(CORES)
 
-# Set-up compiles no library, so the tests must be free to keep bytecode. mypy uses one core, and so
-# runs beside them.
-test: export PYTHONDONTWRITEBYTECODE =
+# mypy uses one core, so it runs beside the tests.
 test: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
