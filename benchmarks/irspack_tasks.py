@@ -41,7 +41,7 @@ def neighbours(name: str) -> None:
     report(
         lambda: lists(make(R, top_k=K, n_threads=1, **settings).learn()),
         lambda found: shared.recall(found, hits),
-        1,
+        3 if R.shape[1] < 10_000 else 1,  # a run on Gowalla takes a minute
     )
 
 
@@ -69,7 +69,7 @@ def wrmf() -> None:
             n_threads=1,
         ).learn()
 
-    report(fit, recall, 1)
+    report(fit, recall, 3)
 
 
 def tune() -> None:

@@ -107,7 +107,6 @@ def neighbours(name: str) -> None:
     report(
         lambda: NEIGHBOURS[name].fit(R).recommend(everyone, TOP),
         lambda found: shared.recall(found, hits),
-        3,
     )
 
 
@@ -117,12 +116,12 @@ def ease() -> None:
 
 def wrmf() -> None:
     WRMF(epochs=1).fit(np.eye(2))  # loads the compiled kernels
-    report(lambda: WRMF(**shared.WRMF).fit(R), recall, 1)
+    report(lambda: WRMF(**shared.WRMF).fit(R), recall, 3)
 
 
 def learned() -> None:
     LearnedKNN().fit(np.tri(4))  # loads the compiled kernels
-    report(lambda: LearnedKNN().fit(R), recall, 1)
+    report(lambda: LearnedKNN().fit(R), recall, 3)
 
 
 def tune() -> None:

@@ -80,7 +80,7 @@ def _each_file(locations: Iterable[str | Path]) -> Iterator[Path]:
         if location != PACKAGE and {"site-packages", "dist-packages"} & set(location.parts):
             continue
         for path in sorted(location.rglob("*")) if location.is_dir() else [location]:
-            if path.is_file() and "__pycache__" not in path.parts:
+            if path.is_file() and not {"__pycache__", ".DS_Store"} & set(path.parts):
                 yield path
 
 
