@@ -7,7 +7,6 @@ The ratings stay in FOLDER for another run. Its results are made anew.
 
 import json
 import shutil
-import subprocess
 import sys
 import time
 from contextlib import suppress

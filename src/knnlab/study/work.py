@@ -36,10 +36,10 @@ class Work:
                 for numbers in jobs.batches(study.task, resolved.splits[setup.name])
             ]
             self.batch |= {batch.key: batch for batch in batches}
-            fitted = Fitted(setup, data, batches, self._fits(study, setup, batches))
+            planned = SetupJobs(setup, data, batches, self._fits(study, setup, batches))
             key = f"{study.name}/{setup.name}"
-            self.records[key] = fitted.records()
-            exhibits = {f"{key}.{job.exhibit}": job for job in fitted.exhibits(study)}
+            self.records[key] = planned.records()
+            exhibits = {f"{key}.{job.exhibit}": job for job in planned.exhibits(study)}
             self.exhibit |= exhibits
             keys += [key, *exhibits]
         return [f"{self._out}/records/{key}" for key in keys]
@@ -59,7 +59,7 @@ class Work:
 
 
 @dataclass
-class Fitted:
+class SetupJobs:
     """The jobs up to the fits on one set-up, from which follow those that record."""
 
     setup: Setup
