@@ -35,6 +35,7 @@ class Found:
         self, distances: np.ndarray, labels: np.ndarray, truth: np.ndarray, n_classes: int
     ) -> None:
         self._labels, self._truth, self._n_classes = labels, truth, n_classes
+        self.distances = distances
         self._scaled = cache(partial(kernels.scaled, distances))  # the same for every kernel
 
     def accuracy(self, setting: Setting) -> float:
