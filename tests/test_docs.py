@@ -52,7 +52,10 @@ def test_links_lead_to_files_and_headings():
 
 
 def test_the_tutorial_goes_from_a_csv_file_to_a_verdict_and_an_archive(tmp_path):
-    output = Lab(tmp_path).run("\n".join(blocks("docs/tutorial.md", "sh")), cold=True)
+    sample, folder, model, config, run, ask = blocks("docs/tutorial.md", "sh")
+    Lab(tmp_path).run(sample + folder + model + config)
+    Lab(tmp_path / "study").run(run, cold=True)
+    output = Lab(tmp_path / "study").run(ask)
     results = tmp_path / "study/results"
     assert "because you liked" in output
     assert "Two steps" in (results / "walk/table.tex").read_text()

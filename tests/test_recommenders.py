@@ -345,6 +345,17 @@ def test_rp3beta_is_the_discounted_walk(alpha, beta, normalize, keep_per_target)
     assert_allclose(model.fit(R).scores(np.arange(30)), R @ B, rtol=1e-5)
 
 
+@pytest.mark.parametrize("depth", [0, 5, 90])
+@pytest.mark.parametrize("density", [0, 0.03, 0.5, 1])
+def test_popularity_ranks_without_scoring_as_its_scores_would(density, depth):
+    model, targets = Popularity().fit(random_matrix(0.05)), random_targets()
+    known = random_matrix(density, (90, 70)).T.tocsr()
+    ranks = rank_targets(model, known, targets, depth)
+    scores = model.scores(np.arange(70))
+    expected = literal.ranks(scores, known.toarray(), targets.toarray(), depth)
+    assert tuple(found[0].tolist() for found in ranks[:3]) == expected
+
+
 def test_wrmf_solves_the_objective_with_confidence_one_plus_alpha():
     R = random_matrix(0.3, (30, 12)).toarray()
     model = WRMF(factors=2, regularization=1, alpha=4, epochs=30).fit(R)
