@@ -35,7 +35,7 @@ rule prepare:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=data.sized(2000, 10),
+        mem_mb=data.sized(1000, 10),
     params:
         job=data.step("prepare", "dataset", "settings", "fingerprint"),
     shell:

@@ -22,7 +22,7 @@ rule split:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=batch.sized(1000, 6),
+        mem_mb=batch.sized(1000, 3),
     params:
         job=batch.step("split", "setup", "protocol", "numbers", "seed"),
     shell:
@@ -39,7 +39,7 @@ rule search:
         "{out}/logs/search/{fit}.log",
     conda:
         ENVIRONMENT
-    threads: fit.sized(1, 0.02)
+    threads: lambda wildcards: fit.find(wildcards).threads
     resources:
         mem_mb=lambda wildcards: fit.find(wildcards).memory_mb,
     params:
@@ -60,7 +60,7 @@ rule test:
         "{out}/logs/test/{fit}.log",
     conda:
         ENVIRONMENT
-    threads: fit.sized(1, 0.02)
+    threads: lambda wildcards: fit.find(wildcards).threads
     resources:
         mem_mb=lambda wildcards: fit.find(wildcards).memory_mb,
     params:
@@ -86,7 +86,7 @@ rule measure:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=records.sized(1000, 4),
+        mem_mb=records.sized(1000, 3),
     params:
         job=records.step("measure", "setup"),
     shell:
@@ -109,7 +109,7 @@ rule exhibit:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=exhibit.sized(1500, 14),
+        mem_mb=exhibit.sized(1500, 8),
     params:
         job=exhibit.step("exhibit", "exhibit", "settings", "setup", "seed"),
     shell:

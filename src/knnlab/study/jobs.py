@@ -11,6 +11,8 @@ from knnlab.study.description import Entrant, Settings, Setup, Study, span
 from knnlab.study.digests import of_value
 
 SPLITS_PER_JOB = {"recommend": 1, "classify": 80}  # starting a job costs more than ten holdouts
+PACKING = {".gz": 4, ".zip": 4, ".parquet": 4}  # about how much larger the same ratings are as CSV
+MOST_THREADS = 8  # which any cluster's nodes have
 
 
 def _key(name: str, *settings: object) -> str:
@@ -38,8 +40,9 @@ class Data:
         self.downloads = f"{folder}/downloads" if any(o.is_remote for o in files) else None
         self.prepared, self.names = f"{folder}/prepared.npz", f"{folder}/names.json"
         self.record = f"{folder}/record.json"
-        local = [Path(file) for file in self.watch]
-        self.megabytes = sum(path.stat().st_size for path in local if path.is_file()) / 1e6
+        local = [path for path in map(Path, self.watch) if path.is_file()]
+        sizes = [path.stat().st_size * PACKING.get(path.suffix.lower(), 1) for path in local]
+        self.megabytes = sum(sizes) / 1e6
 
 
 class Batch:
@@ -77,7 +80,8 @@ class Fit:
         self.trials = f"{folder}/{chooser.span}/trials.json" if has_choice else None
         self.outcome = f"{folder}/{batch.span}/outcome.npz"
         self.watch, self.megabytes = own_files([entrant], setup.select_by), batch.megabytes
-        self.memory_mb = int(1000 + max(14 * self.megabytes, 1000 * (self.max_gigabytes or 0)))
+        self.memory_mb = int(1000 + max(8 * self.megabytes, 1000 * (self.max_gigabytes or 0)))
+        self.threads = min(1 + int(self.megabytes / 50), MOST_THREADS)
 
 
 @dataclass
