@@ -118,7 +118,9 @@ def unpacked(lab, root, tmp_path):
 def test_it_holds_the_users_code_and_files_and_the_versions_of_their_libraries(held):
     for name in "my model.py", "helpers/shift.py", "prior.txt":
         assert held[name].decode() == OWN[name]
-    assert held["envs/models.txt"] == b"shrinkage==1.2\n"
+    beyond_the_pins = held["envs/models.txt"].lower().split()  # several, under the lowest versions
+    assert b"shrinkage==1.2" in beyond_the_pins
+    assert not {*beyond_the_pins} & {*held["vendor/knnlab/envs/requirements.txt"].split()}
     assert b"-r envs/models.txt" in held["Makefile"]
     assert json.loads(held["archive.json"])["format_version"] == 2
     sums = dict(line.split("  ")[::-1] for line in held["SHA256SUMS"].decode().splitlines())
