@@ -112,8 +112,8 @@ def _binarise(
 
 def _count(step: str, likes: sparse.csr_array, account: Account) -> None:
     """The users and items that have a preference."""
-    users, items = np.diff(likes.indptr), np.bincount(likes.indices)
-    account.count(step, users=(users > 0).sum(), items=(items > 0).sum(), preferences=likes.nnz)
+    users, items = np.flatnonzero(np.diff(likes.indptr)), np.flatnonzero(np.bincount(likes.indices))
+    account.count(step, users=len(users), items=len(items), preferences=likes.nnz)
 
 
 def _core(
