@@ -42,15 +42,12 @@ def ratings() -> pd.DataFrame:
     """Each user favours one genre. The 1,000 most popular items draw most of the ratings."""
     rng = np.random.default_rng(0)
     genre, taste = np.arange(ITEMS) % len(GENRES), rng.integers(len(GENRES), size=USERS)
-    shares = np.cumsum(
-        [(np.arange(ITEMS) + 400.0) ** -2 * (1 + 3 * (genre == g)) for g in range(len(GENRES))], 1
-    )
+    popularity = (np.arange(ITEMS) + 400.0) ** -2
+    shares = [np.cumsum(popularity * (1 + 3 * (genre == g))) for g in range(len(GENRES))]
     activity = 20 + (PER_USER - 20) * rng.lognormal(-0.72, 1.2, USERS).clip(max=100)
     chosen = []
-    for count, bounds in zip(
-        activity.round().astype(int), map(shares.__getitem__, taste), strict=True
-    ):
-        items, draws = np.empty(0, int), count
+    for count, favourite in zip(activity.round().astype(int), taste, strict=True):
+        items, draws, bounds = np.empty(0, int), count, shares[favourite]
         while len(items) < count:
             draws *= 2
             items = pd.unique(bounds.searchsorted(bounds[-1] * rng.random(draws)))
