@@ -4,7 +4,9 @@ import literal
 import numba
 import numpy as np
 import pytest
-from literal import membership, nearest, weight
+from hypothesis import example, given
+from hypothesis import strategies as st
+from literal import matrices, membership, nearest, weight
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.base import clone
@@ -13,7 +15,7 @@ import knnlab
 from knnlab import BPRMF, EASE, KUNN, WRMF, ItemKNN, Popularity, RP3beta, UnifiedKNN
 from knnlab.errors import InputError
 from knnlab.evaluate import contract, grids, models
-from knnlab.recommend import bprmf, ease, engine, iterative, memory, similarity
+from knnlab.recommend import bprmf, engine, inverse, iterative, memory, similarity
 from knnlab.recommend.base import top_items
 from knnlab.recommend.matrices import as_preferences
 from knnlab.recommend.neighbour_model import NeighbourModel
@@ -310,8 +312,8 @@ def test_a_user_without_preferences_gets_a_warning():
 def test_ease_is_a_ridge_regression_of_each_item_on_the_others(
     monkeypatch, shape, held, small, dtype
 ):
-    monkeypatch.setattr(ease, "SMALL", small)
-    monkeypatch.setattr(ease, "BLOCK", 3)
+    monkeypatch.setattr(inverse, "SMALL", small)
+    monkeypatch.setattr(inverse, "BLOCK", 3)
     R = random_matrix(0.3, shape).toarray()
     R[2] = R[:, 4] = 0
     model = EASE(5).fit(R)
@@ -322,6 +324,16 @@ def test_ease_is_a_ridge_regression_of_each_item_on_the_others(
         expected = X @ np.linalg.solve(X.T @ X + 5 * np.eye(shape[1] - 1), X.T @ R[:, item])
         assert_allclose(scores[:, item], expected, atol=1e-5)
     assert EASE(1e-4).fit(R)._state()[held].dtype == np.float64
+
+
+@given(X=matrices(largest=12), ridge=st.sampled_from([0.01, 3]))
+@example(X=np.eye(5), ridge=3)
+def test_eliminating_rows_that_share_nothing_gives_the_plain_inverse(X, ridge):
+    X = X[X.any(axis=1)]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(inverse, "BLOCK", 2)
+        found = inverse.ridge_inverse(sparse.csr_array(X), ridge, "It")
+    assert_allclose(found, np.linalg.inv(X @ X.T + ridge * np.eye(len(X))), atol=1e-9)
 
 
 def test_ease_refuses_more_items_than_memory_holds():

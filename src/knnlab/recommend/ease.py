@@ -1,22 +1,15 @@
 """EASE, a linear item model in closed form (Steck, 2019)."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import PositiveFloat
 from pydantic.dataclasses import dataclass
 from scipy import sparse
-from scipy.linalg import get_lapack_funcs
 
-from knnlab.errors import InputError
 from knnlab.recommend.base import PARAMETERS, Recommender, Space, State, restored
-from knnlab.recommend.memory import require_memory
-
-BLOCK = 256  # rows of a dense matrix that are worked on together
-BLOCK_BYTES = 24  # per cell of such a block: a sparse product, and its dense copy
-SMALL = 1000  # rows, up to which double precision costs nothing
-SINGLE_UP_TO = 1e4  # the condition number, times which single precision's 6e-8 is still small
+from knnlab.recommend.inverse import blocks, ridge_inverse
 
 
 @dataclass(config=PARAMETERS, eq=False)
@@ -44,13 +37,13 @@ class EASE(Recommender):
         X, n_items = self._X, len(self._items)
         what = f"EASE on {n_items:,} items"
         if self._by_users:
-            K = _inverse(X, self.regularization, f"{what} and {X.shape[0]:,} users")
+            K = ridge_inverse(X, self.regularization, f"{what} and {X.shape[0]:,} users")
             columns, diagonal = X.T.tocsr(), np.empty(n_items)
-            for rows in _blocks(n_items):
+            for rows in blocks(n_items):
                 diagonal[rows] = columns[rows].multiply(columns[rows] @ K).sum(axis=1)
             self._learned = {"K": K, "diagonal": diagonal}
         else:
-            B = _inverse(X.T.tocsr(), self.regularization, what)
+            B = ridge_inverse(X.T.tocsr(), self.regularization, what)
             B /= -B.diagonal().copy()
             np.fill_diagonal(B, 0)
             self._learned = {"B": B}
@@ -87,39 +80,3 @@ class EASE(Recommender):
         if self._by_users:
             shapes = {"K": (users, users), "diagonal": (items,)}
         self._learned = {name: restored(state, name, shape) for name, shape in shapes.items()}
-
-
-def _inverse(rows: sparse.csr_array, ridge: float, what: str) -> np.ndarray:
-    """(rows · rowsᵀ + ridge · I)⁻¹, computed in the one array that is returned."""
-    n, columns = rows.shape[0], rows.T.tocsr()
-    if n == 0:
-        return np.zeros((0, 0))
-    is_single = n > SMALL and _largest_eigenvalue(rows) < SINGLE_UP_TO * ridge
-    dtype = np.dtype(np.float32 if is_single else np.float64)
-    need = n * (n * dtype.itemsize + min(n, BLOCK) * BLOCK_BYTES)
-    require_memory(need, what, "Use a neighbour model, or fewer items.")
-    G = np.zeros((n, n), dtype)
-    for block in _blocks(n):  # LAPACK reads and writes only one triangle
-        G[block, : block.stop] = (rows[block] @ columns[:, : block.stop]).toarray()
-    G[np.diag_indices(n)] += ridge
-    factorise, invert = get_lapack_funcs(("potrf", "potri"), dtype=dtype)
-    _, failed = factorise(G.T, overwrite_a=True, clean=False)
-    if failed:
-        raise InputError(f"{what} cannot be solved with regularization {ridge:g}. Raise it.")
-    invert(G.T, overwrite_c=True)
-    for block in _blocks(n):
-        G[: block.start, block] = G[block, : block.start].T
-        G[block, block] = np.tril(G[block, block]) + np.tril(G[block, block], -1).T
-    return G
-
-
-def _largest_eigenvalue(rows: sparse.csr_array) -> float:
-    """An upper bound for rows · rowsᵀ, from a few steps of the power method."""
-    vector = np.ones(rows.shape[0])
-    for _ in range(4):
-        vector, before = rows @ (vector @ rows), vector
-    return float(np.max(vector / before))
-
-
-def _blocks(n: int) -> Iterator[slice]:
-    return (slice(first, min(first + BLOCK, n)) for first in range(0, n, BLOCK))
