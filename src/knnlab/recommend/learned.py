@@ -17,7 +17,8 @@ from scipy import sparse
 
 from knnlab.recommend.base import PARAMETERS, Space
 from knnlab.recommend.family import Exponent, bounded
-from knnlab.recommend.learned_solver import buffer_cells, solve
+from knnlab.recommend.learned_blocks import cells_needed
+from knnlab.recommend.learned_solver import solve
 from knnlab.recommend.memory import require_memory
 from knnlab.recommend.neighbour_model import NeighbourModel
 from knnlab.recommend.neighbours import power, search
@@ -81,7 +82,7 @@ class LearnedKNN(NeighbourModel):
         overlaps = search(transposed, R, k, w, power(own, SELECTION_EXPONENT)).band(
             0, k, ones, ones
         )
-        need = BYTES_PER_NEIGHBOUR * overlaps.nnz + 4 * buffer_cells(n, k)
+        need = BYTES_PER_NEIGHBOUR * overlaps.nnz + 4 * cells_needed(n, k)
         require_memory(need, f"Learning {overlaps.nnz:,} weights", "Lower k.")
         diagonals = np.array([own + m.ridge + m.relative_ridge * own for m in ridges])
         if self.learn:

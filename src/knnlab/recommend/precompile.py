@@ -1,9 +1,11 @@
 """Fills Numba's cache at set-up, so that the first jobs of a run do not all compile at once."""
 
 import numpy as np
+from scipy import sparse
 
 from knnlab.recommend.bprmf import BPRMF
 from knnlab.recommend.learned import LearnedKNN
+from knnlab.recommend.learned_blocks import HELD_UP_TO
 from knnlab.recommend.matrices import as_preferences
 from knnlab.recommend.ranks import rank_points
 from knnlab.recommend.rp3beta import RP3beta
@@ -17,6 +19,7 @@ if __name__ == "__main__":
         model.fit(R).recommend([0])
         model.scores_new(R)
         model.explain(0, 1)
+    LearnedKNN().fit(sparse.eye_array(HELD_UP_TO + 1))
     rank_points(UnifiedKNN, [{}], R, as_preferences(np.eye(4, k=1)))
     BPRMF(epochs=1).fit(R)
     WRMF(epochs=1).fit(R)
