@@ -41,12 +41,9 @@ class Formula(NamedTuple):
 
     def of(self, overlaps: np.ndarray) -> np.ndarray:
         """The similarities of a dense block of overlaps."""
-        result, everyone = (
-            overlaps.astype(np.float32),
-            np.arange(overlaps.shape[1], dtype=np.uint32),
-        )
+        result = overlaps.astype(np.float32)
         for x, row in enumerate(result):
-            _apply(self, x, everyone, row)
+            _apply(self, x, self.y_factor, self.y_term, row)
         return result
 
 
@@ -166,19 +163,21 @@ def _add_overlaps(R: Rows, transposed: Rows, weight: np.ndarray, x: int, total: 
 
 
 @kernel(error_model="numpy")
-def _apply(f: Formula, x: int, candidates: np.ndarray, values: np.ndarray) -> None:
-    """Turn x's overlaps with the candidates into similarities."""
+def _apply(
+    f: Formula, x: int, y_factor: np.ndarray, y_term: np.ndarray, values: np.ndarray
+) -> None:
+    """Turn x's overlaps into similarities. The arrays are in step, so that this vectorises."""
     factor, term = f.x_factor[x], f.x_term[x]
     if f.kind == RATIO:
         for c in range(len(values)):
-            o, y = np.float64(values[c]), candidates[c]
-            below = factor * f.y_factor[y] + (term + f.y_term[y]) + f.constant * o + f.shrinkage
+            o = np.float64(values[c])
+            below = factor * y_factor[c] + (term + y_term[c]) + f.constant * o + f.shrinkage
             values[c] = o / below if o > 0 else 0
     else:
         for c in range(len(values)):
-            o, y = np.float64(values[c]), candidates[c]
-            spread = factor * f.y_factor[y]
-            r = (f.constant * o - term * f.y_term[y]) / spread if spread > 0 else 0
+            o = np.float64(values[c])
+            spread = factor * y_factor[c]
+            r = (f.constant * o - term * y_term[c]) / spread if spread > 0 else 0
             values[c] = 1 / (2 - r * o / (o + f.shrinkage)) if o > 0 else 0
 
 
@@ -220,7 +219,10 @@ def _search(
                 similarity[y] = total[y] * other[y]
                 total[y] = 0
         if formula.kind != OVERLAP:
-            _apply(formula, x, candidates, similarity[:m])
+            y_factor, y_term = formula.y_factor, formula.y_term
+            if is_sparse[x]:
+                y_factor, y_term = y_factor[reached[:m]], y_term[reached[:m]]
+            _apply(formula, x, y_factor, y_term, similarity[:m])
         begin, end = lists.start[x], lists.start[x + 1]
         k, bits = int(np.int64(end - begin)), similarity[:m].view(np.uint32)
         kept = keys[: _contenders(bits, candidates, k, keys)]
