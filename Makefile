@@ -28,7 +28,8 @@ reproduce: setup
 test: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakefmt --check Snakefile workflow src
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/snakemake --lint
 	$(BIN)/mypy & $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder; \
 	  tests=$$?; wait $$! && exit $$tests

@@ -33,4 +33,4 @@ include: "workflow/rules/report.smk"
 include: "workflow/rules/archive.smk"
 
 
-rerun_broken_seals()
+internals.force_unless(workflow, seals.Inspector(digests).is_intact)

@@ -2,8 +2,8 @@
 
 import sys
 
-from knnlab.data import local, published
-from knnlab.data.preferences import binarise
+from knnlab.data.prepare.preferences import binarise
+from knnlab.data.sources import local, published
 from knnlab.evaluate.seeds import derived
 from knnlab.evaluate.splits import Split, hold_out, without
 

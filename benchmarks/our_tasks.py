@@ -16,7 +16,7 @@ from knnlab.evaluate.ranking import Ranking
 from knnlab.evaluate.search import build as build_search
 from knnlab.evaluate.splits import Split
 from knnlab.recommend.base import Recommender
-from knnlab.recommend.neighbours import search
+from knnlab.recommend.neighbours.search import search
 from knnlab.recommend.ranks import rank_targets
 
 GRID = list(product([50, 100, 200, 400, 800], [10, 25, 50, 100, 200]))
@@ -156,17 +156,19 @@ def evaluation() -> None:
 
 
 def kernels() -> None:
+    from knnlab import KernelKNNClassifier
+    from knnlab.classify.grid import SharedSearch
     from knnlab.classify.kernels import KERNELS
-    from knnlab.papers.poster_readings import Searched, Setting
 
-    holdouts, settings = (
-        shared.wine_holdouts(),
-        [Setting(*s) for s in product(shared.SIZES, KERNELS)],
-    )
+    holdouts, settings = shared.wine_holdouts(), list(product(shared.SIZES, KERNELS))
 
     def accuracies() -> list[list[float]]:
-        found = (Searched(data, False, max(shared.SIZES)).test_rows() for data in holdouts)
-        return [list(map(rows.accuracy, settings)) for rows in found]
+        found = []
+        for X, y, X_test, y_test, _ in holdouts:
+            search = SharedSearch(KernelKNNClassifier(max(shared.SIZES)).fit(X, y), X_test)
+            right = (search.predict(*setting, "next", True) == y_test for setting in settings)
+            found.append([np.count_nonzero(row) / len(row) for row in right])
+        return found
 
     report(accuracies, lambda values: np.mean(values, axis=0).tolist())
 

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from knnlab.data import prepared
 from knnlab.data.settings import RatingsData
 from knnlab.evaluate.splits import Split, apart_from, warm_only
-from knnlab.steps import download, prepare
+from knnlab.workflow.steps import download, prepare
 
 
 def first_fold(source: str) -> Split:

@@ -11,7 +11,7 @@ import numpy as np
 from harness import publish
 
 import knnlab
-from knnlab.data import local
+from knnlab.data.sources import local
 
 VISITORS, LOADS = 200, 5
 

@@ -17,34 +17,34 @@ import time
 from functools import cache
 from pathlib import Path
 
-WARM = Path(__file__).parents[1] / "src/knnlab/steps/warm.py"
+SERVER = Path(__file__).parents[1] / "src/knnlab/workflow/runner/fork_server.py"
 COMMANDS = {"snakemake": "snakemake.cli", "knnlab": "knnlab.cli"}
 STAND_IN = """#!/bin/sh
 NUMBA_NUM_THREADS=1 exec "$FORKS_PYTHON" -IS -c '
 import sys
 sys.path.append(sys.argv[1])
 sys.argv = sys.argv[2:]
-import warm
-warm.hand_over()
-sys.exit("The server of tests/forks.py is gone.")' "$FORKS_STEPS" {command} "$@"
+import fork_server
+fork_server.hand_over()
+sys.exit("The server of tests/forks.py is gone.")' "$FORKS_RUNNER" {command} "$@"
 """
 
-_spec = importlib.util.spec_from_file_location("knnlab.steps.warm", WARM)
-warm = importlib.util.module_from_spec(_spec)
-_spec.loader.exec_module(warm)
+_spec = importlib.util.spec_from_file_location("knnlab.workflow.runner.fork_server", SERVER)
+fork_server = importlib.util.module_from_spec(_spec)
+_spec.loader.exec_module(fork_server)
 
 
 @cache
 def variables(path):
     """Start the server, which ends with this process. These variables send work to it."""
-    if sys.platform != "linux" or len(tempfile.gettempdirb()) > warm.LONGEST_FOLDER:
+    if sys.platform != "linux" or len(tempfile.gettempdirb()) > fork_server.LONGEST_FOLDER:
         return {}
     folder = Path(tempfile.mkdtemp(prefix="knnlab-"))
     for command in COMMANDS:
         (folder / command).write_text(STAND_IN.format(command=command))
         (folder / command).chmod(0o755)
     address, (closed_at_our_exit, _) = folder / "socket", os.pipe()
-    environment = os.environ | dict.fromkeys(warm.THREADS, "1")
+    environment = os.environ | dict.fromkeys(fork_server.THREADS, "1")
     environment |= {"PYTHONHASHSEED": "0", "PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
     server = subprocess.Popen(
         [sys.executable, __file__, address],
@@ -57,10 +57,10 @@ def variables(path):
         assert server.poll() is None, server.stdout.read()
         time.sleep(0.05)
     return {
-        warm.ADDRESS: str(address),
+        fork_server.ADDRESS: str(address),
         "PATH": os.pathsep.join([str(folder), path]),
         "FORKS_PYTHON": sys.executable,
-        "FORKS_STEPS": str(WARM.parent),
+        "FORKS_RUNNER": str(SERVER.parent),
     }
 
 
@@ -70,17 +70,17 @@ def run_as_asked():
     sys.path[1:1] = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
     if sys.argv[0] in COMMANDS:
         del sys.path[0]
-        warm.start = lambda *_: None  # a large run needs no second server
-        sys.modules[warm.__name__] = warm
+        fork_server.start = lambda *_: None  # a large run needs no second server
+        sys.modules[fork_server.__name__] = fork_server
         sys.exit(importlib.import_module(COMMANDS[sys.argv[0]]).main())
-    del os.environ[warm.ADDRESS]
+    del os.environ[fork_server.ADDRESS]
     runpy.run_path(sys.argv[0], run_name="__main__")
 
 
 if __name__ == "__main__":
-    warm.LIBRARIES += ("snakemake.workflow", "jinja2", "requests", "filelock", "smart_open")
+    fork_server.LIBRARIES += ("snakemake.workflow", "jinja2", "requests", "filelock", "smart_open")
     importlib.import_module("snakemake.cli").get_argument_parser()  # which finds its plugins
-    warm.serve(sys.argv[1])
+    fork_server.serve(sys.argv[1])
     try:
         run_as_asked()
     except SystemExit as stop:  # taking the libraries down would cost more than many a command

@@ -6,11 +6,11 @@ import zlib
 import numpy as np
 import pandas as pd
 
+from knnlab.config.description import Setup, Study
 from knnlab.evaluate import measures, protocols, search
-from knnlab.report.files import files
+from knnlab.report.contents import files
 from knnlab.report.results import Results
-from knnlab.steps import report
-from knnlab.study.description import Setup, Study
+from knnlab.workflow.steps import report
 
 PROVENANCE = {
     "knnlab": "9.9",
@@ -46,7 +46,8 @@ def study(setups, **changes):
     labels = {name: name.upper() for part in setups for name in part.entrants}
     task = "recommend" if setups[0].kind == "ratings" else "classify"
     described = {"name": "mine", "title": "Does it help?", "task": task, "seed": 7}
-    return Study(**described | {"labels": labels, "setups": setups} | changes)
+    made = Study(**described | {"labels": labels, "setups": setups} | changes)
+    return made.model_copy(update={"files": files(made)})
 
 
 def records(study, root, levels, noise=0.01, users=60, too_large=()):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import knnlab
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
 
 ITEM_MODELS = [
     knnlab.ItemKNN(k=6),

@@ -18,7 +18,7 @@ import yaml
 from lab import Lab
 
 from knnlab.cli import main
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
 from knnlab.publish import archive as archives
 from knnlab.publish import citation, contents, crate
 
@@ -122,7 +122,7 @@ def test_it_holds_the_users_code_and_files_and_the_versions_of_their_libraries(h
     assert b"shrinkage==1.2" in beyond_the_pins
     assert not {*beyond_the_pins} & {*held["vendor/knnlab/envs/requirements.txt"].split()}
     assert b"-r envs/models.txt" in held["Makefile"]
-    assert json.loads(held["archive.json"])["format_version"] == 2
+    assert json.loads(held["archive.json"])["format_version"] == 3
     sums = dict(line.split("  ")[::-1] for line in held["SHA256SUMS"].decode().splitlines())
     others = held.keys() - {"SHA256SUMS"}
     described = {unquote(e["@id"]) for e in json.loads(held["ro-crate-metadata.json"])["@graph"]}
@@ -155,7 +155,11 @@ def test_the_knnlab_in_it_builds_a_wheel_with_the_workflow(unpacked):
 
     (wheel,) = WheelBuilder(str(unpacked.folder / contents.VENDOR)).build(versions=["standard"])
     names = zipfile.ZipFile(wheel).namelist()
-    for name in "template/Snakefile", "template/studies/kunn/study.yaml", "steps/launch.py":
+    for name in (
+        "template/Snakefile",
+        "template/studies/kunn/study.yaml",
+        "workflow/runner/launch.py",
+    ):
         assert f"knnlab/{name}" in names
 
 
@@ -210,7 +214,7 @@ def material_of(folder, **changes):
     found = (path for path in (folder / "archived").rglob("*") if path.is_file())
     results = {str(path.relative_to(folder / "archived")): path for path in found}
     values = {"config": {}, "own": [], "data": [], "read": [], "packages": {}} | changes
-    return archives.Material(folder, results, **values)
+    return archives.Holdings(folder, results, **values)
 
 
 def test_under_git_it_names_the_commit_and_the_edits_that_it_includes(unpacked, tmp_path):
@@ -237,7 +241,7 @@ def test_code_outside_the_folder_is_refused_and_data_stays_out_even_if_declared(
 
 def test_the_archive_of_a_checkout_has_the_source_at_its_top():
     held = contents.source_files(contents.HOME, [], [])
-    wanted = {"Snakefile", "Makefile", "studies/kunn/printed.csv", "src/knnlab/study/plan.py"}
+    wanted = {"Snakefile", "Makefile", "studies/kunn/printed.csv", "src/knnlab/workflow/plan.py"}
     assert wanted <= held.keys()
     assert not [name for name in held if name.startswith(("vendor", "data/")) or ".pyc" in name]
 

@@ -3,9 +3,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from knnlab.errors import InputError
-from knnlab.report import claims, comparisons
+from knnlab.core.errors import InputError
+from knnlab.report import claims
 from knnlab.report.results import Results
+from knnlab.report.standard import comparisons
 
 LEVELS = {"a": 0.30, "b": 0.25, "c": 0.2999, "d": 0.35}
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
 from knnlab.evaluate import grids
-from knnlab.study import imports
-from knnlab.study.plan import DEMO, MAIN, make_plans
+from knnlab.workflow import imports
+from knnlab.workflow.plan import DEMO, MAIN, make_plans
 
 ROOT = Path(__file__).parents[1]
 MINE = """
@@ -173,6 +173,7 @@ def test_own_data_under_a_built_in_name_inherits_nothing(plan, name, entry):
     assert (setup.source, setup.label, setup.figure) == (None, name, None)
     assert setup.entrants["wrmf"].grid == planned.config.algorithms["wrmf"].grid
     assert name not in {*setups(planned, "kwknn"), *setups(planned, "published")}
+    planned.records("kunn")
     assert {"kind": "ratings", "path": "shop.csv"} in [
         d.settings for d in planned.work.data.values()
     ]
@@ -191,6 +192,7 @@ def test_an_own_algorithm_under_a_name_that_is_now_built_in_stays_the_users(plan
 
 def test_studies_share_work_where_their_settings_agree(plan):
     def fits(planned, study):
+        planned.records(study.rstrip("/"))
         records = [job for key, job in planned.work.records.items() if key.startswith(study)]
         return {outcome for job in records for outcome in job.outcomes}
 

@@ -8,7 +8,7 @@ import pytest
 import yaml
 from lab import ROOT, Lab
 
-from knnlab.study.plan import MAIN, make_plans
+from knnlab.workflow.plan import MAIN, make_plans
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

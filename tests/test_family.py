@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from knnlab import KUNN, ItemKNN, UnifiedKNN, UserItemEnsemble, UserKNN
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
 
 PATH = "R_uj R_vj R_vi"
 sizes = st.sampled_from([0, 1, 2, 3, 50, "all"])

@@ -11,10 +11,10 @@ from served import ITEM_MODELS, Counts, generated_ratings
 
 import knnlab
 from knnlab import EASE, KUNN, ItemKNN, LearnedKNN, UserKNN, recommend_for
-from knnlab.errors import InputError
+from knnlab.config.description import Entrant, Setup, Study
+from knnlab.core.errors import InputError
 from knnlab.recommend.base import Recommender
 from knnlab.serve import tuning
-from knnlab.study.description import Entrant, Setup, Study
 
 RATINGS = generated_ratings()
 LIKED = RATINGS[RATINGS.rating >= 4]

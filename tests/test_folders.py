@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from release1 import init_folder
 
 from knnlab.cli import main
-from knnlab.publish import overlay
-from knnlab.publish.contents import HOME
-from knnlab.publish.upgrade import RELEASE
-from knnlab.study.layers import merged
-from knnlab.study.plan import make_plans
+from knnlab.config.layers import merged
+from knnlab.core.places import HOME
+from knnlab.publish.upgrade import overlay
+from knnlab.publish.upgrade.convert import RELEASE
+from knnlab.workflow.plan import make_plans
 
 RELEASED_CONFIG = (RELEASE / "config.yaml").read_text()
 

@@ -12,8 +12,8 @@ from release1 import ARCHIVE, RELEASED, init_folder
 
 import knnlab
 from knnlab.cli import _parser, main
-from knnlab.publish.comparison import compare
-from knnlab.publish.tolerance import FAMILIES, LEAK
+from knnlab.config.compat.corrections import FAMILIES, LEAK
+from knnlab.publish.verify.comparison import compare
 
 INTERFACE = json.loads((RELEASED / "interface.json").read_text())
 TARGETS = {"all", "kunn", "kwknn", "extended", "demo", "verify", "archive", "redraw", "reference"}

@@ -14,9 +14,9 @@ from test_recommenders import GRIDS
 
 import knnlab
 from knnlab import EASE, KUNN, Popularity
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
 from knnlab.recommend import memory
-from knnlab.recommend.compiled import kernel
+from knnlab.recommend.kernels.compiled import kernel
 from knnlab.recommend.ranks import rank_points
 
 SOUND = np.array([[1, 0, 1, 0], [0, 1, 1, 0], [1, 1, 0, 1]])

@@ -8,8 +8,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from pydantic import ValidationError
 from scipy import sparse
 
-from knnlab.recommend import learned, learned_blocks, learned_solver, memory
-from knnlab.recommend.learned import LearnedKNN
+from knnlab.recommend import memory
+from knnlab.recommend.kernels import learned_blocks, learned_solver
+from knnlab.recommend.models import learned
+from knnlab.recommend.models.learned import LearnedKNN
 from knnlab.recommend.ranks import rank_each, rank_points
 
 parameters = st.fixed_dictionaries(

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from sklearn import metrics
 
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
 from knnlab.evaluate import groups, measures, splits
 from knnlab.evaluate.predictions import Predictions
 from knnlab.evaluate.ranking import Ranking

@@ -19,9 +19,9 @@ from knnlab import (
     UserItemEnsemble,
     UserKNN,
 )
-from knnlab.errors import InputError
-from knnlab.recommend import neighbour_model
+from knnlab.core.errors import InputError
 from knnlab.recommend.matrices import as_preferences
+from knnlab.recommend.neighbours import model as neighbour_model
 from knnlab.recommend.ranks import rank_points
 
 R = random_matrix(0.15)

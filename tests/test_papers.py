@@ -1,32 +1,42 @@
 """The papers' exhibits and judges, on generated data that goes through the real steps."""
 
+import inspect
 import json
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from pydantic import ValidationError
 from scipy import sparse
 from sklearn.pipeline import make_pipeline
 
-from knnlab import KUNN, KernelKNNClassifier, UnifiedKNN, papers
+from knnlab import KUNN, KernelKNNClassifier, UnifiedKNN
 from knnlab.classify.features import features
+from knnlab.classify.grid import SharedSearch
+from knnlab.config.compat.names import EXHIBITS
+from knnlab.config.description import Claim, Entrant, Setup, Study
+from knnlab.core import user_code
+from knnlab.core.errors import InputError
 from knnlab.data import prepared
-from knnlab.errors import InputError
 from knnlab.evaluate import protocols, search
+from knnlab.evaluate.classifiers import with_features
 from knnlab.evaluate.holdouts import holdout
 from knnlab.evaluate.stored import Splits
-from knnlab.papers import kunn_claims, poster_claims
-from knnlab.papers.exponent_sweep import ranking_at
-from knnlab.papers.poster_readings import KERNEL_OF, Searched, readings
 from knnlab.recommend.ranks import rank_points
+from knnlab.report import contents
+from knnlab.report import exhibits as exhibiting
+from knnlab.report.exhibits.base import name_of
 from knnlab.report.results import Results
 from knnlab.report.verdicts import FAILS, HOLDS, NOISE, NOT_SELECTED
-from knnlab.steps import exhibit, measure, split
-from knnlab.steps import search as search_step
-from knnlab.steps import test as refit_step
-from knnlab.study.description import Claim, Entrant, Setup, Study
+from knnlab.workflow.steps import exhibit, measure, split
+from knnlab.workflow.steps import search as search_step
+from knnlab.workflow.steps import test as refit_step
+
+kunn_claims = inspect.getmodule(user_code.load("studies/kunn/kunn_claims.py:five_of_seven"))
+poster_claims = inspect.getmodule(user_code.load("studies/kwknn/poster_claims.py:kernels_beat"))
+ranking_at = user_code.load("studies/published/exponent.py:ranking_at")
+readings = user_code.load("studies/kwknn/poster_readings.py:readings")
+KERNEL_OF = user_code.load("studies/kwknn/poster_readings.py:KERNEL_OF")
 
 RNG = np.random.default_rng(0)
 Y = RNG.choice(["a", "b", "c"], 80)
@@ -52,6 +62,7 @@ def set_up(name, entrants, measures, kind="ratings", protocol=None, **more):
 
 
 def study_of(setups, **exhibits):
+    exhibits = {EXHIBITS.get(name, name): settings for name, settings in exhibits.items()}
     task = "recommend" if setups[0].kind == "ratings" else "classify"
     labels = {name: f"<{name}>" for setup in setups for name in setup.entrants}
     return Study(
@@ -94,9 +105,9 @@ def run_steps(study, datasets, folder, numbers, names=(), printed=None):
             about=work / "about.json", records=records[-1], setup=dict(setup), **batch, **found
         )
         for name, settings in study.exhibits.items():
-            needs = getattr(papers.load(name), "needs", lambda *_: None)(study, setup, settings)
+            needs = exhibiting.build(name, settings).needs(study, setup)
             if needs is not None:
-                exhibits.append(folder / f"{setup.name}.{name}")
+                exhibits.append(folder / f"{setup.name}.{name_of(name)}")
                 own = dict(setup) | {"entrants": {a: setup.entrants[a] for a in needs}}
                 given = batch | {"prepared": data, "names": work / "names.json", "setup": own}
                 given |= {"outcomes": [outcomes[a] for a in needs], "seed": study.seed}
@@ -129,23 +140,25 @@ def at_levels(folder, setups, levels, printed=None, noise=0.01, **exhibits):
 
 
 def show(results, name):
-    module, settings = papers.load(name), results.study.exhibits[name]
-    shown = module.show(results, settings)
-    promised = {file.rpartition(".")[0] for file in module.files(results.study, settings)}
-    assert {key.removesuffix(".pdf") for key in shown} == promised
+    """Of a table and a figure with one name, the table."""
+    reference = EXHIBITS.get(name, name)
+    made = exhibiting.build(reference, results.study.exhibits[reference])
+    shown = dict(made.show(results))
+    assert shown.keys() == {file.rpartition(".")[0] for file in made.files(results.study)}
     return shown
 
 
-def test_an_unknown_exhibit_or_setting_is_refused():
-    with pytest.raises(InputError, match="nearest valid one is 'readings'"):
-        papers.load("reading")
-    with pytest.raises(InputError, match="no exhibit"):
-        papers.load("material")
-    study = study_of([set_up("wine", {}, ["macro_f1"], "table")])
-    with pytest.raises(ValidationError, match="rank_of"):
-        papers.load("among_printed").files(study, {"ranks_of": ["kunn"]})
-    with pytest.raises(InputError, match="needs accuracy"):
-        papers.load("readings").files(study, {"k": 3, "k_grid": [1], "bandwidths": [1]})
+@pytest.mark.parametrize(
+    ("exhibits", "message"),
+    [
+        ({"printed": {}}, "no exhibit 'printed'. The nearest valid one is 'among_printed'"),
+        ({"among_printed": {"ranks_of": ["kunn"]}}, "rank_of"),
+        ({"readings": {"k": 3, "k_grid": [1], "bandwidths": [1]}}, "needs accuracy"),
+    ],
+)
+def test_an_unknown_exhibit_or_setting_is_refused(exhibits, message):
+    with pytest.raises(InputError, match=message):
+        contents.files(study_of([set_up("wine", {}, ["macro_f1"], "table")], **exhibits))
 
 
 # The KUNN paper
@@ -433,7 +446,10 @@ def test_scaling_idf_and_tuning_see_no_test_row(rows):
     others = sparse.csr_array(others) if sparse.issparse(rows) else others
     both = data, data._replace(X_test=others, y_test=data.y_test[::-1])
     for standardised in (False, True):  # the one unchanged test row keeps its neighbours
-        before, after = (Searched(d, standardised, 5).test_rows().distances for d in both)
+        before, after = (
+            SharedSearch(KernelKNNClassifier(5).fit(X_train, y_train), X_test).distances
+            for X_train, y_train, X_test, *_ in (with_features(d, standardised) for d in both)
+        )
         assert_allclose(before[0], after[0])
         assert not np.allclose(before[1:], after[1:])
     before, after = (

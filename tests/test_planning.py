@@ -6,9 +6,9 @@ import tempfile
 import pytest
 from lab import ROOT
 
-from knnlab.steps import launch, warm
-from knnlab.study.digests import Digests
-from knnlab.study.plan import MAIN, make_plans
+from knnlab.workflow.plan import MAIN, make_plans
+from knnlab.workflow.runner import fork_server, launch
+from knnlab.workflow.runner.digests import Digests
 
 
 @pytest.mark.parametrize(
@@ -22,9 +22,32 @@ def test_a_fit_asks_for_resources_by_the_size_of_its_data(
     with (tmp_path / name).open("wb") as file:
         file.truncate(megabytes * 10**6)
     study = {"datasets": {"shop": {"kind": "ratings", "path": name}}, "algorithms": ["kunn"]}
-    fits = make_plans({"studies": {"mine": study}}, ROOT)[MAIN].work.fit.values()
-    asked = {(fit.threads, fit.memory_mb) for fit in fits if fit.setup == "shop"}
+    plan = make_plans({"studies": {"mine": study}}, ROOT)[MAIN]
+    plan.records("mine")
+    asked = {(fit.threads, fit.memory_mb) for fit in plan.work.fit.values()}
     assert asked == {(threads, memory_mb)}
+
+
+def test_only_the_jobs_of_a_study_that_is_asked_for_are_planned(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    plan, other = (make_plans({}, ROOT)[MAIN] for _ in range(2))
+    assert not plan.work.data
+    plan.records("temporal")
+    assert {job.dataset for job in plan.work.data.values()} == {"movielens_100k"}
+    key, fit = next(iter(plan.work.fit.items()))
+    assert other.job("fit", key).outcome == fit.outcome  # as a cluster's node asks for it
+
+
+def test_a_study_that_needs_longer_lists_shares_the_search_and_not_the_test(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    study = {"datasets": ["coat"], "algorithms": ["kunn"], "select_by": "hr@10"}
+    studies = {"short": study, "long": study | {"measures": ["coverage@200"]}}
+    plan = make_plans({"studies": studies}, ROOT)[MAIN]
+    for name in studies:
+        plan.records(name)
+    short, long = plan.work.records.values()
+    assert short.trials == long.trials and not set(short.outcomes) & set(long.outcomes)
+    assert {fit.depth for fit in plan.work.fit.values()} == {100, 200}
 
 
 def test_browsing_a_folder_on_macos_leaves_its_digest(tmp_path):
@@ -37,8 +60,8 @@ def test_browsing_a_folder_on_macos_leaves_its_digest(tmp_path):
 def test_jobs_start_cold_if_the_temporary_folder_is_too_long_for_a_socket(tmp_path, monkeypatch):
     (folder := tmp_path / ("long" * 30)).mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
-    monkeypatch.delenv(warm.ADDRESS, raising=False)
+    monkeypatch.delenv(fork_server.ADDRESS, raising=False)
     monkeypatch.setenv("NUMBA_NUM_THREADS", "1")
-    warm.start(launch.__file__)
-    warm.hand_over()
-    assert warm.ADDRESS not in os.environ
+    fork_server.start(launch.__file__)
+    fork_server.hand_over()
+    assert fork_server.ADDRESS not in os.environ

@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import sparse
 
+from knnlab.core.errors import InputError
 from knnlab.data import prepared
-from knnlab.data.preferences import core
+from knnlab.data.prepare.preferences import core
+from knnlab.data.prepare.sniff import entry_for
 from knnlab.data.settings import RatingsData
-from knnlab.data.sniff import entry_for
-from knnlab.errors import InputError
-from knnlab.steps import prepare
+from knnlab.workflow.steps import prepare
 
 CASES = Path(__file__).parent / "cases"
 

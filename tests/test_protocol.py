@@ -1,5 +1,6 @@
 """Protocols, searches and the four steps that run them."""
 
+import csv
 import json
 from dataclasses import replace
 from itertools import product
@@ -13,9 +14,9 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from knnlab import KUNN, ItemKNN, KernelKNNClassifier, UserItemEnsemble
 from knnlab.classify.features import PosterTfidf
+from knnlab.core.errors import InputError
 from knnlab.data import prepared, store
 from knnlab.data.prepared import Fold, Labelled, Preferences
-from knnlab.errors import InputError
 from knnlab.evaluate import classifiers, grids, models, protocols, search, spaces, splits
 from knnlab.evaluate.edges import edges
 from knnlab.evaluate.holdouts import Holdout, holdout
@@ -23,13 +24,13 @@ from knnlab.evaluate.search.base import Scored
 from knnlab.evaluate.seeds import derived
 from knnlab.evaluate.significance import holm, paired
 from knnlab.evaluate.stored import Splits
-from knnlab.steps import download as download_step
-from knnlab.steps import measure as measure_step
-from knnlab.steps import prepare as prepare_step
-from knnlab.steps import search as search_step
-from knnlab.steps import split as split_step
-from knnlab.steps import test as test_step
-from knnlab.steps.io import read_json, read_rows
+from knnlab.workflow.steps import download as download_step
+from knnlab.workflow.steps import measure as measure_step
+from knnlab.workflow.steps import prepare as prepare_step
+from knnlab.workflow.steps import search as search_step
+from knnlab.workflow.steps import split as split_step
+from knnlab.workflow.steps import test as test_step
+from knnlab.workflow.steps.io import read_json
 
 MODELS = '''\
 import numpy as np
@@ -203,7 +204,7 @@ class Lab:
         return {
             file.name.partition(".")[0].rstrip("0123456789-"): read_json(file)
             if file.suffix == ".json"
-            else read_rows(file)
+            else list(csv.DictReader(file.read_text().splitlines()))
             for file in (records / "a").iterdir()
         }
 
@@ -573,7 +574,7 @@ def test_a_grid_search_refuses_a_space_alone(lab):
 )
 def test_a_wrong_space_is_refused(entry, message):
     with pytest.raises(InputError, match=message):
-        search.check_space({"x": entry})
+        spaces.parse({"x": entry})
 
 
 def test_the_order_of_a_grid_is_its_own_and_the_first_of_equals_wins(lab):

@@ -9,8 +9,8 @@ import pytest
 import knnlab
 from knnlab import KUNN, UserKNN, recommend_for
 from knnlab.cli import main, showing
-from knnlab.errors import InputError
-from knnlab.serve.advice import Advice
+from knnlab.core.errors import InputError
+from knnlab.serve.recommendations import Advice
 
 RATINGS = """user,item,rating
 ann,tea,5

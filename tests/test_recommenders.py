@@ -13,14 +13,17 @@ from sklearn.base import clone
 
 import knnlab
 from knnlab import BPRMF, EASE, KUNN, WRMF, ItemKNN, Popularity, RP3beta, UnifiedKNN
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
 from knnlab.evaluate import contract, grids, models
-from knnlab.recommend import bprmf, engine, inverse, iterative, memory, similarity
+from knnlab.recommend import memory
 from knnlab.recommend.base import top_items
+from knnlab.recommend.kernels import inverse
 from knnlab.recommend.matrices import as_preferences
-from knnlab.recommend.neighbour_model import NeighbourModel
+from knnlab.recommend.models import bprmf, iterative
+from knnlab.recommend.neighbours import engine, similarity
+from knnlab.recommend.neighbours.model import NeighbourModel
+from knnlab.recommend.neighbours.scorer import Mix, item_products
 from knnlab.recommend.ranks import rank_points, rank_targets
-from knnlab.recommend.scorer import Mix, item_products
 
 GRIDS = {
     "KUNN": {"k_users": [0, 3, 10, 500], "k_items": [0, 4, "all"]},

@@ -6,9 +6,9 @@ import pytest
 from scipy import sparse
 
 from knnlab import KUNN, ItemKNN, KernelKNNClassifier, Popularity, UserItemEnsemble, UserKNN
-from knnlab.data import published
-from knnlab.data.catalogue import SOURCES
-from knnlab.data.preferences import binarise
+from knnlab.data.prepare.preferences import binarise
+from knnlab.data.sources import published
+from knnlab.data.sources.catalogue import SOURCES
 from knnlab.evaluate import measures, splits
 from knnlab.evaluate.fitting import results
 from knnlab.recommend.matrices import as_preferences

@@ -8,9 +8,11 @@ import pytest
 from matplotlib.figure import Figure
 from scipy import stats
 
-from knnlab.report import contents, cost, mean_ranks, methods, scores, style, trials, tuning
-from knnlab.report.files import OVERVIEW, files
-from knnlab.steps import overview, prepare
+from knnlab.report import generated, methods
+from knnlab.report.contents import OVERVIEW, files
+from knnlab.report.figures import style
+from knnlab.report.standard import cost, mean_ranks, scores, trials, tuning
+from knnlab.workflow.steps import overview, prepare
 
 LEVELS = {"mine": 0.30, "best": 0.40, "NA": 0.2999, "weak": 0.15}
 HOSTILE = "<b>R&D</b> 100%_$x$"
@@ -96,7 +98,7 @@ def test_generated_data_is_labelled_wherever_it_shows(report):
     for path in [*folder.glob("*.md"), *folder.glob("*.tex"), folder / "report.html"]:
         assert "generated" in text_of(path).lower(), path.name
     results = made_up.results(study, folder.parent / "again", LEVELS)
-    stamps = [contents.stamp(results, name) for name in ("leads", "cost_shop", "cost_films")]
+    stamps = [generated.stamp(results, name) for name in ("leads", "cost_shop", "cost_films")]
     assert stamps == ["Generated data, not observed: Shop."] * 2 + [""]
     style.save(figure := Figure(layout="none"), [], stamps[0])
     assert [text.get_text() for text in figure.texts] == stamps[:1]
@@ -192,7 +194,7 @@ def test_friedman_and_nemenyi_agree_with_scipy_and_demsar():
     expected = stats.friedmanchisquare(*values.T).pvalue
     assert mean_ranks.friedman(stats.rankdata(values, axis=1)) == pytest.approx(expected)
     assert mean_ranks.critical_difference(14, 4) == pytest.approx(1.25, abs=0.005)
-    ranking = mean_ranks.Ranking("all", pd.Series([1, 1.5, 2.2, 2.4, 4]), 9, 0, 1)
+    ranking = mean_ranks.MeanRanks("all", pd.Series([1, 1.5, 2.2, 2.4, 4]), 9, 0, 1)
     assert mean_ranks.cliques(ranking) == [(1, 1.5), (1.5, 2.4)]
 
 

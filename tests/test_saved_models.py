@@ -14,7 +14,7 @@ from pandas.testing import assert_frame_equal
 from scipy import sparse
 
 import knnlab
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
 from knnlab.serve.models import MODELS
 
 RATINGS = served.generated_ratings()

@@ -17,10 +17,11 @@ import numpy as np
 import pooch.core
 import pytest
 
-from knnlab.data import generated, local, prepared, published, published_splits
-from knnlab.data.catalogue import SOURCES
-from knnlab.errors import InputError
-from knnlab.steps import download, prepare
+from knnlab.core.errors import InputError
+from knnlab.data import generated, prepared
+from knnlab.data.sources import local, published, published_splits
+from knnlab.data.sources.catalogue import SOURCES
+from knnlab.workflow.steps import download, prepare
 
 WINE = b"1,14.2,1.7\n2,12.3,0.9\n"
 

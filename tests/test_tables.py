@@ -6,9 +6,10 @@ import made_up
 import pandas as pd
 import pytest
 
-from knnlab.report import claims, comparisons, cost, datasets, scores, tuning
-from knnlab.report.table import COLUMN, PAGE, Cell, Heading, Table
-from knnlab.report.writing import write_table
+from knnlab.report import claims
+from knnlab.report.standard import comparisons, cost, datasets, scores, tuning
+from knnlab.report.tables.table import COLUMN, PAGE, Cell, Heading, Table
+from knnlab.report.tables.writing import write_table
 
 AWKWARD = ["R&D_100% #1 {x} ~^\\ <b> $5 a|b", "[first] RP3β", "*", "=1+1"]
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")

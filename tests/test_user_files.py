@@ -6,11 +6,11 @@ import zipfile
 import pandas as pd
 import pytest
 
+from knnlab.core.errors import InputError
 from knnlab.data.datasets import Ratings, require_classes
-from knnlab.data.own_classes import ClassOptions, read_corpus, read_table
-from knnlab.data.own_ratings import RatingOptions, read_names, read_ratings
-from knnlab.data.preferences import binarise
-from knnlab.errors import InputError
+from knnlab.data.prepare.preferences import binarise
+from knnlab.data.read.own_classes import ClassOptions, read_corpus, read_table
+from knnlab.data.read.own_ratings import RatingOptions, read_names, read_ratings
 
 RATINGS = "user,item,rating\nann,007,4.5\nann,7,2\nbo,NA,5\nbo,1e3,3.5\ncy,7,4\n"
 TABLE = "width,height,kind\n1.5,20,oak\n2.25,31,elm\n0.5,12.5,oak\n4,8,elm\n"

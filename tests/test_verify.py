@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from knnlab.cli import main
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
 from knnlab.evaluate.significance import holm, paired
-from knnlab.publish.comparison import compare
+from knnlab.publish.verify.comparison import compare
 
 USERS = 1000
 ALGORITHMS = ("kunn", "mine", "pop")  # `mine` is not exact
@@ -317,7 +317,7 @@ def test_archives_open_packed_or_not_and_later_formats_are_refused(tmp_path, ref
     shutil.make_archive(tmp_path / "packed", "zip", root)
     for archive in root, tmp_path / "packed.zip":
         assert compare(archive, reference).text() == "35 cells compared, 0 differ."
-    (root / "archive.json").write_text(json.dumps({"format_version": 3}))
+    (root / "archive.json").write_text(json.dumps({"format_version": 4}))
     with pytest.raises(InputError, match="Upgrade knnlab"):
         compare(root, reference)
 

@@ -8,7 +8,7 @@ import pytest
 import yaml
 from lab import Lab
 
-from knnlab.study import seals
+from knnlab.workflow.runner import seals
 
 RUN = "snakemake --configfile small.yaml"
 SMALL = """
@@ -56,7 +56,9 @@ def test_snakemakes_own_report_needs_no_cores_and_has_the_captions(lab):
 
 
 def test_a_touch_or_a_checkout_reruns_nothing(lab):
-    lab.run("rm src/knnlab/recommend/kunn.py && git checkout -q src/knnlab/recommend/kunn.py")
+    lab.run(
+        "rm src/knnlab/recommend/models/kunn.py && git checkout -q src/knnlab/recommend/models/kunn.py"
+    )
     lab.run("touch Snakefile config.yaml results/work/data/generated-*/prepared.npz")
     assert lab.would_run("--configfile small.yaml", cold=True) == set()  # with other string hashes
 
@@ -64,12 +66,12 @@ def test_a_touch_or_a_checkout_reruns_nothing(lab):
 @pytest.mark.parametrize(
     ("source", "expected"),
     [
-        ("recommend/wrmf.py", fits("wrmf") | DRAWN),
+        ("recommend/models/wrmf.py", fits("wrmf") | DRAWN),
         (
-            "recommend/scorer.py",
+            "recommend/neighbours/scorer.py",
             fits("kunn", "user_based") | DRAWN | {"exhibit/kunn/generated_user.explanations"},
         ),
-        ("report/style.py", {"report/kunn", "report/kwknn", "overview"}),
+        ("report/figures/style.py", {"report/kunn", "report/kwknn", "overview"}),
     ],
 )
 def test_an_edit_reruns_what_it_can_affect_and_nothing_else(lab, source, expected):

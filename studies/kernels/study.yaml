@@ -76,4 +76,4 @@ claims:
     over: [tuned_knn, tuned_gaussian, tuned_exponential]
     measures: [accuracy]
 exhibits:
-  weighting: {answer_from: new}
+  weighting.py:Weighting: {answer_from: new}

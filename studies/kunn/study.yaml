@@ -14,7 +14,7 @@ select_by: [hr@10, arhr@10, ndcg@10, auc_aman]  # as in `extended`, so that the 
 claims:
   - name: five_of_seven
     says: KUNN is the best algorithm in five of Table 3's seven rows.
-    judge: knnlab.papers.kunn_claims:five_of_seven
+    judge: kunn_claims.py:five_of_seven
     datasets: [all]
   - name: beats_neighbours
     says: KUNN outperforms the user-based and item-based algorithms.
@@ -37,7 +37,7 @@ claims:
     datasets: [yahoo_user]
   - name: ensemble
     says: UB+IB cannot outperform the better of its two parts.
-    judge: knnlab.papers.kunn_claims:ensemble_adds_nothing
+    judge: kunn_claims.py:ensemble_adds_nothing
   - name: bprmf
     says: "BPRMF disappoints: it trails KUNN and WRMF."
     winner: [kunn, wrmf]
@@ -46,4 +46,8 @@ claims:
     says: Every personalised algorithm outperforms pop.
     winner: [kunn, wrmf, bprmf, ub_ib, item_based, user_based]
     over: [pop]
-exhibits: [kunn_tables, pop_protocols, auc_reading, explanations]
+exhibits:
+  - paper_tables.py:PaperTables
+  - pop_protocols.py:PopProtocols
+  - auc_reading.py:AucReading
+  - explanations.py:Explanations

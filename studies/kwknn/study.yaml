@@ -27,29 +27,29 @@ measures: [accuracy]
 claims:
   - name: kernel_ranking_poster
     says: Epanechnikov and tricube beat the other kernels and plain KNN (poster reading).
-    judge: knnlab.papers.poster_claims:kernels_beat
+    judge: poster_claims.py:kernels_beat
     winner: [epanechnikov, tricube]
     over: [knn, gaussian, exponential]
     settings: {reading: poster}
   - name: kernel_ranking_tuned
     says: Epanechnikov and tricube beat the other kernels and plain KNN (tuned reading).
-    judge: knnlab.papers.poster_claims:kernels_beat
+    judge: poster_claims.py:kernels_beat
     winner: [epanechnikov, tricube]
     over: [knn, gaussian, exponential]
     settings: {reading: tuned}
   - name: kernels_help
     says: Kernel weights improve on plain KNN (poster reading).
-    judge: knnlab.papers.poster_claims:kernels_help
+    judge: poster_claims.py:kernels_help
   - name: k_raw
     says: k = 3 is the best k for the news (tf-idf as on the poster).
-    judge: knnlab.papers.poster_claims:k_is_chosen
+    judge: poster_claims.py:k_is_chosen
     settings: {features: raw, kind: text}
   - name: k_standardised
     says: k = 3 is the best k for the news (rows of length 1).
-    judge: knnlab.papers.poster_claims:k_is_chosen
+    judge: poster_claims.py:k_is_chosen
     settings: {features: standardised, kind: text}
 exhibits:
-  readings:
+  readings.py:Readings:
     k: 3  # of the readings that do not tune it
     k_grid: [1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29]
     bandwidths: [next, range, 1, 3]  # tried, with every kernel, by the method `auto`

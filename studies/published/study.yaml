@@ -83,4 +83,4 @@ exhibits:
       - We infer two slips in A22. Its EASE rows equal the best single fold, and not the mean of
         five. Its Epinions table has precision and recall at 10 exchanged. Both are shown as printed.
       - A23 did not binarise Allrecipes, so its figures for models that weigh ratings differ there.
-  exponent:
+  exponent.py:Exponent:

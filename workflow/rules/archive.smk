@@ -2,9 +2,10 @@
 
 from functools import cache
 
-from knnlab.publish.jobs import Pack, Reference, Verify, archived_snakefile
+from knnlab.config.compat.archives import REDRAW_RULE
+from knnlab.workflow.publishing import Pack, Reference, Verify
 
-FOLDER = Path(str(workflow.main_snakefile)).parent
+FOLDER = internals.main_folder(workflow)
 packing = cache(lambda out: Pack(plans[out], FOLDER))
 packed = Job(lambda wildcards: packing(wildcards.out))
 compared = Job(lambda _: Verify(plans[MAIN]))
@@ -82,19 +83,4 @@ if REDRAWN in plans:
 
 else:
 
-    rule redraw:
-        """In an unpacked archive of format 1, its own source draws from its records."""
-        input:
-            snakefile=refusing(lambda _: archived_snakefile(FOLDER)),
-        log:
-            f"{REDRAWN}/logs/redraw.log",
-        localrule: True
-        conda:
-            ENVIRONMENT
-        threads: 8
-        resources:
-            mem_mb=1500,
-        shell:
-            # This run already holds the locks, which Snakemake and a hook would take again.
-            "python -m snakemake redraw -s {input:q} --nolock --no-hooks --cores {threads}"
-            " 2>&1 | tee {log:q}"
+    include: REDRAW_RULE

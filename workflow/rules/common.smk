@@ -16,11 +16,10 @@ HOME = Path(str(workflow.current_basedir)).parents[1]
 if (HOME / "src/knnlab").is_dir():
     sys.path.insert(0, str(HOME / "src"))
 
-from knnlab.errors import InputError
-from knnlab.steps import launch, warm
-from knnlab.study import lock, requests, seals
-from knnlab.study.digests import Digests, of_value
-from knnlab.study.plan import DEMO, MAIN, REDRAWN, make_plans
+from knnlab.core.errors import InputError
+from knnlab.workflow.plan import DEMO, MAIN, REDRAWN, make_plans
+from knnlab.workflow.runner import fork_server, internals, launch, lock, requests, seals
+from knnlab.workflow.runner.digests import Digests, of_value
 
 # Jobs use this Python whether or not its environment is activated. Paths reach them through
 # variables, because a path in a rule's command would rerun everything after a move.
@@ -87,7 +86,7 @@ class Job:
 
 def planned(kind):
     """The jobs of one kind, such as `fit`, by the wildcard of that name."""
-    return Job(lambda wildcards: getattr(plans[wildcards.out].work, kind)[wildcards[kind]])
+    return Job(lambda wildcards: plans[wildcards.out].job(kind, wildcards[kind]))
 
 
 def step(name, settings=lambda wildcards: {}, watch=lambda wildcards: []):
@@ -115,35 +114,11 @@ def shown(files):
         yield report(file, f"../captions/{caption}.rst", category) if caption else file
 
 
-def rerun_broken_seals():
-    """Have each rule check its job's seal when the job is planned, and force it if that fails."""
-    inspector = seals.Inspector(digests)
-
-    def guard(guarded, recipe):
-        def check(wildcards):
-            first = guarded.output[0].apply_wildcards(dict(wildcards.items()))
-            given = [item(wildcards) if callable(item) else item for item in inputs]
-            if not inspector.is_intact(str(first), recipe(wildcards), given):
-                workflow.dag.forcefiles.add(first)
-            return []
-
-        inputs = list(guarded.input)
-        guarded.set_input(check)
-
-    for known in workflow.rules:
-        recipe = getattr(known.params.get("job"), "recipe", None)
-        if recipe and known.output:
-            guard(known, recipe)
-
-
 onstart:
     try:
         lock.acquire(MAIN)
     except InputError as error:
         sys.exit(f"Error: {error}")
-    if not workflow.non_local_exec:
-        # It is meant for clusters, and every finished job adds a timer that polls until the end.
-        workflow.scheduler.job_rate_limiter = None
-        is_worth_it = len(list(workflow.dag.needrun_jobs())) >= warm.LEAST_JOBS
-        if is_worth_it and not workflow.deployment_settings.deployment_method:
-            warm.start(launch.__file__)
+    internals.lift_rate_limit(workflow)
+    if internals.jobs_in_this_python(workflow) >= fork_server.LEAST_JOBS:
+        fork_server.start(launch.__file__)

@@ -94,7 +94,7 @@ rule measure:
 
 
 rule exhibit:
-    """What only one paper shows, on one set-up."""
+    """What an exhibit computes from the data of one set-up."""
     input:
         prepared=exhibit("prepared"),
         names=exhibit("names"),

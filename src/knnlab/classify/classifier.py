@@ -12,7 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from knnlab.classify import kernels
-from knnlab.errors import InputError, nearest
+from knnlab.core.errors import InputError, nearest
 
 
 class KernelKNNClassifier(ClassifierMixin, BaseEstimator):

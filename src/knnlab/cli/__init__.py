@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import knnlab
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
 
 RATINGS = "ratings: CSV, TSV, JSON lines, Parquet, MovieLens or RecBole; gzipped or zipped"
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
 from knnlab.evaluate.grids import with_numbers
 
 

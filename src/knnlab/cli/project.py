@@ -19,9 +19,9 @@ def init(arguments: Namespace) -> None:
 
 
 def upgrade(arguments: Namespace) -> None:
-    from knnlab.publish import upgrade
+    from knnlab.publish.upgrade import convert
 
-    print("\n".join(upgrade.upgrade(arguments.folder)))
+    print("\n".join(convert.upgrade(arguments.folder)))
 
 
 def check(arguments: Namespace) -> None:
@@ -33,7 +33,7 @@ def check(arguments: Namespace) -> None:
 
 
 def verify(arguments: Namespace) -> None:
-    from knnlab.publish import comparison
+    from knnlab.publish.verify import comparison
 
     outcome = comparison.compare(arguments.run, arguments.reference)
     print(outcome.text())

@@ -8,9 +8,10 @@ from pathlib import Path
 from tqdm import tqdm
 
 from knnlab.cli import parameters, showing
-from knnlab.data.files import split_member
-from knnlab.errors import InputError
-from knnlab.serve import advice, model_file, models, output, reading, training
+from knnlab.core.errors import InputError
+from knnlab.core.user_code import is_built_in
+from knnlab.data.read.files import split_member
+from knnlab.serve import model_file, models, output, reading, recommendations, training
 from knnlab.serve.histories import Histories
 from knnlab.serve.output import log
 
@@ -26,11 +27,11 @@ def run(arguments: Namespace) -> None:
 
 
 def _fit(arguments: Namespace) -> None:
-    account = output.Account(_log)
+    account = output.Transcript(_log)
     if _is_saved(arguments):
         raise InputError(f"{arguments.file} is a saved model. fit takes a file of ratings.")
     recipe = _recipe(arguments, arguments.tune, account)
-    if not models.is_built_in(model := recipe.build()):
+    if not is_built_in(type(model := recipe.build())):
         raise InputError(model_file.unsaveable(model))
     histories = _read(arguments, account)
     model = training.train(recipe, histories.likes, arguments.tune, account)
@@ -44,7 +45,7 @@ def _recommend(arguments: Namespace) -> None:
     if recipe and items is not None:
         histories, users, items = histories.with_newcomer(items), [None], None
     allow, exclude = _ids(arguments.allow), _ids(arguments.exclude)
-    question = advice.ask(
+    question = recommendations.ask(
         model, histories, users, items, arguments.n, arguments.explain, allow, exclude
     )
     for flag, ids in ("--allow", allow), ("--exclude", exclude):
@@ -52,7 +53,7 @@ def _recommend(arguments: Namespace) -> None:
             log(f"{flag} names {len(unknown):,} that the data lacks, such as '{unknown[0]}'")
     if recipe:
         model = training.train(recipe, histories.likes, False, _log)
-    lists, total = advice.advise(model, histories, question), len(question.users)
+    lists, total = recommendations.advise(model, histories, question), len(question.users)
     lists = tqdm(lists, total=total, unit=" users", delay=1, disable=total == 1)
     if arguments.output:
         showing.write_advice(lists, histories.names, arguments.explain, arguments.output)
@@ -63,17 +64,20 @@ def _recommend(arguments: Namespace) -> None:
 def _similar(arguments: Namespace) -> None:
     model, histories, recipe = _open(arguments)
     wanted = histories.items.values if arguments.all_items else arguments.item
-    items = advice.ask_similar(model, histories, wanted, arguments.n)
+    items = recommendations.ask_similar(model, histories, wanted, arguments.n)
     if recipe:
         model = training.train(recipe, histories.likes, False, _log)
-    lists = ((histories.items[i], advice.similar(model, histories, i, arguments.n)) for i in items)
+    lists = (
+        (histories.items[i], recommendations.similar(model, histories, i, arguments.n))
+        for i in items
+    )
     if arguments.output:
         showing.write_similar(lists, histories.names, arguments.output)
     else:
         showing.print_similar(lists, histories.names)
 
 
-def _open(arguments: Namespace) -> tuple[advice.Model, Histories, models.Recipe | None]:
+def _open(arguments: Namespace) -> tuple[recommendations.Model, Histories, models.Recipe | None]:
     """A saved model, or else ratings with a model that is still to be fitted by its recipe."""
     if not _is_saved(arguments):
         recipe = _recipe(arguments, False, _log)

@@ -4,12 +4,13 @@ import csv
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from knnlab.core.files import replacing
 from knnlab.report.escape import spreadsheet
-from knnlab.serve.advice import Advice, Similar
 from knnlab.serve.ids import Id, text
-from knnlab.serve.output import log, replacing
+from knnlab.serve.output import log
+from knnlab.serve.recommendations import Advice, Similar
 
-Names = Mapping[Id, str]
+ItemNames = Mapping[Id, str]
 REASONS_PRINTED, DOUBTS_PRINTED = 3, 2
 DOUBT = 0.005  # a smaller share would print as 0%
 NEGATIVE_SHARES = (
@@ -18,7 +19,7 @@ NEGATIVE_SHARES = (
 )
 
 
-def print_advice(lists: Iterable[list[Advice]], names: Names) -> None:
+def print_advice(lists: Iterable[list[Advice]], names: ItemNames) -> None:
     is_empty, has_doubts = True, False
     for rows in filter(None, lists):
         user, is_empty = rows[0].user, False
@@ -38,7 +39,7 @@ def print_advice(lists: Iterable[list[Advice]], names: Names) -> None:
         log("Nothing to recommend: every item that anyone prefers is rated already, or ruled out.")
 
 
-def print_similar(lists: Iterable[tuple[Id, list[Similar]]], names: Names) -> None:
+def print_similar(lists: Iterable[tuple[Id, list[Similar]]], names: ItemNames) -> None:
     for item, rows in lists:
         [title] = _titles([item], names)
         print(f"Like {title}:" if rows else f"The model knows nothing like {title}.")
@@ -46,7 +47,9 @@ def print_similar(lists: Iterable[tuple[Id, list[Similar]]], names: Names) -> No
             print(f"{row.rank:4}. {title}  {row.score:.4g}")
 
 
-def write_advice(lists: Iterable[list[Advice]], names: Names, explain: bool, path: Path) -> None:
+def write_advice(
+    lists: Iterable[list[Advice]], names: ItemNames, explain: bool, path: Path
+) -> None:
     columns = ["user", "rank", "item", "name", "score", "basis", "because"]
     if not names:
         columns.remove("name")
@@ -67,7 +70,7 @@ def write_advice(lists: Iterable[list[Advice]], names: Names, explain: bool, pat
     _write(cells, columns, path)
 
 
-def write_similar(lists: Iterable[tuple[Id, list[Similar]]], names: Names, path: Path) -> None:
+def write_similar(lists: Iterable[tuple[Id, list[Similar]]], names: ItemNames, path: Path) -> None:
     columns = ["item", "rank", "similar", "name", "score"]
     if not names:
         columns.remove("name")
@@ -86,24 +89,24 @@ def write_similar(lists: Iterable[tuple[Id, list[Similar]]], names: Names, path:
 
 
 def _write(rows: Iterable[Mapping[str, object]], columns: list[str], path: Path) -> None:
-    with replacing(path) as partial, partial.open("w", newline="", encoding="utf-8") as file:
+    with replacing(path) as [partial], partial.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(columns)
         writer.writerows([spreadsheet(row[column]) for column in columns] for row in rows)
     log(f"wrote {path}")
 
 
-def _titles(items: Sequence[Id], names: Names) -> list[str]:
+def _titles(items: Sequence[Id], names: ItemNames) -> list[str]:
     """Padded to one width."""
     titles = [f"{names[item]} [{text(item)}]" if item in names else text(item) for item in items]
     width = max(map(len, titles), default=0)
     return [title.ljust(width) for title in titles]
 
 
-def _first(shares: Sequence[tuple[Id, float]], count: int, names: Names) -> str:
+def _first(shares: Sequence[tuple[Id, float]], count: int, names: ItemNames) -> str:
     shown = ", ".join(_shares(shares[:count], names, 0))
     return f"{shown} and {len(shares) - count} more" if len(shares) > count else shown
 
 
-def _shares(shares: Iterable[tuple[Id, float]], names: Names, digits: int) -> list[str]:
+def _shares(shares: Iterable[tuple[Id, float]], names: ItemNames, digits: int) -> list[str]:
     return [f"{names.get(item, text(item))} {share:z.{digits}%}" for item, share in shares]

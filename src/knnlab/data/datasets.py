@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
 
 MIN_ROWS = 10
 

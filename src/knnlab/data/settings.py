@@ -4,9 +4,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
 
-from knnlab.data.catalogue import SOURCES
-from knnlab.errors import nearest
-from knnlab.schema import Section
+from knnlab.core.errors import nearest
+from knnlab.core.section import Section
+from knnlab.data.sources.catalogue import SOURCES
 
 ColumnName = int | str
 

@@ -8,10 +8,10 @@ import numpy as np
 import sklearn
 from scipy import sparse
 
-from knnlab.classify import kernels
 from knnlab.classify.classifier import KernelKNNClassifier
 from knnlab.classify.features import features
-from knnlab.errors import InputError
+from knnlab.classify.grid import SharedSearch
+from knnlab.core.errors import InputError
 from knnlab.evaluate import models
 from knnlab.evaluate.grids import Point
 from knnlab.evaluate.holdouts import Holdout
@@ -54,19 +54,10 @@ def _fitted(make: Callable[..., object], point: Point, data: Holdout) -> Predict
 
 
 def _from_one_search(points: Sequence[Point], data: Holdout) -> list[Predictions]:
-    """The neighbours at the largest k serve every k, kernel and bandwidth."""
     voters = [KernelKNNClassifier(**point) for point in points]
     for voter in voters:
         voter._validate_params()
     widest = max(voters, key=lambda voter: voter.n_neighbors).fit(data.X_train, data.y_train)
-    size = min(widest.n_neighbors + 1, len(data.y_train))
-    distances, rows = widest.kneighbors(data.X_test, size)
-    classes, labels = widest.classes_, np.searchsorted(widest.classes_, data.y_train)[rows]
-    found = []
-    for voter in voters:
-        u = kernels.scaled(distances.astype(float), voter.n_neighbors, voter.bandwidth)
-        votes = kernels.votes(
-            kernels.weights(u, voter.kernel, voter.truncate), labels, len(classes)
-        )
-        found.append(Predictions(data.y_test, classes[votes.argmax(axis=1)]))
-    return found
+    search = SharedSearch(widest, data.X_test)
+    settings = [[getattr(voter, name) for name in VOTING] for voter in voters]
+    return [Predictions(data.y_test, search.predict(*voting)) for voting in settings]

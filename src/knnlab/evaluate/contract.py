@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from knnlab.core.errors import InputError
+from knnlab.core.user_code import described
 from knnlab.data import generated
 from knnlab.data.datasets import Examples
-from knnlab.data.preferences import binarise
-from knnlab.errors import InputError
+from knnlab.data.prepare.preferences import binarise
 from knnlab.evaluate import classifiers, models
-from knnlab.evaluate.blame import described
 from knnlab.evaluate.holdouts import holdout
 from knnlab.recommend.ranks import scored_blocks
 

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeAlias
 
-from knnlab.errors import InputError
+from knnlab.core import user_code
+from knnlab.core.errors import InputError
+from knnlab.core.user_code import is_built_in
 from knnlab.evaluate import models
-from knnlab.evaluate.blame import blaming
 from knnlab.evaluate.grids import Point
 from knnlab.evaluate.holdouts import Holdout
 from knnlab.evaluate.predictions import Predictions
@@ -30,7 +31,7 @@ def results(
         return predict_points(make, points, split)
     from knnlab.recommend.ranks import rank_points
 
-    if models.is_ours(make):
+    if is_built_in(make):
         for point in points:
             models.build(make, point)  # for its message, if a space reaches too far
     depth = min(depth, split.train.shape[1])
@@ -57,11 +58,12 @@ def model_seed(seed: int, task: str, setup: str, number: int, algorithm: str) ->
 
 
 @contextmanager
-def running(make: Make, who: str, max_gigabytes: float | None) -> Iterator[None]:
+def running(model: str, who: str, max_gigabytes: float | None) -> Iterator[None]:
     """Name the model in its errors, and raise OverBudget if it would pass the study's limit."""
-    is_foreign = not models.is_ours(make) or hasattr(make, "predict")  # scikit-learn's refusals
+    make = models.load(model)
+    is_foreign = not is_built_in(make) or hasattr(make, "predict")  # scikit-learn's refusals
     try:
-        with blaming(who, is_foreign), memory.limited(max_gigabytes):
+        with user_code.running(model, who, is_foreign), memory.limited(max_gigabytes):
             yield
     except InputError as error:
         if isinstance(error.__cause__, memory.OverBudget):  # a result, and no failure

@@ -7,13 +7,13 @@ from scipy import sparse
 
 from knnlab.evaluate.seeds import derived
 
-Rows: TypeAlias = np.ndarray | sparse.csr_array
+Features: TypeAlias = np.ndarray | sparse.csr_array
 
 
 class Holdout(NamedTuple):
-    X_train: Rows
+    X_train: Features
     y_train: np.ndarray
-    X_test: Rows
+    X_test: Features
     y_test: np.ndarray
     categorical: np.ndarray | None = None
 
@@ -31,7 +31,7 @@ def drawn_for_test(n_rows: int, number: int, test_share: float, seed: int) -> np
     return is_test
 
 
-def holdout(X: Rows, y: np.ndarray, number: int, test_share: float, seed: int) -> Holdout:
+def holdout(X: Features, y: np.ndarray, number: int, test_share: float, seed: int) -> Holdout:
     """The dataset's holdout of this number, whichever method asks and whichever others exist."""
     is_test = drawn_for_test(len(y), number, test_share, seed)
     return Holdout(X[~is_test], y[~is_test], X[is_test], y[is_test])

@@ -1,60 +1,22 @@
 """The class that a `model:` entry names: one of ours, `file.py:Class`, or `package.Class`."""
 
 import inspect
-import sys
 from collections.abc import Callable
-from functools import cache
-from importlib import import_module
-from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import knnlab
-from knnlab.errors import InputError, nearest
-from knnlab.evaluate.blame import described
-from knnlab.evaluate.seeds import derived
-
-
-def locate(model: str) -> tuple[str, str]:
-    """The file or module that holds the model, and its name there."""
-    home, _, name = model.rpartition(":" if ":" in model else ".")
-    if model.endswith(".py"):
-        raise InputError(f"Name the class too, as '{model}:MyClass'.")
-    if home in ("", "knnlab"):
-        classes = [exported for exported in knnlab._MODULES if exported[0].isupper()]
-        if name not in classes:
-            raise InputError(f"There is no model '{name}'. {nearest(name, classes)}")
-        home = knnlab._MODULES[name]
-    if home.endswith(".py") and not Path(home).is_file():
-        raise InputError(f"The file {home}, which should hold {name}, does not exist.")
-    return home, name
+from knnlab.core import user_code
+from knnlab.core.errors import InputError, nearest
 
 
 def load(model: str) -> Any:
-    home, name = locate(model)
-    try:
-        module = _run_file(Path(home).resolve()) if home.endswith(".py") else import_module(home)
-    except (Exception, SystemExit) as error:
-        raise InputError(f"{home} cannot be imported: {described(error)}") from error
-    if not hasattr(module, name):
-        raise InputError(f"{home} has no '{name}'. {nearest(name, dir(module))}")
-    return getattr(module, name)
-
-
-@cache
-def _run_file(path: Path) -> ModuleType:
-    """From its source: a .pyc is trusted on the file's size and time, which an edit can keep."""
-    sys.path.append(str(path.parent))  # for the modules beside it
-    name = f"knnlab_user_{path.stem.replace('.', '_')}_{derived(path):08x}"
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__ = str(path)
-    exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    return module
-
-
-def is_ours(make: Callable[..., object]) -> bool:
-    """A user's subclass of one of our models is not."""
-    return getattr(make, "__module__", "").startswith("knnlab.")
+    home, name = user_code.locate(model)
+    if home not in ("", "knnlab"):
+        return user_code.load(model)
+    classes = [exported for exported in knnlab._MODULES if exported[0].isupper()]
+    if name not in classes:
+        raise InputError(f"There is no model '{name}'. {nearest(name, classes)}")
+    return getattr(knnlab, name)
 
 
 def seeded(make: Callable[..., Any], point: dict[str, Any], seed: int) -> dict[str, Any]:
@@ -81,7 +43,7 @@ def build(make: Callable[..., Any], point: dict[str, Any]) -> Any:
 
 def _states_constraints(model: Any) -> bool:
     """scikit-learn's own check fails on a third party's estimator that declares none."""
-    return is_ours(type(model)) or hasattr(model, "_parameter_constraints")
+    return user_code.is_built_in(type(model)) or hasattr(model, "_parameter_constraints")
 
 
 def _causes(error: Exception) -> str:

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from knnlab.errors import InputError
-from knnlab.evaluate import models
-from knnlab.evaluate.blame import blaming
+from knnlab.core import user_code
+from knnlab.core.errors import InputError
 from knnlab.evaluate.measures.base import Measure
 
 if TYPE_CHECKING:
@@ -30,7 +29,7 @@ def own_measure(address: str, task: str) -> Measure:
         raise InputError(f"Name a measure of your own as 'file.py:function', not '{address}'.")
     if name in RECORD_COLUMNS:
         raise InputError(f"{address} has the name of a column of the records. Rename the function.")
-    models.locate(address)
+    user_code.locate(address)
     if task == "classify":
         formula = partial(_of_predictions, address)
         return Measure(name, name, formula, task, takes_cutoff=False, file=file)
@@ -39,9 +38,9 @@ def own_measure(address: str, task: str) -> Measure:
 
 def _of_lists(address: str, ranking: Ranking, k: int) -> np.ndarray:
     """function(top: list[int], targets: set[int]) for each test user."""
-    function, split, values = models.load(address), ranking.split, []
+    function, split, values = user_code.load(address), ranking.split, []
     lists = dict(zip(split.listed, ranking.lists(k), strict=True))
-    with blaming(f"The measure {address}", is_foreign=True):
+    with user_code.running(address, f"The measure {address}"):
         for user in split.users:
             top = lists.get(user, np.empty(0, int))
             targets = set(split.dataset_items(_row(split.hits, user)).tolist())
@@ -53,8 +52,8 @@ def _of_lists(address: str, ranking: Ranking, k: int) -> np.ndarray:
 
 def _of_predictions(address: str, predictions: Predictions) -> float:
     """function(truth, predicted), both arrays of classes."""
-    function = models.load(address)
-    with blaming(f"The measure {address}", is_foreign=True):
+    function = user_code.load(address)
+    with user_code.running(address, f"The measure {address}"):
         return _call(function, predictions.truth.copy(), predictions.predicted.copy())
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from pydantic import JsonValue
 
-from knnlab.errors import InputError, nearest
+from knnlab.core.errors import InputError, nearest
 from knnlab.evaluate import grids
 
 
@@ -21,6 +21,10 @@ class Range(NamedTuple):
     @property
     def is_whole(self) -> bool:
         return isinstance(self.low, int) and isinstance(self.high, int)
+
+    def __contains__(self, value: object) -> bool:
+        kinds = int if self.is_whole else int | float
+        return isinstance(value, kinds) and self.low <= value <= self.high
 
     def at(self, share: float) -> float:
         """The value this share of the way along."""
@@ -96,13 +100,24 @@ def is_fixed(space: Space) -> bool:
 
 
 def point_at(space: Space, shares: Mapping[str, float]) -> grids.Point:
-    """The point that lies a share, from 0 up to 1, along each dimension."""
+    """The point that lies a share, from 0 to 1, along each dimension."""
     return {
         name: values.at(shares[name])
         if isinstance(values, Range)
-        else values[int(shares[name] * len(values))]
+        else values[min(max(int(shares[name] * len(values)), 0), len(values) - 1)]
         for name, values in sorted(space.items())
     }
+
+
+def inside(space: Space, point: object) -> grids.Point:
+    """The point that a search proposed, in plain values, if it is one of this space."""
+    if not isinstance(point, Mapping) or point.keys() != space.keys():
+        raise InputError(f"A point maps {', '.join(space)} to values, and {point!r} does not.")
+    plain = {name: v.item() if hasattr(v, "item") else v for name, v in sorted(point.items())}
+    for name, value in plain.items():
+        if value not in space[name]:
+            raise InputError(f"{name} = {value!r} lies outside the space: {space[name]}.")
+    return plain
 
 
 def only_point(grid: grids.Grid, own: object | None) -> grids.Point:

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
 
 
 class Untestable(InputError):

@@ -9,15 +9,15 @@ from pathlib import Path, PurePosixPath
 
 import yaml
 
-from knnlab.errors import InputError
-from knnlab.publish import citation, contents, crate, environment, front
+from knnlab.config.description import Settings, Study
+from knnlab.core.errors import InputError
+from knnlab.publish import citation, contents, crate, environment, readme
 from knnlab.publish.git import commit_of
 from knnlab.publish.manifest import ARCHIVED, FORMAT_VERSION, MANIFEST
-from knnlab.study.description import Settings, Study
 
 
 @dataclass
-class Material:
+class Holdings:
     folder: Path  # of the Snakefile
     results: Mapping[str, Path]  # by their names under results/
     config: Settings  # which reruns exactly these results
@@ -27,7 +27,7 @@ class Material:
     packages: Mapping[str, str]  # the libraries that the user's code loaded, with versions
 
 
-def write(target: Path, material: Material) -> list[str]:
+def write(target: Path, material: Holdings) -> list[str]:
     """Returns warnings."""
     source = contents.source_files(material.folder, material.own, material.data)
     files = {name: path.read_bytes() for name, path in source.items()}
@@ -80,7 +80,7 @@ def write(target: Path, material: Material) -> list[str]:
             "datasets": datasets,
             "data_files": sorted(left_out),
         }
-        front.add(files, studies, facts)
+        readme.add(files, studies, facts)
     files["ro-crate-metadata.json"] = _json(crate.describe(cited, sorted(files), datasets))
     _pack(target, files)
 
@@ -114,10 +114,8 @@ def _datasets(files: Mapping[str, bytes]) -> list[dict[str, str]]:
 def _require_movable(studies: list[Study]) -> None:
     """A rerun elsewhere would not find such a file, and one here would run the wrong copy."""
     for study in studies:
-        names = [claim.judge or "" for claim in study.claims]
-        for setup in study.setups:
-            names += [*setup.measures, *setup.select_by]
-            names += [name for e in setup.entrants.values() for name in (e.model, *e.files)]
+        entrants, names = study.computing()
+        names += [*study.reporting(), *(name for e in entrants for name in (e.model, *e.files))]
         for name in (name for name in names if Path(name).is_absolute()):
             raise InputError(f"Name {name} relative to this folder, so that the archive can move.")
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import yaml
 
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
 
 
 @dataclass

@@ -4,11 +4,9 @@ import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-import knnlab
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
+from knnlab.core.places import HOME, PACKAGE
 
-PACKAGE = Path(knnlab.__file__).resolve().parent
-HOME = Path(knnlab.SNAKEFILE).parent  # the workflow: a checkout's root, or a folder in the wheel
 VENDOR = "vendor/knnlab"  # where the archive of a user's folder keeps knnlab
 LOCK = "envs/requirements.txt"
 
@@ -20,7 +18,7 @@ OF_ANY_FOLDER = (
 )
 OF_KNNLAB = (
     *("pyproject.toml", "envs/*.yaml", LOCK, "studies/*/*.yaml", "studies/*/printed.csv"),
-    *("studies/*/*.md", *OF_ANY_FOLDER),
+    *("studies/*/*.md", "studies/*/*.py", *OF_ANY_FOLDER),
 )
 OF_A_CHECKOUT = (
     *(".ci/run", ".gitignore", "docs/**/*.md", "docs/**/*.png", "results/reference/**/*.*"),

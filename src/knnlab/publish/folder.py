@@ -8,8 +8,8 @@ from pathlib import Path
 import yaml
 from jinja2 import Template
 
-from knnlab.errors import InputError
-from knnlab.publish.contents import HOME
+from knnlab.core.errors import InputError
+from knnlab.core.places import HOME
 
 TEMPLATES = Path(__file__).with_name("templates")
 COPIED = ("configs", "examples", "profiles")
@@ -44,8 +44,8 @@ def copied_files() -> dict[str, bytes]:
 
 def _adopt(location: str, folder: Path) -> str:
     """Copy the file, once it is known to be readable, and return the config of its study."""
-    from knnlab.data.files import split_member
-    from knnlab.data.sniff import entry_for
+    from knnlab.data.prepare.sniff import entry_for
+    from knnlab.data.read.files import split_member
 
     try:
         entry = entry_for(location)

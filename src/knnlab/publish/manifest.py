@@ -5,9 +5,9 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 ARCHIVED = "archived"  # the run's results; the source lies beside it, ready to run
 MANIFEST = "archive.json"
 

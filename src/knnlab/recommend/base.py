@@ -12,21 +12,22 @@ from numpy.typing import ArrayLike
 from pydantic import ConfigDict
 from scipy import sparse
 
-from knnlab.errors import InputError, nearest
+from knnlab.core.errors import InputError, nearest
+from knnlab.core.user_code import is_built_in
 from knnlab.recommend.matrices import as_preferences, checked, positions
-from knnlab.recommend.ranks import best_of, is_built_in, scored_blocks
+from knnlab.recommend.ranks import best_of, scored_blocks
 
 # Every model is a pydantic dataclass with these settings, so a wrong parameter fails at once.
 PARAMETERS = ConfigDict(extra="forbid", allow_inf_nan=False)
 
-Space = dict[str, dict[str, float] | list[Any]]
+WrittenSpace = dict[str, dict[str, float] | list[Any]]
 State = dict[str, np.ndarray | sparse.csr_array]
 
 
 class Recommender(ABC):
     """A model of positive-only preferences R, a sparse matrix of users × items."""
 
-    space: ClassVar[Space] = {}  # what a search tries unless the config says otherwise
+    space: ClassVar[WrittenSpace] = {}  # what a search tries unless the config says otherwise
     exact: ClassVar[bool] = True  # False if the processor can change the rounding of a score
 
     def fit(self, R: Any) -> Self:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
 
 USER_COLUMN = re.compile(r"(u|user|customer|member|visitor|session)[ _.-]?(id|name)?", re.I)
 WIDEST_LOG = 6  # columns of a table that may be user, item, rating, time and the like

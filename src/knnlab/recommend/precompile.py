@@ -3,15 +3,15 @@
 import numpy as np
 from scipy import sparse
 
-from knnlab.recommend.bprmf import BPRMF
-from knnlab.recommend.learned import LearnedKNN
-from knnlab.recommend.learned_blocks import HELD_UP_TO
+from knnlab.recommend.kernels.learned_blocks import HELD_UP_TO
 from knnlab.recommend.matrices import as_preferences
+from knnlab.recommend.models.bprmf import BPRMF
+from knnlab.recommend.models.learned import LearnedKNN
+from knnlab.recommend.models.rp3beta import RP3beta
+from knnlab.recommend.models.unified import UnifiedKNN
+from knnlab.recommend.models.user_knn import UserKNN
+from knnlab.recommend.models.wrmf import WRMF
 from knnlab.recommend.ranks import rank_points
-from knnlab.recommend.rp3beta import RP3beta
-from knnlab.recommend.unified import UnifiedKNN
-from knnlab.recommend.user_knn import UserKNN
-from knnlab.recommend.wrmf import WRMF
 
 if __name__ == "__main__":
     R = as_preferences(np.tri(4))

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
+from knnlab.core.user_code import is_built_in
 from knnlab.recommend.matrices import as_preferences, checked
 from knnlab.recommend.memory import OutOfRoom
 
-Point = Mapping[str, Any]
+Parameters = Mapping[str, Any]
 BLOCK_CELLS = 2**19
 SORT_FROM = 8  # targets of one user; for fewer, counting is cheaper
 
@@ -27,14 +28,9 @@ class Ranks(NamedTuple):
     seconds: np.ndarray  # CPU time of fitting, per point; shared work counts for each that uses it
 
 
-def is_built_in(make: object) -> bool:
-    """Whether this is exactly one of our classes. A subclass may score in any way."""
-    return isinstance(make, type) and make.__module__.startswith("knnlab.recommend.")
-
-
 def rank_points(
     make: Callable[..., Any],
-    points: Sequence[Point],
+    points: Sequence[Parameters],
     R: sparse.csr_array,
     targets: sparse.csr_array,
     shown: sparse.csr_array | None = None,
@@ -57,7 +53,7 @@ def rank_points(
 
 def rank_each(
     make: Callable[..., Any],
-    points: Sequence[Point],
+    points: Sequence[Parameters],
     R: sparse.csr_array,
     targets: sparse.csr_array,
     shown: sparse.csr_array | None = None,
@@ -65,7 +61,7 @@ def rank_each(
 ) -> Ranks:
     """The plain loop, which needs only `fit` and `scores`."""
 
-    def rank(point: Point) -> Ranks:
+    def rank(point: Parameters) -> Ranks:
         # A user's model may write to any of its arguments.
         model, own = make(**deepcopy(dict(point))), R.copy()
         if shown is not None:

@@ -1,15 +1,16 @@
 """Each claim of a study, judged on each of its set-ups."""
 
 import inspect
+from functools import lru_cache
 from typing import NamedTuple
 
-from knnlab.errors import InputError
-from knnlab.evaluate import models
+from knnlab.config.description import Claim
+from knnlab.core import user_code
+from knnlab.core.errors import InputError
 from knnlab.report import verdicts
 from knnlab.report.results import Frame, NotRun, Results
-from knnlab.report.table import Cell, Row, Table
+from knnlab.report.tables.table import Cell, Row, Table
 from knnlab.report.verdicts import HOLDS, NOT_SELECTED, Judge, Lead, Verdict
-from knnlab.study.description import Claim
 
 ALL = "all"
 TESTS = {
@@ -29,6 +30,7 @@ class Finding(NamedTuple):
     evidence: str
 
 
+@lru_cache(1)  # the verdicts and the table of tests both ask
 def judge_all(results: Results) -> tuple[list[Finding], list[Lead]]:
     """The verdicts, and the tests behind them."""
     labels = {ALL: "all datasets"} | results.dataset_labels
@@ -49,10 +51,12 @@ def _verdict(results: Results, claim: Claim, dataset: str) -> Verdict | None:
         return Verdict(NOT_SELECTED)
     if setup and setup.not_run:
         return verdicts.not_run(results, setup, [])
-    try:
-        found = _judge(claim)(results, claim, setup)
-    except NotRun as missing:
-        return verdicts.not_run(results, *missing.args)
+    judge = _judge(claim)
+    with user_code.running(claim.judge or "", is_foreign=bool(claim.judge)):
+        try:
+            found = judge(results, claim, setup)
+        except NotRun as missing:
+            return verdicts.not_run(results, *missing.args)
     if found is not None and not isinstance(found, Verdict):
         raise InputError(
             f"The judge {claim.judge} returned {found!r}. Return a "
@@ -62,7 +66,7 @@ def _verdict(results: Results, claim: Claim, dataset: str) -> Verdict | None:
 
 
 def _judge(claim: Claim) -> Judge:
-    return verdicts.beats if claim.judge is None else models.load(claim.judge)
+    return verdicts.beats if claim.judge is None else user_code.load(claim.judge)
 
 
 def rules(results: Results) -> list[str]:

@@ -1,92 +1,86 @@
-"""Everything that a study's report shows, in the order of its page."""
+"""Everything that a study's report has: its files, and its tables and figures in page order."""
 
+from __future__ import annotations
+
+import re
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from matplotlib.figure import Figure
+from knnlab.config.description import Study
+from knnlab.config.schema import naming
+from knnlab.core import kinds, user_code
+from knnlab.core.errors import InputError
+from knnlab.report import exhibits, standard
+from knnlab.report.exhibits.base import FIGURE, TABLE, Exhibit, name_of, table_files
 
-from knnlab import papers
-from knnlab.report import comparisons, cost, datasets, groups, leads, names, scores, trials, tuning
-from knnlab.report.files import generic_files
-from knnlab.report.results import Frame, Results
-from knnlab.report.table import Table
-from knnlab.report.verdicts import Lead
-from knnlab.study.description import Setup
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from knnlab.report.results import Frame, Results
+    from knnlab.report.tables.table import Table
+
+SECTIONS = ("", "Results", "Exhibits", "Analysis", "Tuning", "Data")
+OVERVIEW = (*table_files("claims"), "report.html", "provenance.json")
+FILE_NAME = re.compile(rf"\w[\w-]*\.({'|'.join(TABLE + FIGURE)})")
 
 
 class Item(NamedTuple):
-    section: str  # of the page; "" for a file that the page does not show
-    name: str  # of its files
+    section: str
+    name: str
     content: Table | Figure | Frame
+    files: list[str]
 
 
-def items(results: Results, claimed: list[Lead]) -> Iterator[Item]:
-    made = generic_files(results.study)
-    yield Item("Results", "table", scores.table(results))
-    yield Item("", "table_column", scores.one_column(results))
-    yield Item("Results", "significance", comparisons.significance(results, claimed))
-    if "leads.csv" in made:
-        shown = leads.by_panel(results)
-        yield Item("", "leads", leads.frame(shown))
-        yield Item("", "leads", leads.figure(results, shown))
-    if "mean_ranks.csv" in made:
-        from knnlab.report import mean_ranks  # scipy.stats is slow to import
-
-        ranked = mean_ranks.rankings(results)
-        yield Item("Results", "mean_ranks", mean_ranks.figure(results, ranked))
-        yield Item("Results", "mean_ranks", mean_ranks.table(results, ranked))
-
-    yield from _exhibits(results)
-
-    times = cost.training_times(results)
-    costs = cost.frame(results, times.data)
-    yield Item("", "cost_times", costs)
-    for setup in results.setups:
-        yield Item("Analysis", f"cost_{setup.name}", cost.figure(results, setup, costs))
-    yield Item("Analysis", "training_times", times)
-    if "groups.csv" in made:
-        grouped = groups.frame(results)
-        yield Item("", "groups", grouped)
-        yield Item("Analysis", "groups", groups.figure(results, grouped))
-
-    if "budget.csv" in made:
-        scored = trials.scored(results)
-        progress, effects = trials.progress(scored), trials.effects(scored)
-        yield Item("Tuning", "budget", tuning.budget(results))
-        yield Item("", "search_progress", progress)
-        yield Item("Tuning", "search_progress", trials.progress_figure(results, progress))
-        yield Item("", "parameter_effects", effects)
-        yield Item("Tuning", "parameter_effects", trials.effects_figure(results, effects))
-    yield Item("Tuning", "parameters", tuning.parameters(results))
-
-    if results.setups:
-        yield Item("Data", "filters", datasets.filters(results))
-        yield Item("Data", "splits", datasets.splits(results))
+def files(study: Study) -> list[str]:
+    """Every file name in results/<study>/."""
+    names = ["report.html", "methods.md", "methods.tex", *table_files("claims")]
+    for reference, exhibit in _exhibits(study):
+        with user_code.running(reference):
+            for name in exhibit.files(study):
+                if not FILE_NAME.fullmatch(name):
+                    raise InputError(f"{name!r} is no plain name of a table or figure file.")
+                if name.lower() in map(str.lower, names):
+                    raise InputError(f"the report has {name} already. Choose another name.")
+                names.append(name)
+    return names
 
 
-def _exhibits(results: Results) -> Iterator[Item]:
-    for name, settings in results.study.exhibits.items():
-        exhibit = papers.load(name)
-        shown = exhibit.show(results, settings) if hasattr(exhibit, "show") else {}
-        for key, content in shown.items():
-            yield Item("Exhibits", key.removesuffix(".pdf").removesuffix(".png"), content)
+def items(results: Results) -> Iterator[Item]:
+    for reference, exhibit in _exhibits(results.study):
+        with user_code.running(reference):
+            due = list(exhibit.files(results.study))
+            shown = list(exhibit.show(results)) if due else []
+            found = [_item(exhibit.place[0], *pair, due) for pair in shown]
+            if due:
+                raise InputError(f"it shows nothing for {', '.join(due)}.")
+        yield from found
 
 
-def generated(setups: list[Setup]) -> str:
-    """The label for what shows these set-ups; empty if none has generated data."""
-    labels = [setup.label for setup in setups if setup.generated]
-    return f"Generated data, not observed: {names.listed(labels)}." if labels else ""
+def _item(section: str, name: str, content: Any, due: list[str]) -> Item:
+    """It takes its files out of those that are `due`."""
+    from matplotlib.figure import Figure
+
+    from knnlab.report.results import Frame
+    from knnlab.report.tables.table import Table
+
+    formats = {Table: TABLE, Figure: FIGURE, Frame: ("csv",)}
+    suffixes = next((formats[kind] for kind in formats if isinstance(content, kind)), ())
+    if not (own := [file for suffix in suffixes if (file := f"{name}.{suffix}") in due]):
+        raise InputError(
+            f"it gives a {type(content).__name__} for '{name}', which fits none of its files "
+            f"({', '.join(due)}). A figure must be a matplotlib Figure, and a table a Table."
+        )
+    due[:] = [file for file in due if file not in own]
+    return Item(section, name, content, own)
 
 
-def stamp(results: Results, figure: str) -> str:
-    """A figure that is named after a set-up shows that one, and any other may show all."""
-    own = [s for s in results.setups if figure == s.figure or figure.endswith(f"_{s.name}")]
-    is_shared = f"{figure}.csv" in generic_files(results.study)
-    return generated(results.setups if is_shared or not own else own)
-
-
-def labelled(results: Results, table: Table) -> Table:
-    shown = set(table.data.dataset) if "dataset" in table.data else set(results.dataset_labels)
-    note = generated([setup for setup in results.setups if setup.name in shown])
-    return replace(table, notes=[*table.notes, note]) if note and note not in table.notes else table
+def _exhibits(study: Study) -> list[tuple[str, Exhibit]]:
+    """Each with the reference to its code, which is empty for the standard ones."""
+    modules = (kinds.module_of(standard.__name__, n, "") for n in kinds.names(standard.__name__))
+    found = [("", made()) for module in modules for made in kinds.classes_in(module, Exhibit)]
+    if len(set(map(name_of, study.exhibits))) < len(study.exhibits):
+        raise InputError("two exhibits have the same name. Rename one's class or function.")
+    for reference, settings in study.exhibits.items():
+        with naming(f"exhibits.{name_of(reference)}"):
+            found.append((reference, exhibits.build(reference, settings)))
+    return sorted(found, key=lambda pair: (SECTIONS.index(pair[1].place[0]), pair[1].place[1]))

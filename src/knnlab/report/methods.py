@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Mapping
 
+from knnlab.config.description import Setup
+from knnlab.core import user_code
 from knnlab.evaluate import protocols, search
-from knnlab.report import names, scores
+from knnlab.report import names
 from knnlab.report.claims import TESTS
 from knnlab.report.results import Results
-from knnlab.study.description import Setup
+from knnlab.report.standard import scores
 
 SIZES = ("users", "items", "preferences", "rows", "features", "classes")
 THRESHOLD = re.compile(r"preferences \((rated .*?): ")  # in a dataset's account
@@ -20,11 +22,11 @@ def paragraph(results: Results, knnlab: str, versions: Mapping[str, str]) -> str
     on = names.listed(results.dataset_labels[setup.name] for setup in ran) or "no dataset"
     sentences = [f"We {verb} {names.listed(study.labels.values())} on {on}."]
     sentences += _data(results)
-    sentences += _where(results, ran, lambda setup: protocols.build(setup.protocol).describe())
+    sentences += _where(results, ran, lambda setup: _described(protocols.build(setup.protocol)))
     sentences += _where(results, ran, lambda setup: _measures(results, setup))
     if study.task == "recommend":
         sentences.append("No negatives are sampled: all candidate items are ranked.")
-    sentences += _where(results, searched, lambda setup: search.build(setup.search).describe())
+    sentences += _where(results, searched, lambda setup: _described(search.build(setup.search)))
     sentences += _where(results, searched, lambda setup: _selection(results, setup))
     if ran and not searched:
         sentences.append("Every algorithm runs at fixed parameters, so nothing is chosen.")
@@ -37,6 +39,11 @@ def paragraph(results: Results, knnlab: str, versions: Mapping[str, str]) -> str
     libraries = names.listed(f"{name} {version}" for name, version in versions.items())
     sentences.append(f"Results were computed by knnlab {knnlab} with {libraries}.")
     return " ".join(sentences)
+
+
+def _described(method: protocols.Protocol | search.Search) -> str:
+    with user_code.running(method.kind):
+        return method.describe().strip()
 
 
 def _where(results: Results, setups: list[Setup], text: Callable[[Setup], str]) -> list[str]:

@@ -11,12 +11,13 @@ import yaml
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from knnlab.report import contents, datasets, leads, names, scores
+from knnlab.report import generated, names
 from knnlab.report.claims import Finding
 from knnlab.report.contents import Item
-from knnlab.report.files import FIGURE
+from knnlab.report.exhibits.base import FIGURE
 from knnlab.report.results import Results
-from knnlab.report.table import Table
+from knnlab.report.standard import datasets, leads, scores
+from knnlab.report.tables.table import Table
 from knnlab.report.templating import render
 from knnlab.report.verdicts import FAILS, HOLDS, NOISE
 
@@ -42,7 +43,7 @@ class Page(NamedTuple):
         values = {
             "study": results.study,
             "folder": folder,
-            "generated": contents.generated(results.setups),
+            "generated": generated.label(results.setups),
             "sections": sections,
         }
         answer = render(
@@ -125,7 +126,7 @@ def _drawn(results: Results, panel: leads.Panel) -> dict[str, object]:
 
 def study_page(page: Page, provenance: Mapping[str, Any]) -> str:
     study = page.results.study
-    description = study.model_dump(mode="json", exclude_defaults=True)
+    description = study.model_dump(mode="json", exclude={"files"}, exclude_defaults=True)
     return render(
         "study.html",
         title=study.title,

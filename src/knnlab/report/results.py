@@ -3,22 +3,23 @@
 import json
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from knnlab.data.catalogue import SOURCES
-from knnlab.errors import InputError
+from knnlab.config.description import Setup, Study
+from knnlab.core.errors import InputError
+from knnlab.data.sources.catalogue import SOURCES
 from knnlab.evaluate.measures import Measure, parse
 from knnlab.evaluate.significance import paired
-from knnlab.study.description import Setup, Study
 
 Frame: TypeAlias = pd.DataFrame
 RUN = ["dataset", "algorithm", "split"]
 PRINTED = ["source", "dataset", "measure", "algorithm", "printed", "std"]
-TEXT = ("source", "dataset", "algorithm", "baseline", "measure", "parameters")
+TEXT = ("source", "dataset", "algorithm", "baseline", "measure", "parameters", "bandwidth")
 
 
 class Comparison(NamedTuple):
@@ -39,9 +40,9 @@ class NotRun(LookupError):
     """Algorithms were to be compared on a set-up where one of them has no results."""
 
 
-def read_csv(path: Path, text: Iterable[str] = ()) -> Frame:
-    """A record. Names stay text, even "NA" or "007"; `text` names more such columns."""
-    kinds = dict.fromkeys([*TEXT, *text], str)
+def read_csv(path: Path) -> Frame:
+    """A record. Names stay text, even "NA" or "007"."""
+    kinds = dict.fromkeys(TEXT, str)
     return pd.read_csv(path, dtype=kinds, keep_default_na=False, na_values=["", "nan"])
 
 
@@ -56,7 +57,7 @@ class Results:
         printed: Path | None = None,
     ) -> None:
         self.study = study
-        self.setups = [setup for setup in study.setups if not setup.not_run]
+        self.setups = study.run
         self.labels = study.labels
         self.dataset_labels = {setup.name: _label(setup) for setup in study.setups}
         self._records = {folder.name: folder for folder in records}
@@ -71,6 +72,17 @@ class Results:
     def exhibit(self, name: str, setup: Setup | str) -> Path:
         """The folder that an exhibit recorded on a set-up."""
         return self._exhibits[f"{setup if isinstance(setup, str) else setup.name}.{name}"]
+
+    def recorded(self, name: str, columns: list[str], setup: Setup | None = None) -> Frame:
+        """The rows that an exhibit recorded, on one set-up or on all."""
+        keys = [f"{part.name}.{name}" for part in ([setup] if setup else self.setups)]
+        folders = [self._exhibits[key] for key in keys if key in self._exhibits]
+        return _joined((file for folder in folders for file in folder.glob("[!.]*")), columns)
+
+    def printed_figure(self, dataset: str, measure: str, algorithm: str) -> float:
+        """NaN where the paper has none."""
+        rows = self.printed[(self.printed.dataset == dataset) & (self.printed.measure == measure)]
+        return float(rows.set_index("algorithm").printed.get(algorithm, np.nan))
 
     def measures(self, setup: Setup) -> list[Measure]:
         return [self._parse(name) for name in setup.measures]
@@ -123,13 +135,15 @@ class Results:
         }
 
     @cached_property
-    def models(self) -> dict[tuple[str, str], "Model"]:
+    def models(self) -> dict[tuple[str, str], "ModelRecord"]:
         """Each model.json, by set-up and algorithm."""
         found = {}
         for setup in self.setups:
             for name in self.entered(setup):
                 record = json.loads((self._records[setup.name] / name / "model.json").read_bytes())
-                found[setup.name, name] = Model(*(record[field] for field in Model._fields))
+                found[setup.name, name] = ModelRecord(
+                    *(record[field] for field in ModelRecord._fields)
+                )
         return found
 
     @cached_property
@@ -221,7 +235,7 @@ class Results:
         return _load(folders, kind, columns)
 
 
-class Model(NamedTuple):
+class ModelRecord(NamedTuple):
     explains: bool
     exact: bool
     not_run: str | None
@@ -237,10 +251,14 @@ def _load(folders: list[Path], kind: str, columns: list[str]) -> Frame:
     def first_split(path: Path) -> int:
         return int(path.stem.removeprefix(kind).partition("-")[0])
 
+    batches = (sorted(folder.glob(f"{kind}[0-9]*"), key=first_split) for folder in folders)
+    return _joined(chain.from_iterable(batches), columns)
+
+
+def _joined(paths: Iterable[Path], columns: list[str]) -> Frame:
+    """`columns` are those of the result if there is no row."""
     frames = [
-        read_csv(path) if path.suffix == ".csv" else Frame(json.loads(path.read_bytes()))
-        for folder in folders
-        for path in sorted(folder.glob(f"{kind}[0-9]*"), key=first_split)
+        read_csv(p) if p.suffix == ".csv" else Frame(json.loads(p.read_bytes())) for p in paths
     ]
     frames = [frame for frame in frames if len(frame)]
     return pd.concat(frames, ignore_index=True) if frames else Frame(columns=columns)

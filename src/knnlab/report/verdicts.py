@@ -5,12 +5,12 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from knnlab.errors import InputError
+from knnlab.config.description import Claim, Setup
+from knnlab.core.errors import InputError
 from knnlab.evaluate import measures
 from knnlab.evaluate.significance import holm
 from knnlab.report import names
 from knnlab.report.results import Comparison, Results
-from knnlab.study.description import Claim, Setup
 
 LEVEL = 0.05
 HOLDS, NOISE, FAILS = "holds", "holds but within noise", "does not hold"

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from knnlab.serve import advice, model_file
+from knnlab.serve import model_file, recommendations
 from knnlab.serve.frames import frame_of
 from knnlab.serve.histories import Histories
 from knnlab.serve.ids import Id, OneOrMore
@@ -19,7 +19,7 @@ from knnlab.serve.ids import Id, OneOrMore
 class Fitted:
     """What `knnlab.fit` and `knnlab.load` return. `account` says what was read and chosen."""
 
-    model: advice.Model
+    model: recommendations.Model
     _histories: Histories
     account: str
 
@@ -52,9 +52,9 @@ class Fitted:
         counts against the item.
         """
         model, histories = self.model, self._histories
-        question = advice.ask(model, histories, users, items, n, explain, allow, exclude)
-        rows = chain.from_iterable(advice.advise(model, histories, question))
-        frame = frame_of(rows, advice.Advice._fields, "item", self._names(names))
+        question = recommendations.ask(model, histories, users, items, n, explain, allow, exclude)
+        rows = chain.from_iterable(recommendations.advise(model, histories, question))
+        frame = frame_of(rows, recommendations.Advice._fields, "item", self._names(names))
         return frame if explain else frame.drop(columns="because")
 
     def similar(
@@ -62,9 +62,9 @@ class Fitted:
     ) -> pd.DataFrame:
         """Up to n items like `item`, or like each of several: item, rank, similar and score."""
         model, histories = self.model, self._histories
-        items = advice.ask_similar(model, histories, item, n)
-        rows = chain.from_iterable(advice.similar(model, histories, at, n) for at in items)
-        return frame_of(rows, advice.Similar._fields, "similar", self._names(names))
+        items = recommendations.ask_similar(model, histories, item, n)
+        rows = chain.from_iterable(recommendations.similar(model, histories, at, n) for at in items)
+        return frame_of(rows, recommendations.Similar._fields, "similar", self._names(names))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write one file, whole or not at all. It holds every user's id and history."""

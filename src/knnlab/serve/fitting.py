@@ -6,16 +6,16 @@ from typing import Any
 
 import pandas as pd
 
-from knnlab.errors import InputError
-from knnlab.serve import advice, models, reading, training
+from knnlab.core.errors import InputError
+from knnlab.serve import models, reading, recommendations, training
 from knnlab.serve.fitted import Fitted
 from knnlab.serve.ids import OneOrMore
-from knnlab.serve.output import Account, log
+from knnlab.serve.output import Transcript, log
 
 
 def fit(
     ratings: pd.DataFrame | str | PathLike[str],
-    model: advice.Model | str | None = None,
+    model: recommendations.Model | str | None = None,
     *,
     like_from: float | None = None,
     names: Mapping[Any, str] | str | PathLike[str] | None = None,
@@ -39,7 +39,7 @@ def fit(
     >>> fit(liked).recommend(items=["tea"], explain=True)[["item", "because"]].values.tolist()
     [['jam', {'tea': 1.0}]]
     """
-    account = Account(None if quiet else log)
+    account = Transcript(None if quiet else log)
     recipe = training.recipe_for(model, {}, tune, study, algorithm, dataset, account)
     histories = reading.read(ratings, like_from, names, options, account)
     trained = training.train(recipe, histories.likes, tune, account)
@@ -52,7 +52,7 @@ def recommend_for(
     *,
     items: OneOrMore | None = None,
     n: int = 10,
-    model: advice.Model | None = None,
+    model: recommendations.Model | None = None,
     explain: bool = False,
     names: Mapping[Any, str] | None = None,
     user_column: str | int | None = None,
@@ -73,12 +73,12 @@ def recommend_for(
         "item_column": item_column,
         "rating_column": rating_column,
     }
-    account = Account()
+    account = Transcript()
     recipe = models.recipe_of(model)
     histories = reading.read(ratings, like_from, None, columns, account)
     if items is not None:
         histories, users = histories.with_newcomer(items), [None]
-    advice.ask(recipe.build(), histories, users, n=n, explain=explain)
+    recommendations.ask(recipe.build(), histories, users, n=n, explain=explain)
     trained = training.train(recipe, histories.likes, False, account)
     fitted = Fitted(trained, histories, account.text)
     return fitted.recommend(users, n=n, explain=explain, names=names)

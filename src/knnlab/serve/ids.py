@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
 
 Id = Hashable
 OneOrMore = Id | Iterable[Id]

@@ -16,13 +16,15 @@ from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 from scipy import sparse
 
 import knnlab
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
+from knnlab.core.files import replacing
+from knnlab.core.user_code import is_built_in
 from knnlab.recommend.base import Recommender, State
-from knnlab.serve.advice import Model
 from knnlab.serve.histories import Histories
 from knnlab.serve.ids import Id, Ids
-from knnlab.serve.models import MODELS, is_built_in
-from knnlab.serve.output import replacing
+from knnlab.serve.models import MODELS
+from knnlab.serve.output import require_writable
+from knnlab.serve.recommendations import Model
 
 FORMAT, FORMAT_VERSION = "knnlab model", 1
 MANIFEST = "model.json"
@@ -53,7 +55,7 @@ class Manifest(BaseModel):
 
 def write(path: Path, saved: Saved) -> None:
     model, histories, account = saved
-    if not is_built_in(model):
+    if not (isinstance(model, Recommender) and is_built_in(type(model))):
         raise InputError(unsaveable(model))
     names = histories.names
     manifest = Manifest(
@@ -66,7 +68,8 @@ def write(path: Path, saved: Saved) -> None:
         names=[names.get(one) for one in histories.items.values] if names else [],
     )
     arrays = {"rated": histories.rated} | {f"state/{k}": v for k, v in model._state().items()}
-    with replacing(path) as partial, zipfile.ZipFile(partial, "w") as file:
+    require_writable(path)
+    with replacing(path) as [partial], zipfile.ZipFile(partial, "w") as file:
         # A bare ZipInfo has a fixed date, so that the same model gives the same bytes.
         file.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(manifest.model_dump()))
         for name, array in _flat(arrays).items():

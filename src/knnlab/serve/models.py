@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from copy import deepcopy
-from typing import NamedTuple, TypeGuard, cast
+from typing import NamedTuple, cast
 
-import knnlab
-from knnlab.errors import InputError, nearest
+from knnlab.core.errors import InputError, nearest
+from knnlab.core.user_code import is_built_in
 from knnlab.evaluate import models
 from knnlab.evaluate.grids import Point
 from knnlab.recommend.base import Recommender
-from knnlab.serve.advice import Model
+from knnlab.serve.recommendations import Model
 
 MODELS = {
     "kunn": "KUNN",
@@ -52,16 +52,10 @@ def recipe_of(model: Model | type[Model] | str | None) -> Recipe:
         return named("kunn" if model is None else model, {})
     if isinstance(model, type):
         return Recipe(model, {})
-    if not is_built_in(model):
+    if not (isinstance(model, Recommender) and is_built_in(type(model))):
         return Recipe(lambda: deepcopy(model), {})
     defaults = type(model)().get_params()
     return Recipe(type(model), {k: v for k, v in model.get_params().items() if v != defaults[k]})
-
-
-def is_built_in(model: object) -> TypeGuard[Recommender]:
-    """A subclass is not: it may hold anything."""
-    name = type(model).__name__
-    return name in MODELS.values() and type(model) is getattr(knnlab, name)
 
 
 def described(point: Point) -> str:

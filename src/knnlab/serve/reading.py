@@ -10,11 +10,17 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from knnlab.data import preferences
+from knnlab.core.errors import InputError, nearest
 from knnlab.data.datasets import Column, Rated, Ratings
-from knnlab.data.own_ratings import RatingOptions, id_columns, ratings_of, read_names, read_ratings
-from knnlab.data.tabular import from_arrow
-from knnlab.errors import InputError, nearest
+from knnlab.data.prepare import preferences
+from knnlab.data.read.own_ratings import (
+    RatingOptions,
+    id_columns,
+    ratings_of,
+    read_names,
+    read_ratings,
+)
+from knnlab.data.read.tabular import from_arrow
 from knnlab.serve.histories import Histories
 from knnlab.serve.ids import Id, Ids
 from knnlab.serve.output import Log

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 
-from knnlab.errors import InputError
+from knnlab.config.description import Study
+from knnlab.core.errors import InputError
 from knnlab.serve import models
-from knnlab.study.description import Study
 
 
 def choice(results: Path, algorithm: str | None, dataset: str | None) -> tuple[models.Recipe, str]:
@@ -28,7 +28,7 @@ def choice(results: Path, algorithm: str | None, dataset: str | None) -> tuple[m
         raise InputError(f"{records / 'study.json'} is damaged. Run the study again.") from error
     if study.task != "recommend":
         raise InputError(f"The study {study.name} compares classifiers, not recommenders.")
-    setups = {setup.name: setup for setup in study.setups if not setup.not_run}
+    setups = {setup.name: setup for setup in study.run}
     setup = setups[_one_of(setups, dataset, "dataset")]
     algorithm = _one_of(setup.entrants, algorithm or study.ours, "algorithm")
     measure = setup.select_by[0]

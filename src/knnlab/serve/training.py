@@ -5,11 +5,12 @@ from pathlib import Path
 
 from scipy import sparse
 
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
+from knnlab.core.user_code import is_built_in
 from knnlab.evaluate.grids import Point
 from knnlab.serve import models, studied, tuning
-from knnlab.serve.advice import Model
 from knnlab.serve.output import Log
+from knnlab.serve.recommendations import Model
 
 
 def recipe_for(
@@ -42,6 +43,6 @@ def train(recipe: models.Recipe, likes: sparse.csr_array, tune: bool, log: Log) 
     if tune:
         recipe = tuning.tuned(recipe, likes, log)
     model = recipe.build()
-    log(f"fitting {model!r}" if models.is_built_in(model) else f"fitting {type(model).__name__}")
+    log(f"fitting {model!r}" if is_built_in(type(model)) else f"fitting {type(model).__name__}")
     model.fit(likes.copy())  # a user's model may write to its argument
     return model

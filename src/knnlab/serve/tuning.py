@@ -2,14 +2,14 @@
 
 from scipy import sparse
 
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
 from knnlab.evaluate import fitting, measures, selection, spaces
 from knnlab.evaluate.protocols.base import History, percent
 from knnlab.evaluate.protocols.ratio import Ratio
 from knnlab.evaluate.search.base import Domain
 from knnlab.evaluate.search.tpe import TPE
 from knnlab.evaluate.splits import Split, Untestable
-from knnlab.recommend.popularity import Popularity
+from knnlab.recommend.models.popularity import Popularity
 from knnlab.serve.models import Recipe, described
 from knnlab.serve.output import Log
 

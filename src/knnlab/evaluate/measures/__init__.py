@@ -3,8 +3,9 @@
 import re
 from dataclasses import replace
 
-from knnlab.errors import InputError
-from knnlab.evaluate import kinds
+from knnlab.core import kinds
+from knnlab.core.errors import InputError
+from knnlab.core.user_code import is_reference
 from knnlab.evaluate.measures.base import Measure
 
 __all__ = ["Measure", "parse"]
@@ -13,7 +14,7 @@ __all__ = ["Measure", "parse"]
 def parse(name: str, task: str) -> Measure:
     """The measure that a config names, as `ndcg@10`, `accuracy` or `file.py:function@10`."""
     stem, at, cutoff = name.rpartition("@") if "@" in name.rpartition(":")[2] else (name, "", "")
-    if ":" in stem or stem.endswith(".py"):
+    if is_reference(stem):
         from knnlab.evaluate.own_measures import own_measure
 
         measure = own_measure(stem, task)

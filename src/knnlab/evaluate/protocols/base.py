@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
+from knnlab.core.kinds import sentence_of
+from knnlab.core.section import Section
 from knnlab.evaluate.seeds import derived
 from knnlab.evaluate.splits import Nested, Split, where
-from knnlab.schema import Section
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -34,7 +36,7 @@ class Protocol(Section):
 
     def describe(self) -> str:
         """Sentences for a methods section."""
-        raise NotImplementedError
+        return sentence_of(self, "protocol")
 
     def count(self, data: Dataset) -> int:
         """The number of outer splits of this dataset."""
@@ -60,9 +62,9 @@ class RatingsProtocol(Protocol):
     # Ends the sentence "No user can be tested: the protocol needs …".
     needs: ClassVar[str] = "users with three or more preferences"
 
+    @abstractmethod
     def split(self, data: Preferences, number: int, seed: int) -> Nested:
         """Outer split `number`, from 1, which `seed` already depends on."""
-        raise NotImplementedError
 
 
 class History(NamedTuple):
@@ -87,9 +89,9 @@ class PerUser(RatingsProtocol):
             self.repeats = 1
         return self
 
+    @abstractmethod
     def carve(self, history: History, seed: int) -> tuple[Split, History]:
         """A split, and the part of the history that it trains on."""
-        raise NotImplementedError
 
     def split(self, data: Preferences, number: int, seed: int) -> Nested:
         times = times_of(data) if self.order == "time" else None
@@ -108,20 +110,34 @@ class PerUser(RatingsProtocol):
 
 
 class RowsProtocol(Protocol):
-    """`inner_repeats` is the number of inner folds."""
+    """A split of labelled rows. `inner_repeats` is the number of inner folds."""
 
     task = "classify"
     default_measures = ("accuracy",)
 
     inner_repeats: Annotated[int, Field(ge=2, le=10_000)] = 5
 
+    @abstractmethod
     def test_rows(self, y: np.ndarray, number: int, seed: int) -> np.ndarray:
-        """Marks the test rows of outer split `number`, from 1."""
-        raise NotImplementedError
+        """Marks the test rows of outer split `number`, from 1. All splits get the same `seed`."""
 
     def inner_folds(self, y: np.ndarray, seed: int) -> np.ndarray:
-        """The fold, from 0, of each training row."""
-        raise NotImplementedError
+        """The fold, from 0, of each training row: by default, scikit-learn's shuffled KFold."""
+        n, k = len(y), self.inner_repeats
+        sizes, folds = n // k + (np.arange(k) < n % k), np.empty(n, int)
+        folds[np.random.RandomState(seed).permutation(n)] = np.repeat(np.arange(k), sizes)
+        return folds
+
+
+def as_mask(marks: object, size: int, method: str) -> np.ndarray:
+    """What a protocol's method returned. Numbers are refused: they could be positions."""
+    mask = np.asarray(marks)
+    if mask.dtype != bool or mask.shape != (size,):
+        raise InputError(
+            f"{method} must return True or False for each of the {size:,} rows that it is given, "
+            f"and returned shape {mask.shape} of {mask.dtype}."
+        )
+    return mask
 
 
 def times_of(data: Preferences) -> np.ndarray:

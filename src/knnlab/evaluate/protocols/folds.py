@@ -5,7 +5,7 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
 from knnlab.evaluate.protocols.base import RowsProtocol, counted
 from knnlab.evaluate.seeds import derived
 

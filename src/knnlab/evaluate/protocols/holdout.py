@@ -13,13 +13,6 @@ class RepeatedHoldout(RowsProtocol):
     def test_rows(self, y: np.ndarray, number: int, seed: int) -> np.ndarray:
         return drawn_for_test(len(y), number, self.test_share, seed)
 
-    def inner_folds(self, y: np.ndarray, seed: int) -> np.ndarray:
-        """The folds of scikit-learn's shuffled KFold, without the second that it takes to load."""
-        n, k = len(y), self.inner_repeats
-        sizes, folds = n // k + (np.arange(k) < n % k), np.empty(n, int)
-        folds[np.random.RandomState(seed).permutation(n)] = np.repeat(np.arange(k), sizes)
-        return folds
-
     def describe(self) -> str:
         return (
             f"A random {percent(self.test_share)} of the rows are held out for testing, without "

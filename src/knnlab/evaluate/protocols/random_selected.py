@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from knnlab.errors import InputError
-from knnlab.evaluate import kinds, measures
+from knnlab.core import kinds
+from knnlab.core.errors import InputError
+from knnlab.evaluate import measures
 from knnlab.evaluate.protocols.base import RatingsProtocol, Repeats, counted
 from knnlab.evaluate.seeds import derived
 from knnlab.evaluate.splits import (

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from pydantic import model_validator
 
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
 from knnlab.evaluate.protocols.base import (
     History,
     RatingsProtocol,

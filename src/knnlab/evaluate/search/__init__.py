@@ -1,20 +1,14 @@
-"""How parameters are searched. Each file here is one `kind`."""
+"""How parameters are searched. Each file here is one `kind`, and so is `file.py:Class`."""
 
 from collections.abc import Mapping
 
-from knnlab.evaluate import kinds, spaces
+from knnlab.core import kinds
 from knnlab.evaluate.search.base import Search
 
-__all__ = ["Search", "build", "check_space"]
+__all__ = ["Search", "build"]
 
 
 def build(settings: Mapping[str, object]) -> Search:
     kind = settings.get("kind", "grid")
-    module = kinds.module_of(__name__, kind, "kind of search")
-    return kinds.class_in(module, Search).model_validate({**settings, "kind": kind})
-
-
-def check_space(space: dict[str, object]) -> dict[str, object]:
-    """The space as it is, or an InputError that says what is wrong with it."""
-    spaces.parse(space)
-    return space
+    made = kinds.class_of(__name__, kind, Search, "kind of search", "Sampling")
+    return made.model_validate({**settings, "kind": kind})

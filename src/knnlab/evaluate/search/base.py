@@ -1,13 +1,18 @@
 """What a search is: from the scores so far to the next batch of points."""
 
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from typing import Annotated, NamedTuple
 
 from pydantic import Field, PositiveInt
 
+from knnlab.core.errors import InputError
+from knnlab.core.kinds import sentence_of
+from knnlab.core.section import Section
+from knnlab.core.user_code import running
 from knnlab.evaluate import grids, spaces
 from knnlab.evaluate.seeds import derived
-from knnlab.schema import Section
 
 BATCH = 5
 Budget = Annotated[int, Field(ge=1, le=2000)]
@@ -31,20 +36,20 @@ class Search(Section):
     first_split_only: bool = False
     sample_users: PositiveInt | None = None
 
+    @abstractmethod
     def propose(self, domain: Domain, done: Sequence[Scored], seed: int) -> list[grids.Point]:
         """The next batch, or none at the end.
 
         It depends on the arguments alone, which lets a killed search go on where it was.
         """
-        raise NotImplementedError
 
+    @abstractmethod
     def domain(self, grid: grids.Grid, own: object | None, shipped: object | None) -> Domain:
         """From an algorithm's `grid`, its `space`, and the `space` of its class."""
-        raise NotImplementedError
 
+    @abstractmethod
     def is_needed(self, grid: grids.Grid, own: object | None) -> bool:
         """False if the config leaves nothing to choose."""
-        raise NotImplementedError
 
     def refuses(self, grid: grids.Grid, own: object | None) -> str | None:
         """What an algorithm with this grid and space lacks."""
@@ -62,24 +67,36 @@ class Search(Section):
             )
         return text
 
-    def _method(self) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def _method(self) -> str: ...
 
 
 class Sampling(Search):
-    """A search that gives every algorithm the same number of trials in its space."""
+    """A search that gives every algorithm the same number of trials in its space.
+
+    A subclass's docstring is its sentence in the methods, and its fields are its settings.
+    """
 
     trials: Budget = 30
 
+    @abstractmethod
     def sample(
         self, space: spaces.Space, done: Sequence[Scored], n: int, seed: int
     ) -> list[grids.Point]:
-        """The next n points."""
-        raise NotImplementedError
+        """The next n points, from the arguments alone, so that a killed search can go on.
+
+        `done` has each earlier point with its score. `point_at` makes a point of the space.
+        """
 
     def propose(self, domain: Domain, done: Sequence[Scored], seed: int) -> list[grids.Point]:
         left = (1 if spaces.is_fixed(domain.space) else self.trials) - len(done)
-        return self.sample(domain.space, done, min(left, BATCH), seed) if left > 0 else []
+        if (n := min(left, BATCH)) <= 0:
+            return []
+        with running(self.kind):
+            points = list(self.sample(deepcopy(domain.space), deepcopy(done), n, seed))
+            if len(points) != n:
+                raise InputError(f"sample was asked for {n} points, and gave {len(points)}.")
+            return [spaces.inside(domain.space, point) for point in points]
 
     def domain(self, grid: grids.Grid, own: object | None, shipped: object | None) -> Domain:
         """A constant of the grid, as in `k_items: 0`, says which variant is meant, so it stays."""
@@ -99,6 +116,10 @@ class Sampling(Search):
 
     def is_needed(self, grid: grids.Grid, own: object | None) -> bool:
         return own is None or not spaces.is_fixed(spaces.parse(own))
+
+    def _method(self) -> str:
+        budget = f"Each algorithm with parameters gets {self.trials} trials."
+        return f"{budget} {sentence_of(self, 'search')}"
 
 
 def uniform(space: spaces.Space, first: int, n: int, seed: int) -> list[grids.Point]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from knnlab.errors import InputError
+from knnlab.core.errors import InputError
 from knnlab.evaluate import grids, spaces
 from knnlab.evaluate.search.base import Domain, Scored, Search
 

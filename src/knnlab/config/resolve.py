@@ -1,0 +1,208 @@
+"""From a study as it is written to its description, with every default filled in."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from knnlab.config.description import Claim, Entrant, Settings, Setup, Study
+from knnlab.config.layers import Layers, merged, replaces
+from knnlab.config.schema import (
+    Algorithm,
+    ClaimEntry,
+    Config,
+    DataEntry,
+    Method,
+    StudyEntry,
+    naming,
+    validate,
+)
+from knnlab.core.errors import InputError, nearest
+from knnlab.data.sources.catalogue import SOURCES
+from knnlab.data.sources.origins import origins
+from knnlab.evaluate import measures, protocols, search
+
+Task = Literal["recommend", "classify"]
+
+
+@dataclass
+class Resolved:
+    """A study with all that it names, before `only` and `skip` narrow it."""
+
+    study: Study
+    data: dict[str, DataEntry]  # by dataset
+    splits: dict[str, int]  # by set-up
+
+
+def resolve(name: str, config: Config, layers: Layers) -> Resolved:
+    entry, where = config.studies[name], f"studies.{name}"
+    data = {dataset: _dataset(dataset, entry, layers, where) for dataset in entry.datasets}
+    if len({d.kind == "ratings" for d in data.values()}) > 1:
+        raise InputError(f"{where} has both ratings and labelled data. Make it two studies.")
+    has_classes = any(d.kind != "ratings" for d in data.values())
+    task: Task = "classify" if has_classes else "recommend"
+    algorithms = {a: _algorithm(a, entry, task, layers, where) for a in entry.algorithms}
+    setups, splits = [], {}
+    for dataset, changes in entry.datasets.items():
+        with naming(f"{where}.datasets.{dataset}"):
+            method = _method(entry, changes)
+            require_known(method.skip, algorithms, "skip")
+            offered = [*config.algorithms, *config.classifiers, *algorithms]
+            require_known(data[dataset].grids, offered, "grids")
+        for setup, count in _setups(dataset, data[dataset], method, algorithms, task, where):
+            if setup.name in splits:
+                raise InputError(f"{where}: two datasets would both have the name '{setup.name}'.")
+            setups.append(setup)
+            splits[setup.name] = count
+    study = Study(
+        name=name,
+        title=entry.title or name,
+        notes=entry.notes,
+        task=task,
+        seed=config.seed,
+        ours=entry.ours,
+        max_gigabytes=entry.max_gigabytes,
+        labels={a: algorithm.label or a for a, algorithm in algorithms.items()},
+        setups=setups,
+        claims=[_claim(c, number, entry, setups) for number, c in enumerate(entry.claims, 1)],
+        exhibits=entry.exhibits,
+    )
+    return Resolved(study, data, splits)
+
+
+def require_known(names: Iterable[str], known: Iterable[str], where: str) -> None:
+    for name in sorted(set(names) - set(known)):
+        raise InputError(f"{where}: unknown name '{name}'. {nearest(name, known)}")
+
+
+def _changed(section: str, name: str, changes: Settings, layers: Layers, where: str) -> Config:
+    """The entry on offer with a study's changes, as a config of its own."""
+    offered = layers.values[section]
+    known = offered.get(name, {})
+    if not known and not changes.keys() & {"model", "source", "path", "url", "train"}:
+        require_known([name], offered, f"{where}.{section}".replace("classifiers", "algorithms"))
+    is_whole = "model" in changes or "source" in changes or replaces(section, name, known, changes)
+    entry = changes if is_whole else merged(known, changes)
+    return validate({"version": 1, "seed": 0, section: {name: entry}}, where)
+
+
+def _dataset(name: str, entry: StudyEntry, layers: Layers, where: str) -> DataEntry:
+    changes = {k: v for k, v in entry.datasets[name].items() if k not in Method.model_fields}
+    return _changed("datasets", name, changes, layers, where).datasets[name]
+
+
+def _algorithm(name: str, entry: StudyEntry, task: Task, layers: Layers, where: str) -> Algorithm:
+    is_listed_apart = (
+        name in layers.values["classifiers"] or name not in layers.values["algorithms"]
+    )
+    section = "classifiers" if task == "classify" and is_listed_apart else "algorithms"
+    return getattr(_changed(section, name, entry.algorithms[name], layers, where), section)[name]
+
+
+def _method(entry: StudyEntry, changes: Settings) -> Method:
+    values: dict[str, Any] = entry.model_dump(include=set(Method.model_fields))
+    if "measures" in changes:
+        values["select_by"] = []
+    if "protocol" in changes:
+        values["protocols"] = {}
+    if "protocols" in changes:
+        values["protocol"] = None
+    method = Method.model_validate(values | {k: v for k, v in changes.items() if k in values})
+    if method.protocol and method.protocols:
+        raise InputError("give either `protocol` or `protocols`.")
+    return method
+
+
+def _setups(
+    dataset: str,
+    data: DataEntry,
+    method: Method,
+    algorithms: dict[str, Algorithm],
+    task: Task,
+    where: str,
+) -> Iterator[tuple[Setup, int]]:
+    """The dataset under each of the study's protocols that it can serve, with its splits."""
+    with naming(f"{where}.search"):
+        searcher = search.build(method.search)
+    written = method.protocols or {"": method.protocol or {}}
+    with naming(f"{where}.protocol"):
+        built = {name: _protocol(settings, data, task) for name, settings in written.items()}
+    refusals = {name: protocol.refuses(data) for name, protocol in built.items()}
+    served = [name for name, refusal in refusals.items() if not refusal]
+    if not served:
+        raise InputError(f"{where}, on {dataset}: {next(iter(refusals.values()))}")
+    source, label = data.source and SOURCES[data.source], data.label or dataset
+    is_missing = source and source.needs_licence and "main" not in origins(data)
+    entrants = {
+        name: Entrant(
+            **algorithm.model_dump(exclude={"label", "extended", "grid"}),
+            grid=data.grids.get(name, algorithm.grid),
+        )
+        for name, algorithm in algorithms.items()
+        if name not in method.skip
+    }
+    for name in served:
+        with naming(where):
+            reported, select_by = _measures(method, written[name], built[name], task)
+        setup = Setup(
+            name=f"{dataset}_{name}" if served[1:] else dataset,
+            label=f"{label} ({name})" if served[1:] else label,
+            dataset=dataset,
+            kind=data.kind,
+            source=data.source,
+            generated=bool(source and source.generated),
+            has_names=getattr(data, "has_names", False),
+            group=method.group,
+            figure=data.figure,
+            not_run="needs a licence" if is_missing else None,
+            protocol=built[name].model_dump(mode="json"),
+            search=searcher.model_dump(mode="json"),
+            measures=reported,
+            select_by=select_by,
+            entrants=entrants,
+        )
+        yield setup, built[name].count(data)
+
+
+def _protocol(written: Settings, data: DataEntry, task: Task) -> protocols.Protocol:
+    usual = "given" if getattr(data, "given_folds", 0) else "leave_one_out"
+    settings: Settings = {"kind": "holdout" if task == "classify" else usual}
+    settings |= {key: v for key, v in written.items() if key not in ("measures", "select_by")}
+    if settings["kind"] == "holdout" and data.holdouts:
+        settings.setdefault("repeats", data.holdouts)
+    return protocols.build(settings)
+
+
+def _measures(
+    method: Method, written: Settings, protocol: protocols.Protocol, task: Task
+) -> tuple[list[str], list[str]]:
+    """What is reported, and what chooses. A protocol's own lists come before the study's."""
+    own = Method.model_validate({k: v for k, v in written.items() if k in Method.model_fields})
+    if not own.measures:
+        own.measures, own.select_by = method.measures, own.select_by or method.select_by
+    reported = [measures.parse(m, task) for m in own.measures or protocol.default_measures]
+    choosing = [measures.parse(m, task) for m in own.select_by]
+    choosing = choosing or [measure for measure in reported if measure.selects]
+    if not choosing:
+        raise InputError("none of its measures can choose parameters. Set `select_by`.")
+    for measure in [*reported, *choosing]:
+        if refusal := protocol.refuses_measure(measure.name):
+            raise InputError(refusal)
+    return _once(reported), _once(choosing)
+
+
+def _once(parsed: list[measures.Measure]) -> list[str]:
+    """As they are written in a description: a user's measure with its file."""
+    return list(dict.fromkeys(f"{m.file}:{m.name}" if m.file else m.name for m in parsed))
+
+
+def _claim(claim: ClaimEntry, number: int, entry: StudyEntry, setups: list[Setup]) -> Claim:
+    values = claim.model_dump() | {"name": claim.name or f"claim{number}"}
+    if not claim.judge and entry.ours:
+        values["winner"] = claim.winner or [entry.ours]
+    if claim.datasets:  # a dataset stands for all its set-ups
+        of = {n: [s.name for s in setups if n in (s.name, s.dataset)] for n in claim.datasets}
+        values["datasets"] = [setup for name in of for setup in of[name] or [name]]
+    if claim.measures:  # a user's own measure may be named without its file
+        full = {name.rpartition(":")[2]: name for setup in setups for name in setup.measures}
+        values["measures"] = [full.get(name.rpartition(":")[2], name) for name in claim.measures]
+    return Claim.model_validate(values)

@@ -1,0 +1,1 @@
+"""What every layer uses: errors, whole files, and loading a user's code."""

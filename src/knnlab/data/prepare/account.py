@@ -1,0 +1,33 @@
+"""What happened to a dataset between its files and its prepared form."""
+
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, TypeVar
+
+from knnlab.data.settings import Dataset
+
+if TYPE_CHECKING:
+    from knnlab.data.read.tabular import FileOptions
+
+AnyOptions = TypeVar("AnyOptions", bound="FileOptions")
+
+
+@dataclass
+class Account:
+    dataset: str
+    fingerprint: str = ""
+    lines: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    filters: list[dict[str, str | int]] = field(default_factory=list)
+    item_names: list[str] = field(default_factory=list)
+
+    def say(self, text: str) -> None:
+        self.lines += text.split("\n")
+
+    def count(self, step: str, **counts: int) -> None:
+        self.filters.append({"step": step, **{name: int(n) for name, n in counts.items()}})
+
+
+def options_of(data: Dataset, options: type[AnyOptions]) -> AnyOptions:
+    """The settings that a reader takes."""
+    names = {field.name for field in fields(options)}
+    return options(**data.model_dump(include=names, exclude_none=True))

@@ -1,0 +1,96 @@
+"""From a dataset's files to labelled rows: features, or the term counts of documents."""
+
+import re
+from functools import cache
+from itertools import groupby, islice
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from knnlab.core.errors import InputError, nearest
+from knnlab.data.datasets import Corpus, Examples, require_classes
+from knnlab.data.prepare.account import Account, options_of
+from knnlab.data.prepared import Labelled
+from knnlab.data.settings import ClassData, TableData, TextData
+from knnlab.data.sources import published
+
+
+def table(data: TableData, files: dict[str, str], account: Account) -> Labelled:
+    examples = _read(data, files, account)
+    assert isinstance(examples, Examples)
+    examples = examples.sorted()
+    require_classes(examples.y, files.get("main", account.dataset))
+    account.say(examples.summary())
+    rows, features = examples.X.shape
+    account.count("read", rows=rows, features=features, classes=len(set(examples.y)))
+    return Labelled(examples.X, examples.y, np.isin(np.arange(features), examples.categorical))
+
+
+def text(data: TextData, files: dict[str, str], account: Account) -> Labelled:
+    from nltk.stem import SnowballStemmer
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    if data.language not in SnowballStemmer.languages:
+        hint = nearest(data.language, SnowballStemmer.languages)
+        raise InputError(f"there is no stemmer for the language '{data.language}'. {hint}")
+    corpus = _read(data, files, account)
+    assert isinstance(corpus, Corpus)
+    chosen = _chosen(corpus, data, account.dataset)
+    labels = np.array([label for label, _ in chosen.documents])
+    require_classes(labels, files.get("main", account.dataset))
+    account.say(f"of {len(corpus.documents):,} documents, {chosen.summary()}")
+
+    def count(step: str, documents: list[list[str]], classes: int = len(set(labels))) -> None:
+        terms = len(set().union(*documents))
+        account.count(step, rows=len(documents), features=terms, classes=classes)
+
+    if len(chosen.documents) < len(corpus.documents):
+        count("read", _cleaned(corpus), len({label for label, _ in corpus.documents}))
+    documents = _cleaned(chosen)
+    count("chosen" if account.filters else "read", documents)
+    stop_words = _stop_words(data, files)
+    documents = [[word for word in words if word not in stop_words] for words in documents]
+    count("stop words removed", documents)
+    stem = cache(SnowballStemmer(data.language).stem)
+    documents = [list(map(stem, words)) for words in documents]
+    count("stemmed", documents)
+    if not any(documents):
+        raise InputError("no document has a word left after cleaning and removing stop words.")
+    counts = sparse.csr_array(CountVectorizer(analyzer=list, dtype=float).fit_transform(documents))
+    account.say(f"{counts.shape[0]:,} documents, {counts.shape[1]:,} terms")
+    return Labelled(counts, labels, np.zeros(counts.shape[1], bool))
+
+
+def _read(data: ClassData, files: dict[str, str], account: Account) -> published.Parsed:
+    if data.source:
+        found = published.load(data.source, files.get("main"))
+    else:
+        from knnlab.data.read.own_classes import ClassOptions, read_corpus, read_table
+
+        read = read_table if isinstance(data, TableData) else read_corpus
+        found, lines = read(files["main"], options_of(data, ClassOptions))
+        account.say(lines)
+    account.fingerprint = found.fingerprint()
+    return found
+
+
+def _chosen(corpus: Corpus, data: TextData, dataset: str) -> Corpus:
+    labels = {label for label, _ in corpus.documents}
+    for name in sorted(set(data.classes) - labels):
+        raise InputError(f"{dataset} has no class '{name}'. {nearest(name, labels)}")
+    wanted = [pair for pair in corpus.documents if pair[0] in (data.classes or labels)]
+    groups = groupby(sorted(wanted, key=lambda pair: pair[0]), lambda pair: pair[0])
+    return Corpus([pair for _, group in groups for pair in islice(group, data.per_class)])
+
+
+def _cleaned(corpus: Corpus) -> list[list[str]]:
+    return [re.findall(r"[^\W\d_]+", text.lower()) for _, text in corpus.documents]
+
+
+def _stop_words(data: TextData, files: dict[str, str]) -> frozenset[str]:
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    if data.stop_words == "nltk":
+        return frozenset(published.stop_words(Path(files["stop_words"]), data.language).words)
+    return ENGLISH_STOP_WORDS if data.stop_words == "sklearn" else frozenset()

@@ -1,0 +1,203 @@
+"""From a dataset's files to its preferences: read, binarise and filter."""
+
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from knnlab.core.errors import InputError
+from knnlab.data.datasets import Entries, Rated, Ratings, entries_of, fingerprint, ids_of
+from knnlab.data.prepare import preferences
+from knnlab.data.prepare.account import Account, options_of
+from knnlab.data.prepared import Fold, Preferences
+from knnlab.data.settings import RatingsData
+from knnlab.data.sources import published, published_splits
+from knnlab.data.sources.catalogue import SOURCES
+
+
+def prepare(data: RatingsData, files: dict[str, str], account: Account) -> Preferences:
+    """`files` are the dataset's local files by role."""
+    if data.given_folds:
+        prepared, items = _given(data, files, account)
+        names: dict[str, str] = {}
+    else:
+        ratings = _read(data, files, account)
+        prepared, items, names = _binarised(data, ratings, account), ratings.items, ratings.names
+    if data.min_per_user or data.min_per_item:
+        prepared, kept = _core(prepared, data.min_per_user or 1, data.min_per_item or 1, account)
+        items = [items[at] for at in kept]
+    if "names" in files:
+        names = _names(data, files["names"], items, account)
+    account.item_names = [names.get(item, item) for item in items]
+    by_default = bool(data.source and SOURCES[data.source].all_candidates)
+    prepared.all_candidates = data.candidates == "all" if data.candidates else by_default
+    return prepared
+
+
+def _own(data: RatingsData, files: dict[str, str], account: Account) -> dict[str, Rated]:
+    from knnlab.data.read.own_ratings import RatingOptions, read_ratings
+
+    parts = {}
+    for role in [role for role in files if role != "names"]:
+        parts[role], lines = read_ratings(files[role], options_of(data, RatingOptions), role)
+        account.say(lines)
+    return parts
+
+
+def _names(data: RatingsData, location: str, items: list[str], account: Account) -> dict[str, str]:
+    from knnlab.data.read.own_ratings import RatingOptions, read_names
+
+    names, line = read_names(location, options_of(data, RatingOptions))
+    named = len(names.keys() & items)
+    account.say(f"{line}\n{named:,} of {len(items):,} items have names")
+    if not named:
+        account.warnings.append(f"No item has a name: {location} has other ids.")
+    return names
+
+
+def _read(data: RatingsData, files: dict[str, str], account: Account) -> Ratings:
+    if data.source:
+        ratings = published.load(data.source, files.get("main"))
+        assert isinstance(ratings, Ratings)
+    else:
+        parts = _own(data, files, account)
+        ratings = Ratings.of(parts["main"], parts.get("test"))
+        ratings.fingerprint_has_times = True
+    account.say(ratings.summary())
+    account.fingerprint = ratings.fingerprint()
+    return ratings
+
+
+def _binarised(data: RatingsData, ratings: Ratings, account: Account) -> Preferences:
+    shape, name = (len(ratings.users), len(ratings.items)), account.dataset
+    like_from = preferences.threshold(ratings.train, data.like_from, name)
+    account.warnings += preferences.warnings(ratings.train, like_from)
+    prepared = Preferences(*_binarise(data, ratings.train, shape, like_from, name, account))
+    if ratings.times is None:
+        prepared.no_times = ratings.no_times
+    else:
+        prepared.times = ratings.times[ratings.train.rating >= like_from]
+    if ratings.test is not None:
+        where = f"{name}'s test file"
+        like_from = _test_threshold(data, ratings.train, ratings.test, like_from, where)
+        prepared.test_likes, prepared.test_dislikes = _binarise(
+            data, ratings.test, shape, like_from, where, account
+        )
+        prepared.test_rated = _rated(ratings.test, shape)
+    account.count("read", users=shape[0], items=shape[1], preferences=len(ratings.train.user))
+    _count("binarised", prepared.likes, account)
+    return prepared
+
+
+def _test_threshold(
+    data: RatingsData, train: Entries, test: Entries, like_from: float, where: str
+) -> float:
+    """The training file's threshold, unless that file has no ratings on the same scale."""
+    if np.isinf(train.rating[0]) or test.rating.max() > train.rating.max():
+        return preferences.threshold(test, data.like_from, where)
+    return like_from
+
+
+def _binarise(
+    data: RatingsData,
+    entries: Entries,
+    shape: tuple[int, int],
+    like_from: float,
+    where: str,
+    account: Account,
+) -> tuple[sparse.csr_array, sparse.csr_array]:
+    likes, dislikes = preferences.binarise(entries, shape, like_from, data.dislike_up_to, where)
+    account.say(f"{where}: {preferences.summary(entries, likes, dislikes, like_from)}")
+    return likes, dislikes
+
+
+def _count(step: str, likes: sparse.csr_array, account: Account) -> None:
+    """The users and items that have a preference."""
+    users, items = np.flatnonzero(np.diff(likes.indptr)), np.flatnonzero(np.bincount(likes.indices))
+    account.count(step, users=len(users), items=len(items), preferences=likes.nnz)
+
+
+def _core(
+    whole: Preferences, min_per_user: int, min_per_item: int, account: Account
+) -> tuple[Preferences, np.ndarray]:
+    """The core, numbered anew, and the items that it keeps."""
+    users, items = preferences.core(whole.likes, min_per_user, min_per_item)
+    if not users.any():
+        raise InputError(
+            f"{account.dataset}: nothing is left when every user needs {min_per_user} preferences "
+            f"and every item {min_per_item}. Lower `min_per_user` or `min_per_item`."
+        )
+
+    def kept(matrix: sparse.csr_array) -> sparse.csr_array:
+        return matrix[users][:, items].sorted_indices()
+
+    core = Preferences(kept(whole.likes), kept(whole.dislikes), no_times=whole.no_times)
+    if whole.times is not None:
+        is_kept = users.repeat(np.diff(whole.likes.indptr)) & items[whole.likes.indices]
+        core.times = whole.times[is_kept]
+    core.test_likes, core.test_dislikes, core.test_rated = (
+        None if matrix is None else kept(matrix)
+        for matrix in (whole.test_likes, whole.test_dislikes, whole.test_rated)
+    )
+    step = f"core of {min_per_user} per user and {min_per_item} per item"
+    account.say(
+        f"the {step} keeps {users.sum():,} users, {items.sum():,} items and "
+        f"{core.likes.nnz:,} preferences"
+    )
+    _count(step, core.likes, account)
+    return core, np.flatnonzero(items)
+
+
+def _published_parts(
+    source: str, files: dict[str, str], account: Account
+) -> list[dict[str, Rated]]:
+    folds: list[dict[str, Rated]] = []
+    for number, fold in enumerate(SOURCES[source].folds, 1):
+        folds.append({})
+        for role, part in fold.items():
+            path = Path(files[f"{role}{number}"])
+            folds[-1][role], warnings = published_splits.load(source, part, path)
+            account.warnings += warnings
+    return folds
+
+
+def _given(
+    data: RatingsData, files: dict[str, str], account: Account
+) -> tuple[Preferences, list[str]]:
+    """The folds in one numbering, and the items' ids."""
+    if data.source:
+        parts = _published_parts(data.source, files, account)
+    else:
+        parts = [_own(data, files, account)]
+    users, items = ids_of([rated for fold in parts for rated in fold.values()])
+    shape, folds = (len(users), len(items)), []
+    read: list[Entries] = []
+    for number, fold in enumerate(parts, 1):
+        entries = {role: entries_of(rated, users, items)[0] for role, rated in fold.items()}
+        train = entries["train"]
+        like_from = preferences.threshold(train, data.like_from, account.dataset)
+        account.warnings += preferences.warnings(train, like_from)
+        likes = {}
+        for role, part in entries.items():
+            where = f"{account.dataset}'s {role} file" + (f" {number}" if parts[1:] else "")
+            from_ = _test_threshold(data, train, part, like_from, where)
+            likes[role] = _binarise(data, part, shape, from_, where, account)[0]
+            if repeats := len(fold[role].users.codes) - len(part.user):
+                account.lines[-1] += f"; dropped {repeats:,} repeated rows"
+        folds.append(Fold(likes["train"], likes.get("validation"), likes["test"]))
+        read += entries.values()
+    account.fingerprint = fingerprint([users, items], *(array for part in read for array in part))
+    union = _union([matrix for fold in folds for matrix in fold if matrix is not None])
+    rated_pairs = _union([_rated(part, shape) for part in read])
+    account.count("read", users=shape[0], items=shape[1], preferences=rated_pairs.nnz)
+    _count("binarised", union, account)
+    none = sparse.csr_array(shape, dtype=np.float32)
+    return Preferences(union, none, no_times="a given split has no times.", folds=folds), items
+
+
+def _rated(entries: Entries, shape: tuple[int, int]) -> sparse.csr_array:
+    return entries.where(np.ones(len(entries.user), bool), shape)
+
+
+def _union(matrices: list[sparse.csr_array]) -> sparse.csr_array:
+    return sum(matrices[1:], matrices[0]).sign()

@@ -1,0 +1,150 @@
+"""Finding a column by its name, and those of the user, the item, the rating and the time."""
+
+import re
+from collections.abc import Iterable
+
+from knnlab.core.errors import InputError, nearest
+from knnlab.data.read.dialect import NUMBER, key, words
+from knnlab.data.read.sheet import Sheet
+
+
+def _with(endings: tuple[str, ...], *names: str) -> frozenset[str]:
+    return frozenset(name + ending for name in names for ending in endings)
+
+
+ColumnChoice = str | int | None
+
+USERS = _with(("", "id"), "user", "customer", "visitor", "member", "reviewer") | {"uid", "username"}
+ITEMS = _with(("", "id"), "item", "movie", "film", "product", "song", "track", "book", "article")
+ITEMS |= {"artist", "artistid", "iid", "isbn", "asin", "sku"}
+ITEM_CODES = _with(("code", "no", "number"), "stock", "item", "product", "article")
+RATINGS = frozenset({"rating", "ratings", "score", "stars", "overall", "bookrating"})
+TIMES = frozenset({"timestamp", "unixtime", "unixreviewtime", "datetime", "ts"})
+
+TIME_WORDS = TIMES | {"time", "date"}
+ID_WORDS = _with(("id",), "", "order", "session", "invoice", "transaction", "review", "event")
+ID_WORDS |= {"no", "nr", "code", "index"}
+SUMMARY_WORDS = frozenset({"avg", "average", "mean", "total", "n", "num", "number", "imdb"})
+YES_NO = {
+    **dict.fromkeys(["yes", "y", "true", "t", "like", "liked", "up", "positive"], 1.0),
+    **dict.fromkeys(["no", "n", "false", "f", "dislike", "disliked", "down", "negative"], 0.0),
+}
+
+
+def is_none(given: ColumnChoice) -> bool:
+    """Whether the user said that there is no such column."""
+    return isinstance(given, str) and given.lower() == "none"
+
+
+def wanted_names(given: ColumnChoice, usual: frozenset[str]) -> frozenset[str]:
+    return frozenset({key(given)}) if isinstance(given, str) and not given.isdecimal() else usual
+
+
+def find(sheet: Sheet, usual: Iterable[str], option: str) -> int | None:
+    """The column with a usual name. If two have one, the user must choose."""
+    found = [at for at, name in enumerate(sheet.header or []) if key(name) in usual]
+    if len(found) > 1:
+        titles = " and ".join(map(sheet.title, found))
+        raise InputError(f"{sheet.name}: columns {titles} could both be meant. Set `{option}`.")
+    return found[0] if found else None
+
+
+def named(sheet: Sheet, wanted: str | int, option: str) -> int:
+    """The column with this name, or this number counted from 1."""
+    if (found := find(sheet, [key(str(wanted))], option)) is not None and isinstance(wanted, str):
+        return found
+    if str(wanted).isdecimal() and 1 <= int(wanted) <= len(sheet.columns):
+        return int(wanted) - 1
+    hint = nearest(wanted, sheet.header) if sheet.header else "The file has no header."
+    raise InputError(
+        f"{sheet.name} has no column '{wanted}'. {hint} "
+        f"`{option}` takes a name, or a number from 1 to {len(sheet.columns)}."
+    )
+
+
+def id_column(sheet: Sheet, given: ColumnChoice, what: str) -> int:
+    """The column of the "user" or the "item"."""
+    option = f"{what}_column"
+    if given is not None:
+        return named(sheet, given, option)
+    if not sheet.header:
+        return 0 if what == "user" else 1
+    for usual in [USERS] if what == "user" else [ITEMS, ITEM_CODES]:
+        if (found := find(sheet, usual, option)) is not None:
+            return found
+    raise InputError(
+        f"{sheet.name}: no column has a usual name for the {what}. Set `{option}` to one of: "
+        f"{', '.join(sheet.header[:30])}. If each item has a column, set `layout` to matrix."
+    )
+
+
+def rating_column(sheet: Sheet, given: ColumnChoice, others: list[int]) -> int | None:
+    """One of `others`, or None. A column that could hold ratings is never passed over."""
+    if given is not None:
+        return None if is_none(given) else named(sheet, given, "rating_column")
+    if not sheet.header:
+        return next((column for column in others if sheet.sample(column)), None)
+    if (found := find(sheet, RATINGS, "rating_column")) is not None:
+        return found
+    possible = [at for at in others if _could_hold_ratings(sheet.header[at], sheet.sample(at))]
+    if not possible:
+        return None
+    name = words(sheet.header[possible[0]])
+    is_named = name[-1] in ("rating", "stars", "liked") and not SUMMARY_WORDS & set(name)
+    if is_named and len(possible) == 1:
+        return possible[0]
+    raise InputError(
+        f"{sheet.name}: column {' or '.join(map(sheet.title, possible[:5]))} could hold ratings. "
+        "Set `rating_column` to it, or to 'none' if every row is a preference."
+    )
+
+
+def time_column(sheet: Sheet, others: list[int]) -> int:
+    """The one of `others` with a usual name or, without a header, the fourth column."""
+    if sheet.header:
+        found = [at for at in others if key(sheet.header[at]) in TIMES]
+        found = found or [at for at in others if _is_time(words(sheet.header[at]))]
+    else:
+        found = [3] if 3 in others else []
+    if not found:
+        raise InputError(f"{sheet.name}: no column is known to hold times. Set `time_column`.")
+    if len(found) > 1:
+        raise InputError(
+            f"{sheet.name}: columns {sheet.titles(found)} could hold the times. Set `time_column`."
+        )
+    return found[0]
+
+
+def refuse_wide(sheet: Sheet) -> None:
+    """A matrix, or lists of equal length, would pass for rows without a header."""
+    if sheet.header or len(sheet.columns) < 3:
+        return
+    samples = [sheet.sample(column) for column in range(len(sheet.columns))]
+    cells = [cell for sample in samples[1:] for cell in sample]
+    if not all(map(NUMBER.fullmatch, cells)):
+        return
+    largest = max((float(cell.replace(",", ".")) for cell in cells), default=0)
+    has_gaps = all({"0", "0.0", ""} & set(c[:1000].to_pylist()) for c in sheet.columns[1:3])
+    is_wide = sum(map(bool, samples)) > 4 and largest < 1e8  # a time shows that they are rows
+    if is_wide or (largest <= 10 and has_gaps and not re.match(r"\D", "".join(samples[0][-1:]))):
+        raise InputError(
+            f"{sheet.name} has {len(sheet.columns)} columns of numbers and no header. Set `layout` "
+            "to matrix (users × items), lists (a user, then that user's items) or rows (user, "
+            "item, rating)."
+        )
+
+
+def _is_time(name: list[str]) -> bool:
+    return bool(TIME_WORDS & set(name)) or name[1:] == ["at"]
+
+
+def _could_hold_ratings(title: str, sample: list[str]) -> bool:
+    name = words(title)
+    if not name or key(title) == "unnamed0" or name[-1] in ID_WORDS:
+        return False
+    if name[-1] not in RATINGS and (_is_time(name) or "year" in name):
+        return False
+    if sample and all(cell.lower() in YES_NO for cell in sample):
+        return True
+    numbers = [float(cell.replace(",", ".")) for cell in sample if NUMBER.fullmatch(cell)]
+    return any(number < 1e8 for number in numbers) or (name[-1] in RATINGS and bool(sample))

@@ -1,0 +1,1 @@
+"""Numerical routines, and what compiled code needs."""

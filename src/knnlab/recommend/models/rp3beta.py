@@ -1,0 +1,88 @@
+"""RP3β, a three-step random walk that discounts popular items (Paudel et al., 2016)."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+from pydantic.dataclasses import dataclass
+from scipy import sparse
+
+from knnlab.recommend.base import PARAMETERS, WrittenSpace
+from knnlab.recommend.neighbours.family import Size, bounded
+from knnlab.recommend.neighbours.model import NeighbourModel
+from knnlab.recommend.neighbours.scorer import Mix, item_products
+from knnlab.recommend.neighbours.search import keep_largest, power, search
+from knnlab.recommend.neighbours.similarity import Lists
+from knnlab.recommend.ranks import Parameters, Ranks, grouped, in_grid_order
+
+
+@dataclass(config=PARAMETERS, eq=False)
+class RP3beta(NeighbourModel):
+    """s(u, i) = Σ_j R_uj B_ji, where B_ji = c(i)^−β Σ_v R_vj R_vi (c(j) c(v))^−α.
+
+    Each row of B keeps its k largest entries off the diagonal. With `normalize` they are then
+    scaled to add up to 1. With `keep_per_target`, each column then keeps its k largest too.
+    """
+
+    alpha: float = Field(default=1.0, ge=0, le=2)
+    beta: float = Field(default=0.5, ge=0, le=2)
+    k: Size = 200
+    _: KW_ONLY
+    normalize: bool = False
+    keep_per_target: bool = False
+
+    space: ClassVar[WrittenSpace] = {
+        "alpha": {"low": 0.0, "high": 1.6},
+        "beta": {"low": 0.0, "high": 0.8},
+        "k": {"low": 20, "high": 1000, "log": True},
+        "normalize": [False, True],
+        "keep_per_target": [False, True],
+    }
+
+    def ceilings(self, users: int, items: int) -> dict[str, int]:
+        return {"k": items - 1}
+
+    def _fit(self, R: sparse.csr_array) -> None:
+        self._adopt(item_products(R, [self._weights(self._walk(R, bounded(self.k, R.shape[1])))]))
+
+    def _walk(self, R: sparse.csr_array, k: int) -> Lists:
+        transposed = R.T.tocsr()
+        counts = np.diff(transposed.indptr)
+        discount = power(counts, -self.beta)
+        items = search(transposed, R, k, power(np.diff(R.indptr), -self.alpha), discount)
+        return Lists(items, power(counts, -self.alpha), discount)
+
+    def _weights(self, walk: Lists) -> sparse.csr_array:
+        k = bounded(self.k, len(walk.own))
+        if self.normalize:
+            walk = walk.scaled(power(walk.totals(k), -1))
+        if not self.keep_per_target:
+            return walk.band(0, k)
+        by_target = walk.band(0, k).T.tocsr()
+        keep_largest(by_target, k)
+        return by_target.T.tocsr()
+
+    @classmethod
+    def _rank_points(
+        cls,
+        points: Sequence[Parameters],
+        R: sparse.csr_array,
+        targets: sparse.csr_array,
+        depth: int,
+    ) -> Ranks:
+        models, parts = [cls(**point) for point in points], []
+        for group in grouped((model.alpha, model.beta) for model in models):
+            started = time.process_time()
+            walk = models[group[0]]._walk(R, max(bounded(models[i].k, R.shape[1]) for i in group))
+            walking = time.process_time() - started
+            for index in group:
+                started = time.process_time()
+                scorer = item_products(R, [models[index]._weights(walk)]).scorer()
+                seconds = walking + time.process_time() - started
+                parts.append(([index], scorer.ranks([Mix(0, 0)], targets, depth, seconds)))
+                del scorer  # before the next is built
+            del walk
+        return in_grid_order(parts)

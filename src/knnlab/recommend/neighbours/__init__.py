@@ -1,0 +1,1 @@
+"""The engine of the neighbour models: finding neighbours, and scoring with them."""

@@ -1,0 +1,74 @@
+"""A member of Equation 3's family as a recommender."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from knnlab.recommend.neighbours.engine import Engine, count_weights, rank_members, row_scaled
+from knnlab.recommend.neighbours.family import Member, bounded
+from knnlab.recommend.neighbours.model import Links, NeighbourModel
+from knnlab.recommend.neighbours.search import nearest_k, overlaps, power
+from knnlab.recommend.ranks import Parameters, Ranks
+
+
+class FamilyModel(NeighbourModel):
+    @abstractmethod
+    def _member(self) -> Member: ...
+
+    def _fit(self, R: sparse.csr_array) -> None:
+        member = self._member()
+        engine = Engine(R, [member])
+        f, k = engine.factors(member), bounded(member.k_users, R.shape[0] + 1)
+        self._adopt(
+            engine.products(member),
+            f["j"] if member.follows_paths else None,
+            f_v=f["v"],
+            f_j=f["j"],
+            to_beat=engine.users.to_beat(k),
+        )
+
+    @classmethod
+    def _rank_points(
+        cls,
+        points: Sequence[Parameters],
+        R: sparse.csr_array,
+        targets: sparse.csr_array,
+        depth: int,
+    ) -> Ranks:
+        return rank_members(R, [cls(**point)._member() for point in points], targets, depth)
+
+    def _n_links(self) -> int:
+        return self.R_.shape[1] if self._member().follows_paths else 1
+
+    def _kept_axes(self) -> dict[str, int]:
+        return {"f_v": 0, "f_j": 1, "to_beat": 0}
+
+    def _links(self, histories: sparse.csr_array) -> Links:
+        """Equation 3 for a new u, with every other count, list and density as it was fitted."""
+        member, transposed, kept = self._member(), self._transposed, self._kept
+        item_counts = np.diff(transposed.indptr)
+        W = count_weights(member, np.diff(self.R_.indptr), item_counts)
+        own = count_weights(member, np.diff(histories.indptr), item_counts)
+        overlap = overlaps(histories, transposed, W["j"])
+        chosen = nearest_k(overlap * W["v"], bounded(member.k_users, self.R_.shape[0] + 1))
+        choosing = overlap * own["v"][:, None] > kept["to_beat"]
+        f_u = own["u"] if member.p_g else np.ones(len(overlap))
+        if member.rescale == "u":
+            terms = own["u"][:, None] * overlap * W["v"] if member.p_g else 1
+            f_u = f_u * power((chosen * terms).sum(axis=1), -1)
+        if member.follows_paths:
+            P = row_scaled(histories, f_u)
+            if not member.keeps_weight("j"):
+                overlap = overlaps(histories, transposed, kept["f_j"])
+        else:
+            P, overlap = sparse.csr_array(f_u[:, None]), kept["f_j"].sum()
+        N = member.weight("u") * chosen + member.weight("v") * choosing
+        return sparse.csr_array(N * f_u[:, None] * overlap * kept["f_v"]), P
+
+    def _similarities(self, item: int) -> np.ndarray:
+        """sim(item, j) of Equation 7."""
+        transposed = self._transposed
+        W = count_weights(self._member(), np.diff(self.R_.indptr), np.diff(transposed.indptr))
+        return W["i"][item] * overlaps(transposed[[item]], self.R_, W["v"])[0] * W["j"]

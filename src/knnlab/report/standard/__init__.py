@@ -1,0 +1,1 @@
+"""The exhibits of every study. A new file here is found by itself."""

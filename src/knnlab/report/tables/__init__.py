@@ -1,0 +1,1 @@
+"""A table, and how it is written as CSV, Markdown and LaTeX."""

@@ -1,0 +1,189 @@
+"""Lists for known users and for someone new, with their reasons, and similar items."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from scipy import sparse
+
+from knnlab.core.errors import InputError
+from knnlab.core.user_code import is_built_in
+from knnlab.recommend.base import best_items
+from knnlab.recommend.neighbours.model import NeighbourModel
+from knnlab.recommend.ranks import best_of, scored_blocks
+from knnlab.serve.histories import Histories
+from knnlab.serve.ids import Id, OneOrMore, listed
+
+USERS_PER_BLOCK = 256
+Best = list[tuple[int, float]]  # items with their scores, best first
+
+
+class Model(Protocol):
+    """It may also have `explain`, `scores_new`, `explain_new` and `similar`."""
+
+    def fit(self, R: sparse.csr_array, /) -> object: ...
+
+    def scores(self, users: np.ndarray, /) -> np.ndarray: ...
+
+
+class Advice(NamedTuple):
+    user: Id  # None for someone who is not in the data
+    rank: int
+    item: Id
+    score: float
+    basis: str  # "model", or "popular" where the model has nothing to go on
+    because: dict[Id, float]  # the user's own items, with fractions of the score
+
+
+class Similar(NamedTuple):
+    item: Id
+    rank: int
+    similar: Id
+    score: float
+
+
+class Question(NamedTuple):
+    """What is asked of a model, checked and in positions."""
+
+    users: np.ndarray
+    newcomer: sparse.csr_array | None  # if given, the only one who is asked about
+    n: int
+    explain: bool
+    offered: np.ndarray | None  # which items may be listed; None: all
+
+
+def ask(
+    model: Model,
+    histories: Histories,
+    users: OneOrMore | None = None,
+    items: OneOrMore | None = None,
+    n: int = 10,
+    explain: bool = False,
+    allow: OneOrMore | None = None,
+    exclude: OneOrMore | None = None,
+) -> Question:
+    """The model need not be fitted yet, so that a mistake is refused before the wait."""
+    name = type(model).__name__
+    if users is not None and items is not None:
+        raise InputError("Give `users` or `items`, not both.")
+    _require_length(n)
+    if explain and not hasattr(model, "explain" if items is None else "explain_new"):
+        raise InputError(f"{name} cannot explain; the neighbour models can.")
+    offered = _offered(histories, allow, exclude)
+    if items is None:
+        everyone = np.arange(len(histories.users))
+        rows = everyone if users is None else histories.users.positions(users)
+        return Question(rows, None, n, explain, offered)
+    if not hasattr(model, "scores_new"):
+        raise InputError(
+            f"{name} has no scores_new, so it cannot serve someone new without refitting. "
+            "knnlab.recommend_for refits."
+        )
+    return Question(np.zeros(1, np.int64), histories.row_of(items), n, explain, offered)
+
+
+def advise(model: Model, histories: Histories, question: Question) -> Iterator[list[Advice]]:
+    """A list for each user in turn. It holds no item that they have rated, whatever the rating."""
+    users, newcomer, n, explain, offered = question
+    likes, rated = (histories.likes, histories.rated) if newcomer is None else (newcomer, newcomer)
+    items, popular = histories.items.values, histories.popular
+    if offered is not None:
+        popular = popular[offered[popular]]
+    if newcomer is None and offered is None:
+        lists = _from_top_lists(model, histories, users, min(n, len(items)))
+    else:
+        lists = _from_all_scores(model, rated, question)
+    for row, best in zip(users.tolist(), lists, strict=True):
+        user = histories.users[row] if newcomer is None else None
+        has_likes = likes.indptr[row + 1] > likes.indptr[row]
+        best = [(item, score) for item, score in best if has_likes and score != 0]  # 0 says nothing
+        advice = []
+        for rank, (item, score) in enumerate(best, 1):
+            shares = _shares(model, row, newcomer, item) if explain else {}
+            total = abs(sum(shares.values())) or abs(score)  # so that a share keeps its sign
+            because = {items[j]: share / total for j, share in shares.items()}
+            advice.append(Advice(user, rank, items[item], score, "model", because))
+        if len(best) < n:
+            taken = {*_row(rated, row).tolist(), *(item for item, _ in best)}
+            spare = [item for item in popular[: n + len(taken)].tolist() if item not in taken]
+            for rank, item in enumerate(spare[: n - len(best)], len(best) + 1):
+                advice.append(Advice(user, rank, items[item], np.nan, "popular", {}))
+        yield advice
+
+
+def ask_similar(model: Model, histories: Histories, items: OneOrMore, n: int) -> np.ndarray:
+    """The items' positions, if the model can give n items like each."""
+    _require_length(n)
+    if not hasattr(model, "similar"):
+        raise InputError(f"{type(model).__name__} has no method similar; the item models have.")
+    return histories.items.positions(items)
+
+
+def similar(model: Model, histories: Histories, item: int, n: int) -> list[Similar]:
+    ids = histories.items
+    others, scores = model.similar(item, min(n, len(ids)))  # type: ignore[attr-defined]
+    return [
+        Similar(ids[item], rank, ids[other], float(score))
+        for rank, (other, score) in enumerate(zip(others, scores, strict=True), 1)
+    ]
+
+
+def _shares(
+    model: Model, user: int, newcomer: sparse.csr_array | None, item: int
+) -> dict[int, float]:
+    if newcomer is None:
+        return model.explain(user, item)  # type: ignore[attr-defined]
+    if isinstance(model, NeighbourModel) and is_built_in(type(model)):
+        # explain_new would check the history again for each item, at a third of a list's time.
+        return model._explain(model._scorer_of(newcomer), 0, item)
+    return model.explain_new(newcomer, item)  # type: ignore[attr-defined]
+
+
+def _from_all_scores(model: Model, rated: sparse.csr_array, question: Question) -> Iterator[Best]:
+    for _, scores in scored_blocks(model, question.users, rated, question.newcomer is not None):
+        if question.offered is not None:
+            scores[:, ~question.offered] = np.nan
+        for row in scores:
+            best = best_of(row, min(question.n, len(row)))
+            yield list(zip(best.tolist(), row[best].tolist(), strict=True))
+
+
+def _from_top_lists(
+    model: Model, histories: Histories, users: np.ndarray, n: int
+) -> Iterator[Best]:
+    """Faster for a neighbour model, which then visits only the items that it can reach."""
+    # A model hides its own R at no cost. Its lists are taken deep enough to lose the rest.
+    likes = model.R_ if is_built_in(type(model)) else histories.likes  # type: ignore[attr-defined]
+    others = np.diff(histories.rated.indptr) - np.diff(likes.indptr)
+    for first in range(0, len(users), USERS_PER_BLOCK):
+        block = users[first : first + USERS_PER_BLOCK]
+        depth = min(n + int(others[block].max()), likes.shape[1])
+        for user, top, score in zip(block, *best_items(model, likes, block, depth), strict=True):
+            keep = (top >= 0) & ~np.isin(top, _row(histories.rated, user))
+            yield list(zip(top[keep][:n].tolist(), score[keep][:n].tolist(), strict=True))
+
+
+def _row(matrix: sparse.csr_array, row: int) -> np.ndarray:
+    return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
+
+
+def _offered(
+    histories: Histories, allow: OneOrMore | None, exclude: OneOrMore | None
+) -> np.ndarray | None:
+    if allow is None and exclude is None:
+        return None
+    items = histories.items
+    offered = np.ones(len(items), bool)
+    if allow is not None:
+        allowed = listed(allow)
+        offered = items.mask(allowed)
+        if allowed and not offered.any():
+            raise InputError(
+                f"No item of `allow` is in the data. Its ids look like {items.sample}."
+            )
+    return offered if exclude is None else offered & ~items.mask(exclude)
+
+
+def _require_length(n: int) -> None:
+    if not isinstance(n, int | np.integer) or n < 1:
+        raise InputError(f"n must be a whole number of at least 1, not {n!r}.")

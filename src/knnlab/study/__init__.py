@@ -1,1 +1,0 @@
-"""The typed config, the studies that it describes, and the files that they need."""

@@ -1,0 +1,148 @@
+"""The units of work. A path holds a digest of the settings, so studies that agree share it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from knnlab.config.description import Entrant, Settings, Setup, Study, span
+from knnlab.config.schema import DataEntry, Offered
+from knnlab.data.sources.origins import origins
+from knnlab.evaluate import measures, search
+from knnlab.workflow import imports
+from knnlab.workflow.runner.digests import of_value
+
+SPLITS_PER_JOB = {"recommend": 1, "classify": 80}  # starting a job costs more than ten holdouts
+PACKING = {".gz": 4, ".zip": 4, ".parquet": 4}  # about how much larger the same ratings are as CSV
+LIST_DEPTH = 100  # of the top lists that are kept, unless a measure needs longer ones
+MOST_THREADS = 8  # which any cluster's nodes have
+
+
+def _key(name: str, *settings: object) -> str:
+    return f"{name}-{of_value(settings, 10)}"
+
+
+def own_files(entrants: list[Entrant], references: list[str]) -> list[str]:
+    """The user's files behind these algorithms, and behind whatever else a study names."""
+    named = [e.model for e in entrants] + [name for name in references if ":" in name]
+    code = {str(path) for name in named for path in imports.behind(name.partition("@")[0])}
+    return sorted(code | {file for entrant in entrants for file in entrant.files})
+
+
+class DataJob:
+    """A dataset, read and filtered."""
+
+    def __init__(self, out: str, name: str, entry: DataEntry, fingerprint: str | None) -> None:
+        self.dataset, self.fingerprint = name, fingerprint
+        unset = entry.model_dump(exclude=set(Offered.model_fields), exclude_defaults=True)
+        self.settings = unset | {"kind": entry.kind}
+        self.key = _key(name, self.settings)
+        files = origins(entry).values()
+        self.watch = [origin.location for origin in files if not origin.is_remote]
+        folder = f"{out}/work/data/{self.key}"
+        self.downloads = f"{folder}/downloads" if any(o.is_remote for o in files) else None
+        self.prepared, self.names = f"{folder}/prepared.npz", f"{folder}/names.json"
+        self.record = f"{folder}/record.json"
+        local = [path for path in map(Path, self.watch) if path.is_file()]
+        sizes = [path.stat().st_size * PACKING.get(path.suffix.lower(), 1) for path in local]
+        self.megabytes = sum(sizes) / 1e6
+
+
+class SplitJob:
+    """Some outer splits of a set-up, each with its inner splits."""
+
+    def __init__(
+        self, out: str, data: DataJob, setup: Setup, seed: int, numbers: list[int]
+    ) -> None:
+        self.prepared, self.setup, self.seed = data.prepared, setup.name, seed
+        self.protocol = {key: value for key, value in setup.protocol.items() if key != "repeats"}
+        self.numbers, self.megabytes = numbers, data.megabytes
+        self.watch = own_files([], [str(setup.protocol["kind"])])
+        self.family = _key(setup.name, data.key, self.protocol, seed)
+        self.span = span(numbers)
+        self.key = f"{self.family}/{self.span}"
+        folder = f"{out}/work/splits/{self.key}"
+        self.train, self.test = f"{folder}/train.npz", f"{folder}/test.npz"
+        self.counts = f"{folder}/counts.json"
+
+
+class FitJob:
+    """An algorithm on a batch of splits: its search, and the test of what that chose."""
+
+    def __init__(
+        self,
+        out: str,
+        study: Study,
+        setup: Setup,
+        algorithm: str,
+        batch: SplitJob,
+        chooser: SplitJob,
+    ) -> None:
+        entrant = setup.entrants[algorithm]
+        self.setup, self.algorithm, self.entrant = setup.name, algorithm, entrant.model_dump()
+        self.numbers, self.seed = batch.numbers, batch.seed
+        self.train, self.test = batch.train, batch.test
+        self.search, self.select_by = setup.search, setup.select_by
+        parsed = [measures.parse(name, study.task) for name in (*setup.measures, *setup.select_by)]
+        self.depth = max([LIST_DEPTH, *(m.cutoff or 0 for m in parsed if m.needs_lists)])
+        self.max_gigabytes = study.max_gigabytes
+        has_choice = search.build(setup.search).is_needed(entrant.grid, entrant.space)
+        searched = self.search if has_choice else None
+        name = _key(algorithm, self.entrant, searched, self.select_by, self.max_gigabytes)
+        self.search_key = f"{batch.family}/{name}/{chooser.span}"
+        longer = f"-top{self.depth}" if self.depth > LIST_DEPTH else ""
+        self.key = f"{batch.family}/{name}/{batch.span}{longer}"
+        self.trials = f"{out}/work/fits/{self.search_key}/trials.json" if has_choice else None
+        self.outcome = f"{out}/work/fits/{self.key}/outcome.npz"
+        choosing = [*setup.select_by, str(setup.search["kind"])] if has_choice else []
+        self.watch, self.megabytes = own_files([entrant], choosing), batch.megabytes
+        self.memory_mb = int(1000 + max(8 * self.megabytes, 1000 * (self.max_gigabytes or 0)))
+        self.threads = min(1 + int(self.megabytes / 50), MOST_THREADS)
+
+
+@dataclass
+class MeasureJob:
+    """What one study measures on one set-up."""
+
+    setup: Settings
+    about: str
+    train: list[str]
+    test: list[str]
+    counts: list[str]
+    outcomes: list[str]
+    trials: list[str]
+    watch: list[str]
+    megabytes: float
+
+
+@dataclass
+class ExhibitJob:
+    """What an exhibit records on one set-up."""
+
+    exhibit: str
+    settings: Settings
+    setup: Settings
+    seed: int
+    prepared: str
+    names: str
+    train: list[str]
+    test: list[str]
+    outcomes: list[str]
+    watch: list[str]
+    megabytes: float
+
+
+@dataclass
+class ReportJob:
+    """A study's tables, figures and page."""
+
+    study: Settings
+    provenance: Settings
+    description: str
+    records: list[str]
+    exhibits: list[str]
+    printed: str | None
+    watch: list[str]
+
+
+def batches(task: str, splits: int) -> list[list[int]]:
+    numbers, size = list(range(1, splits + 1)), SPLITS_PER_JOB[task]
+    return [numbers[first : first + size] for first in range(0, splits, size)]

@@ -1,0 +1,242 @@
+"""What a run consists of: its studies, the jobs behind them, and the files that they lead to."""
+
+import json
+import os
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from knnlab.config import checks
+from knnlab.config.compat import steering
+from knnlab.config.compat.keys import PaperKeys
+from knnlab.config.compat.names import renamed
+from knnlab.config.description import Settings, Study
+from knnlab.config.layers import Layers, Values, merged
+from knnlab.config.narrow import Selection
+from knnlab.config.resolve import require_known, resolve
+from knnlab.config.schema import naming, validate
+from knnlab.core.errors import InputError
+from knnlab.data.sources.origins import origins
+from knnlab.publish.manifest import ARCHIVED, MANIFEST, read_manifest
+from knnlab.report import contents
+from knnlab.workflow import check, jobs
+from knnlab.workflow.remembered import remembered
+from knnlab.workflow.runner.digests import Digests
+from knnlab.workflow.work import Work
+
+MAIN, DEMO, REDRAWN = "results", "results/demo", "results/redrawn"
+
+
+class Drawing:
+    """Studies under the root `out`, as far as they are drawn from records."""
+
+    out: str
+    studies: dict[str, Study]
+    default: list[str]
+
+    def __init__(self, folders: dict[str, Path], digests: Digests) -> None:
+        self.folders, self._digests = folders, digests
+
+    def _name_files(self) -> None:
+        """Snakemake must know every rule's outputs before it says which target it wants."""
+        for name, study in self.studies.items():
+            state = study.model_dump(mode="json")
+            sources = ["knnlab:report", *jobs.own_files([], list(study.exhibits))]
+            with naming(f"studies.{name}"):
+                ask = partial(contents.files, study)
+                study.files = remembered(ask, state, sources, self._digests)
+
+    def records(self, study: str) -> list[str]:
+        """The study's description, then its folders of records."""
+        raise NotImplementedError
+
+    def provenance(self, studies: list[str]) -> Settings:
+        """Where a page on these studies gets its provenance from."""
+        raise NotImplementedError
+
+    def report(self, study: str) -> list[str]:
+        return [f"{self.out}/{study}/{name}" for name in self.studies[study].files]
+
+    def overview(self) -> list[str]:
+        return [f"{self.out}/{name}" for name in contents.OVERVIEW]
+
+    def section(self, study: str) -> str:
+        return f"{self.out}/work/sections/{study}.json"
+
+    def report_job(self, name: str) -> jobs.ReportJob:
+        study, (description, *folders) = self.studies[name], self.records(name)
+        found = self.folders[name].glob("printed.csv") if name in self.folders else []
+        printed = [os.path.relpath(file) for file in found]  # Snakemake would expand a {x} above
+        return jobs.ReportJob(
+            study=study.model_dump(mode="json"),
+            provenance=self.provenance([name]),
+            description=description,
+            records=[folder for folder in folders if "." not in Path(folder).name],
+            exhibits=[folder for folder in folders if "." in Path(folder).name],
+            printed=printed[0] if printed else None,
+            watch=jobs.own_files([], study.reporting()),
+        )
+
+
+class Plan(Drawing):
+    """A run that computes."""
+
+    def __init__(self, layers: Layers, out: str, digests: Digests) -> None:
+        super().__init__(layers.folders, digests)
+        self.out, self._layers = out, layers
+        self.config = config = validate(layers.values, "demo" if out == DEMO else "")
+        require_known(config.default, config.studies, "default")
+        steering.steer(config, layers.shipped, layers.replaced)
+        wanted = config.default if out == DEMO else config.studies
+        self._resolved = {name: resolve(name, config, layers) for name in wanted}
+        for name, found in self._resolved.items():
+            check.require_free_name(name)
+            if name not in layers.shipped:
+                checks.check_claims(found.study)
+        self._selection = Selection(config, [found.study for found in self._resolved.values()])
+        narrowed = [self._selection.narrowed(found.study) for found in self._resolved.values()]
+        self.studies = {study.name: study for study in narrowed if _can_run(study)}
+        for study in self.studies.values():
+            if study.exhibits:
+                checks.require_own_figures(study)
+        self.default = [name for name in config.default if name in self.studies]
+        self._name_files()
+        self.work = Work(out, _archived_fingerprints() if out == MAIN else {}, digests)
+        self._records: dict[str, list[str]] = {}
+
+    @property
+    def targets(self) -> list[str]:
+        """Every study's name, also of those that `only` and `skip` leave empty."""
+        return list(self._resolved)
+
+    def records(self, study: str) -> list[str]:
+        """A study's jobs are planned when a target first asks for these."""
+        if study not in self._records:
+            self._records[study] = self.work.add(self.studies[study], self._resolved[study])
+        return [f"{self.out}/records/{study}/study.json", *self._records[study]]
+
+    def job(self, kind: str, key: str) -> object:
+        """One that is asked for by its file, as on a cluster, is looked for study by study."""
+        for study in self.studies:
+            if key not in getattr(self.work, kind):
+                self.records(study)
+        return getattr(self.work, kind)[key]
+
+    def provenance(self, studies: list[str]) -> Settings:
+        return {"config": self.resolved(studies)}
+
+    def made_by(self, studies: Iterable[str]) -> list[str]:
+        """The files of the studies that a target asks for."""
+        asked = [self._resolved[name].study for name in studies]
+        self._selection.require_honoured(asked, set(studies) == set(self.config.default))
+        return [file for name in studies if name in self.studies for file in self.report(name)]
+
+    def everything(self) -> list[str]:
+        if not (made := self.made_by(self.config.default)):
+            raise InputError("nothing is left to run. Check `only`, `skip` and `default`.")
+        return [*made, *self.overview()]
+
+    def report_job(self, name: str) -> jobs.ReportJob:
+        """Checked only now, so that a missing file stops no study but its own."""
+        study = self.studies[name]
+        for setup in study.setups:
+            for origin in origins(self._resolved[name].data[setup.dataset]).values():
+                if not origin.is_remote and not Path(origin.location).exists():
+                    raise InputError(f"datasets.{setup.dataset}: {origin.location} does not exist.")
+        check.check_models(study, self._digests)
+        return super().report_job(name)
+
+    def resolved(self, studies: Iterable[str]) -> Values:
+        """A config under which the default target runs exactly these studies again."""
+        values, chosen = self._layers.values, [self.studies[name] for name in studies]
+        datasets = {setup.dataset for study in chosen for setup in study.setups}
+        models = {name for study in chosen for name in study.labels}
+        used: Values = {
+            key: values[key]
+            for key in ("version", "seed", *PaperKeys.model_fields)
+            if key in values
+        }
+        for section, names in (
+            ("datasets", datasets),
+            ("algorithms", models),
+            ("classifiers", models),
+        ):
+            used[section] = {
+                name: values[section][name] for name in sorted(names & values[section].keys())
+            }
+        config = merged(self._layers.written, used) | {"default": [study.name for study in chosen]}
+        config |= {"only": self.config.only, "skip": self.config.skip}
+        if self.out == DEMO:  # its datasets replace the others
+            setups = {setup.name for study in chosen for setup in study.setups}
+            config |= {"only": sorted(setups | models), "skip": []}
+        return {key: value for key, value in config.items() if key not in ("against", "demo")}
+
+    def own_files(self, studies: Iterable[str]) -> list[str]:
+        """The user's code, `files:` and study folders behind these studies."""
+        found = set()
+        for name in studies:
+            study = self.studies[name]
+            entrants, measures = study.computing()
+            found |= set(jobs.own_files(entrants, measures + study.reporting()))
+            if name in self.folders and name not in self._layers.shipped:
+                folder = self.folders[name]
+                found |= {
+                    str(f) for f in (folder / "study.yaml", folder / "printed.csv") if f.exists()
+                }
+        return sorted(found)
+
+    def data_locations(self) -> list[str]:
+        entries = [*self.config.datasets.values()]
+        entries += [data for found in self._resolved.values() for data in found.data.values()]
+        return sorted({origin.location for data in entries for origin in origins(data).values()})
+
+
+class Redrawing(Drawing):
+    """The studies of the archive that is unpacked here, from their records alone."""
+
+    def __init__(self, folders: dict[str, Path], digests: Digests) -> None:
+        super().__init__(folders, digests)
+        self.out = REDRAWN
+        described = sorted(Path(ARCHIVED).glob("records/*/study.json"))
+        self.studies = {
+            file.parent.name: Study.model_validate(renamed(json.loads(file.read_bytes())))
+            for file in described
+        }
+        self._name_files()
+        recorded: dict[str, Any] = json.loads(Path(ARCHIVED, "provenance.json").read_bytes())
+        self.default = recorded["config"]["default"]
+
+    def records(self, study: str) -> list[str]:
+        root = Path(ARCHIVED, "records", study)
+        folders = sorted(str(path) for path in root.iterdir() if path.is_dir())
+        return [str(root / "study.json"), *folders]
+
+    def provenance(self, studies: list[str]) -> Settings:
+        return {"archived": f"{ARCHIVED}/provenance.json"}
+
+    def everything(self) -> list[str]:
+        return [*(file for name in self.studies for file in self.report(name)), *self.overview()]
+
+
+def make_plans(written: Values, home: Path, digests: Digests | None = None) -> dict[str, Any]:
+    """By root, the plans of the main run and the demo, and of an archive unpacked here."""
+    layers, digests = Layers.of(written, Path(home)), digests or Digests()
+    plans: dict[str, Drawing] = {
+        MAIN: Plan(layers, MAIN, digests),
+        DEMO: Plan(layers.of_demo(), DEMO, digests),
+    }
+    if Path(MANIFEST).exists() and read_manifest(Path())["format_version"] > 1:
+        plans[REDRAWN] = Redrawing(layers.folders, digests)
+    return plans
+
+
+def _can_run(study: Study) -> bool:
+    has_work = bool(study.labels or (study.exhibits and study.task == "classify"))
+    return has_work and bool(study.run)
+
+
+def _archived_fingerprints() -> dict[str, str]:
+    if not Path(MANIFEST).exists():
+        return {}
+    return {data["dataset"]: data["fingerprint"] for data in read_manifest(Path())["datasets"]}

@@ -1,0 +1,44 @@
+"""All that knnlab uses of Snakemake beyond its language. tests/test_internals.py tries each use."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+Inputs = list[str | list[str]]
+
+
+def main_folder(workflow: Any) -> Path:
+    """Of the Snakefile that the user runs, which may include ours."""
+    return Path(str(workflow.main_snakefile)).parent
+
+
+def force_unless(workflow: Any, is_intact: Callable[[str, str, Inputs], bool]) -> None:
+    """Have each rule ask about its job's first output, recipe and inputs as the job is planned."""
+
+    def guard(rule: Any, recipe: Callable[[Any], str]) -> None:
+        def check(wildcards: Any) -> list[str]:
+            first = rule.output[0].apply_wildcards(dict(wildcards.items()))
+            given = [item(wildcards) if callable(item) else item for item in inputs]
+            if not is_intact(str(first), recipe(wildcards), given):
+                workflow.dag.forcefiles.add(first)
+            return []
+
+        inputs = list(rule.input)
+        rule.set_input(check)
+
+    for rule in workflow.rules:
+        if (recipe := getattr(rule.params.get("job"), "recipe", None)) and rule.output:
+            guard(rule, recipe)
+
+
+def lift_rate_limit(workflow: Any) -> None:
+    """It is meant for clusters, and every finished job adds a timer that polls until the end."""
+    if not workflow.non_local_exec:
+        workflow.scheduler.job_rate_limiter = None
+
+
+def jobs_in_this_python(workflow: Any) -> int:
+    """How many jobs will run here, and in no environment of their own."""
+    if workflow.non_local_exec or workflow.deployment_settings.deployment_method:
+        return 0
+    return len(list(workflow.dag.needrun_jobs()))

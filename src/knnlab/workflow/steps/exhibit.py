@@ -1,0 +1,33 @@
+"""What one of a study's exhibits records on one set-up."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from knnlab.config.description import Settings, Setup
+from knnlab.core import user_code
+from knnlab.report import exhibits
+from knnlab.report.material import Material
+from knnlab.workflow.steps.io import write_json, write_rows
+
+
+def run(
+    *,
+    prepared: Path,
+    names: Path,
+    train: list[Path],
+    test: list[Path],
+    outcomes: Sequence[Path] = (),
+    folder: Path,
+    exhibit: str,
+    settings: Settings,
+    setup: Settings,
+    seed: int,
+) -> None:
+    material = Material(
+        Setup.model_validate(setup), seed, prepared, names, train, test, [*outcomes]
+    )
+    folder.mkdir(parents=True)
+    recorder = exhibits.build(exhibit, settings)
+    write = write_rows if recorder.record_file.endswith(".csv") else write_json
+    with user_code.running(exhibit):
+        write(folder / recorder.record_file, list(recorder.record(material)))

@@ -1,0 +1,128 @@
+"""Outcomes to the records of one set-up, from which no preference can be rebuilt."""
+
+import json
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from knnlab.config.description import Setup, span
+from knnlab.evaluate import groups, measures
+from knnlab.evaluate.holdouts import Holdout
+from knnlab.evaluate.measures import Measure
+from knnlab.evaluate.outcome import Outcome
+from knnlab.evaluate.splits import Split
+from knnlab.evaluate.stored import Splits
+from knnlab.workflow.steps.io import read_json, write_json, write_rows
+
+RecordRow = dict[str, object]
+
+
+def run(
+    *,
+    about: Path,
+    train: list[Path],
+    test: list[Path],
+    counts: list[Path],
+    outcomes: list[Path],
+    trials: Sequence[Path] = (),
+    records: Path,
+    setup: Mapping[str, object],
+) -> None:
+    described = Setup.model_validate(setup)
+    task = "recommend" if described.kind == "ratings" else "classify"
+    reported = [measures.parse(name, task) for name in described.measures]
+    first = measures.parse(described.select_by[0], task)
+    records.mkdir(parents=True)
+    shutil.copyfile(about, records / "dataset.json")
+    for path in counts:
+        batch = span([row["split"] for row in read_json(path)])
+        shutil.copyfile(path, records / f"counts{batch}.json")
+    by_algorithm = defaultdict(list)
+    for outcome in map(Outcome.load, outcomes):
+        by_algorithm[outcome.algorithm].append(outcome)
+    ran = {name: found for name, found in by_algorithm.items() if _write_model(records, found)}
+    for splits in map(Splits, train, test):
+        outer = {number: splits.outer(number) for number in splits.numbers}
+        for algorithm, found in ran.items():
+            [outcome] = [outcome for outcome in found if outcome.numbers == splits.numbers]
+            key = {"dataset": described.name, "algorithm": algorithm}
+            _write_batch(records / algorithm, key, outcome, outer, reported, first)
+    for searched in map(read_json, trials):
+        if searched["algorithm"] in ran:
+            key = {"dataset": described.name, "algorithm": searched["algorithm"]}
+            batch = span([entry["split"] for entry in searched["splits"]])
+            rows = (
+                key | row for entry in searched["splits"] for row in _trials(**entry, task=task)
+            )
+            write_rows(records / searched["algorithm"] / f"grid{batch}.csv", rows)
+
+
+def _write_model(records: Path, outcomes: list[Outcome]) -> bool:
+    """Whether the algorithm ran on every split. A mean over some of them would mislead."""
+    first = outcomes[0]
+    not_run = next((outcome.not_run for outcome in outcomes if outcome.not_run), None)
+    warnings = list(dict.fromkeys(line for outcome in outcomes for line in outcome.warnings))
+    model = {"explains": first.explains, "exact": first.exact, "not_run": not_run}
+    (records / first.algorithm).mkdir()
+    write_json(records / first.algorithm / "model.json", model | {"warnings": warnings})
+    return not_run is None
+
+
+def _write_batch(
+    folder: Path,
+    names: Mapping[str, object],
+    outcome: Outcome,
+    outer: Mapping[int, Split | Holdout],
+    reported: list[Measure],
+    first: Measure,
+) -> None:
+    users, lists, chosen, grouped = (
+        list[RecordRow](),
+        list[RecordRow](),
+        list[RecordRow](),
+        list[RecordRow](),
+    )
+    for n, (number, split) in enumerate(outer.items()):
+        key = {**names, "split": number}
+        values = {m.name: m.of(outcome.result(number, split, m.name)) for m in reported}
+        per_user = {m.name: values[m.name] for m in reported if m.per_user}
+        whole = {m.name: values[m.name].item() for m in reported if not m.per_user}
+        lists.append(key | {"fit_seconds": outcome.fit_seconds[n]} | whole)
+        chosen += [key | dict(choice) for choice in outcome.choices[n]]
+        if isinstance(split, Holdout):
+            users.append(key | {"user": number} | {name: v.item() for name, v in per_user.items()})
+            continue
+        columns = {"user": split.dataset_users(split.users).tolist()}
+        columns |= {name: column.round(10).tolist() for name, column in per_user.items()}
+        rows = zip(*columns.values(), strict=True)
+        users += [key | dict(zip(columns, row, strict=True)) for row in rows]
+        grouped += [key | g._asdict() for g in _groups(outcome, number, split, [first, *reported])]
+    batch = span(outcome.numbers)
+    write_rows(folder / f"users{batch}.csv", users)
+    write_json(folder / f"lists{batch}.json", lists)
+    write_json(folder / f"chosen{batch}.json", chosen)
+    if grouped:
+        write_rows(folder / f"groups{batch}.csv", grouped)
+
+
+def _groups(
+    outcome: Outcome, number: int, split: Split, preferred: list[Measure]
+) -> Iterator[groups.Group]:
+    if measure := next((m for m in preferred if m.per_user), None):
+        values = measure.of(outcome.ranking(number, split, measure.name))
+        yield from groups.by_activity(split, measure.name, values)
+    k = next((m.cutoff for m in preferred[1:] if m.cutoff), 10)
+    yield from groups.by_popularity(outcome.ranking(number, split, f"recall@{k}"), k)
+
+
+def _trials(split: int, trials: list[dict], task: str, **_: object) -> Iterator[RecordRow]:
+    """A row for each inner split and trial; for a classifier, the mean over the folds."""
+    n_inner = len(next(iter(trials[0]["scores"].values())))
+    for inner in [0] if task == "classify" else range(1, n_inner + 1):
+        for number, trial in enumerate(trials, 1):
+            row = {"split": split, "inner": inner, "trial": number}
+            scores = {m: s[inner - 1] if inner else np.mean(s) for m, s in trial["scores"].items()}
+            yield row | {"parameters": json.dumps(trial["point"])} | scores

@@ -1,0 +1,87 @@
+"""Read a dataset, and write it ready to be split, with an account of what was done."""
+
+import json
+import re
+from pathlib import Path
+
+from knnlab.config.compat.archives import as_fingerprinted
+from knnlab.core.errors import InputError
+from knnlab.data.prepare import classes, ratings
+from knnlab.data.prepare.account import Account
+from knnlab.data.prepared import Labelled, Preferences, save
+from knnlab.data.settings import Dataset, RatingsData, TableData, TextData, parse
+from knnlab.data.sources.catalogue import SOURCES
+from knnlab.data.sources.origins import Origin, origins
+
+# Sample ids are for the log. The record goes into reports and archives, which hold no data.
+EXAMPLES = re.compile(r""" \(such as (?:(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(?:, )?)*\)""")
+
+
+def run(
+    *,
+    downloads: Path | None = None,
+    prepared: Path,
+    names: Path,
+    record: Path,
+    dataset: str,
+    settings: dict[str, object],
+    fingerprint: str | None = None,
+) -> None:
+    data, account = parse(settings), Account(dataset)
+    found = origins(data)
+    files = {role: _location(origin, role, downloads) for role, origin in found.items()}
+    try:
+        result = _prepare(data, files, account)
+    except InputError as error:
+        message = str(error)
+        for role, origin in found.items():
+            if origin.is_remote and not origin.source and files[role] in message:
+                kept = origin.keep_in / origin.file_name
+                message += f" It was downloaded to {kept}: remove that to download it again."
+        raise InputError(message) from error
+    if fingerprint and fingerprint != account.fingerprint:
+        _prepare(parse(as_fingerprinted(settings)), files, earlier := Account(dataset))
+        if fingerprint != earlier.fingerprint:
+            raise InputError(
+                f"{dataset} is not the data that the archive was made from: its fingerprint is "
+                f"{account.fingerprint}, and the archive's is {fingerprint}."
+            )
+    lines = [_by_address(line, found, downloads) for line in account.lines]
+    print(*lines, *(f"Warning: {warning}" for warning in account.warnings), sep="\n")
+    source = SOURCES[data.source] if data.source else None
+    about = {
+        "dataset": dataset,
+        "address": source.url if source else data.url or data.path or getattr(data, "train", ""),
+        "terms": data.terms or (source.terms if source else "Not stated."),
+        "fingerprint": account.fingerprint,
+        "generated": bool(source and source.generated),
+        "account": [EXAMPLES.sub("", line) for line in lines],
+        "warnings": [_by_address(line, found, downloads) for line in account.warnings],
+        "filters": account.filters,
+    }
+    save(prepared, result)
+    names.write_text(json.dumps(account.item_names))
+    record.write_text(json.dumps(about))
+
+
+def _prepare(data: Dataset, files: dict[str, str], account: Account) -> Preferences | Labelled:
+    if isinstance(data, RatingsData):
+        return ratings.prepare(data, files, account)
+    if isinstance(data, TableData):
+        return classes.table(data, files, account)
+    assert isinstance(data, TextData)
+    return classes.text(data, files, account)
+
+
+def _location(origin: Origin, role: str, downloads: Path | None) -> str:
+    path = str(origin.downloaded(downloads, role)) if downloads and origin.is_remote else None
+    location = path or origin.location
+    return f"{location}#{origin.member}" if origin.member else location
+
+
+def _by_address(line: str, found: dict[str, Origin], downloads: Path | None) -> str:
+    """The line with downloaded files named by address, which is the same in every run."""
+    for role, origin in found.items():
+        if downloads and origin.is_remote:
+            line = line.replace(str(origin.downloaded(downloads, role)), origin.location)
+    return line

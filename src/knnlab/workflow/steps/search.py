@@ -1,0 +1,88 @@
+"""Inner splits to trials and choices. This step is not given the test file."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypedDict
+
+from knnlab.core.errors import InputError
+from knnlab.evaluate import fitting, measures, models, selection
+from knnlab.evaluate.edges import edges
+from knnlab.evaluate.holdouts import Holdout
+from knnlab.evaluate.outcome import Choice
+from knnlab.evaluate.progress import Progress
+from knnlab.evaluate.search import Search, build
+from knnlab.evaluate.seeds import derived
+from knnlab.evaluate.splits import Split
+from knnlab.evaluate.stored import Splits
+from knnlab.recommend.memory import OverBudget
+from knnlab.workflow.steps.io import write_json
+
+
+class Searched(TypedDict):
+    split: int
+    trials: list[dict[str, object]]
+    chosen: list[Choice]
+
+
+def run(
+    *,
+    train: Path,
+    trials: Path,
+    progress: str,
+    setup: str,
+    algorithm: str,
+    numbers: list[int],
+    seed: int,
+    entrant: Mapping[str, Any],
+    search: Mapping[str, object],
+    select_by: list[str],
+    max_gigabytes: float | None = None,
+) -> None:
+    splits, searcher, make = Splits(train), build(search), models.load(entrant["model"])
+    choosers = [measures.parse(name, splits.task) for name in select_by]
+    who, finished = f"{algorithm} on {setup}", Progress(Path(progress))
+    searched: list[Searched] = []
+    not_run = None
+    try:
+        with fitting.running(entrant["model"], who, max_gigabytes):
+            shipped = getattr(make, "space", None)
+            domain = searcher.domain(entrant["grid"], entrant["space"], shipped)
+            for number in numbers[:1] if searcher.first_split_only else numbers:
+                inner = [
+                    _for_trials(
+                        split,
+                        entrant["features"],
+                        searcher,
+                        derived(seed, setup, number, "sample", n),
+                    )
+                    for n, split in enumerate(splits.inner(number))
+                ]
+                own_seed = fitting.model_seed(seed, splits.task, setup, number, algorithm)
+                tried = selection.tune(make, inner, choosers, searcher, domain, own_seed, finished)
+                chosen = []
+                for measure in choosers:
+                    point = selection.best(tried, measure).point
+                    ends = ", ".join(edges(make, domain.space, point, splits.shape(number)))
+                    chosen.append(Choice(measure=measure.name, parameters=point, edges=ends))
+                rows = [trial._asdict() for trial in tried]
+                searched.append(Searched(split=number, trials=rows, chosen=chosen))
+    except OverBudget as error:
+        not_run, searched = str(error), []
+    for warning in domain.warnings:
+        print(f"Warning: {who}: {warning}")
+    choices = [choice for entry in searched for choice in entry["chosen"] if choice["edges"]]
+    if on_edge := dict.fromkeys(f"{c['measure']}: {c['edges']}" for c in choices):
+        where = "grid" if domain.grid else "space"
+        print(f"Warning: {who} is on an edge of its {where}:", "; ".join(on_edge))
+    about = {"algorithm": algorithm, "not_run": not_run, "warnings": domain.warnings}
+    write_json(trials, about | {"splits": searched})
+
+
+def _for_trials(
+    split: Split | Holdout, features: str, searcher: Search, seed: int
+) -> Split | Holdout:
+    if searcher.sample_users is None:
+        return fitting.as_seen(split, features)
+    if isinstance(split, Holdout):
+        raise InputError("`sample_users` is for recommenders. Remove it from the study's search.")
+    return split.sample(searcher.sample_users, seed)

@@ -1,0 +1,77 @@
+"""The chosen points, refitted on the outer training data and run on the test data."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from knnlab.core.user_code import is_built_in
+from knnlab.evaluate import fitting, measures, models, spaces
+from knnlab.evaluate.outcome import Choice, Outcome, distinct
+from knnlab.evaluate.stored import Splits
+from knnlab.recommend.memory import OverBudget
+from knnlab.workflow.steps.io import read_json
+
+UNSEEDED = (
+    "Two fits on the same data differ, so these results will not repeat. Give the model a "
+    "parameter `seed` or `random_state`, and draw its random numbers from that."
+)
+FITTED_TWICE = {"recommend": 1, "classify": 3}  # splits; predictions agree by chance more often
+
+
+def run(
+    *,
+    train: Path,
+    test: Path,
+    trials: Path | None = None,
+    outcome: Path,
+    setup: str,
+    algorithm: str,
+    numbers: list[int],
+    seed: int,
+    entrant: Mapping[str, Any],
+    select_by: list[str],
+    depth: int,
+    max_gigabytes: float | None = None,
+) -> None:
+    splits, make = Splits(train, test), models.load(entrant["model"])
+    choosers = [measures.parse(name, splits.task) for name in select_by]
+    is_ours, who = is_built_in(make), f"{algorithm} on {setup}"
+    is_exact = is_ours and getattr(make, "exact", False)
+    found = Outcome(algorithm, numbers, hasattr(make, "explain"), is_exact)
+    if trials:
+        searched = read_json(trials)
+        found.not_run, found.warnings = searched["not_run"], searched["warnings"]
+        chosen = {entry["split"]: entry["chosen"] for entry in searched["splits"]}
+    else:
+        point = spaces.only_point(entrant["grid"], entrant["space"])
+        chosen = {1: [Choice(measure=m.name, parameters=point, edges="") for m in choosers]}
+    choosers_depth = max((m.cutoff or 0 for m in choosers if m.needs_lists), default=0)
+    depth = max(depth, choosers_depth)
+    try:
+        with fitting.running(entrant["model"], who, max_gigabytes):
+            for number in [] if found.not_run else numbers:
+                choices = chosen[number if number in chosen else 1]  # 1: one choice for all splits
+                split = fitting.as_seen(splits.outer(number), entrant["features"])
+                own_seed = fitting.model_seed(seed, splits.task, setup, number, algorithm)
+                first, *others = distinct(choices)  # the first alone, for the time of one fit
+                results = list(fitting.results(make, [first], split, own_seed, depth))
+                if others:
+                    results += fitting.results(make, others, split, own_seed, choosers_depth)
+                found.add(choices, results)
+                is_checked = number <= FITTED_TWICE[splits.task] and not is_ours
+                if is_checked and UNSEEDED not in found.warnings:
+                    [again] = fitting.results(make, [first], split, own_seed, depth)
+                    if _differ(results[0], again):
+                        found.warnings.append(UNSEEDED)
+                        print(f"Warning: {who}: {UNSEEDED}")
+    except OverBudget as error:
+        found.not_run = str(error)
+    if found.not_run:
+        print(f"Warning: {who} is not run: {found.not_run}")
+    found.save(outcome)
+
+
+def _differ(first: fitting.Result, second: fitting.Result) -> bool:
+    return not all(map(np.array_equal, first.arrays().values(), second.arrays().values()))
