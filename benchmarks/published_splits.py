@@ -3,7 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from knnlab.data import prepared
+from knnlab.data import store
 from knnlab.data.settings import RatingsData
 from knnlab.evaluate.splits import Split, apart_from, warm_only
 from knnlab.workflow.steps import download, prepare
@@ -17,6 +17,6 @@ def first_fold(source: str) -> Split:
         )
         download.run(files=files, **dataset)
         prepare.run(downloads=files, prepared=saved, names=names, record=record, **dataset)
-        data = prepared.load(saved)
+        data = store.load(saved)
     train, _, test = data.folds[0]
     return warm_only(train, apart_from(test, train), data.all_candidates)

@@ -12,7 +12,18 @@ os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # A worker takes a whole file at a time. With the long ones first, both finish together.
-LONGEST = ["frozen", "reruns", "workflow", "archive", "docs", "protocol", "family", "recommenders"]
+LONGEST = [
+    "frozen",
+    "reruns",
+    "workflow",
+    "extend",
+    "archive",
+    "release_1_1",
+    "docs",
+    "protocol",
+    "family",
+    "recommenders",
+]
 
 
 def pytest_collection_modifyitems(items):

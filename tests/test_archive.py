@@ -134,7 +134,7 @@ def test_it_holds_no_data_and_says_what_it_left_out(lab, held):
     texts = {name: re.sub(rb'data:[^")]*', b"", content) for name, content in held.items()}
     assert [name for name in texts if re.search(rb"\b(ann|jam)\d+\b", texts[name])] == []
     assert not held.keys() & {"undeclared.txt", "examples/ratings.csv"}
-    assert [name for name in held if name.endswith(".npz") or "/work/" in name] == []
+    assert [name for name in held if name.endswith(".pickle") or "/work/" in name] == []
     assert "Warning: your code reads undeclared.txt" in lab.output
     assert "`data/shop.csv`, `undeclared.txt`" in held["README.md"].decode()
 

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from knnlab.config.compat.names import EXHIBITS
 from knnlab.config.description import Claim, Entrant, Setup, Study
 from knnlab.core import user_code
 from knnlab.core.errors import InputError
-from knnlab.data import prepared
+from knnlab.data import prepared, store
 from knnlab.evaluate import protocols, search
 from knnlab.evaluate.classifiers import with_features
 from knnlab.evaluate.holdouts import holdout
@@ -83,7 +84,7 @@ def run_steps(study, datasets, folder, numbers, names=(), printed=None):
         work = folder / "work" / setup.name
         work.mkdir(parents=True)
         data, train, test = (work / f"{name}.npz" for name in ("data", "train", "test"))
-        prepared.save(data, datasets[setup.name])
+        store.save(data, datasets[setup.name])
         (work / "names.json").write_text(json.dumps(list(names)))
         (work / "about.json").write_text("{}")
         job = {"train": train, "setup": setup.name, "numbers": numbers, "seed": study.seed}
@@ -95,11 +96,12 @@ def run_steps(study, datasets, folder, numbers, names=(), printed=None):
             if search.build(setup.search).is_needed(entry.grid, None):
                 trials[name], progress = work / f"{name}.json", str(work / f"{name}.progress")
                 search_step.run(trials=trials[name], progress=progress, search=setup.search, **fit)
+            del fit["train"]
             refit_step.run(
                 test=test, trials=trials.get(name), outcome=outcomes[name], depth=10, **fit
             )
         records.append(folder / setup.name)
-        batch = {"train": [train], "test": [test]}
+        batch = {"test": [test]}
         found = {"outcomes": [*outcomes.values()], "trials": [*trials.values()], "counts": [counts]}
         measure.run(
             about=work / "about.json", records=records[-1], setup=dict(setup), **batch, **found
@@ -109,7 +111,7 @@ def run_steps(study, datasets, folder, numbers, names=(), printed=None):
             if needs is not None:
                 exhibits.append(folder / f"{setup.name}.{name_of(name)}")
                 own = dict(setup) | {"entrants": {a: setup.entrants[a] for a in needs}}
-                given = batch | {"prepared": data, "names": work / "names.json", "setup": own}
+                given = batch | {"train": train, "names": work / "names.json", "setup": own}
                 given |= {"outcomes": [outcomes[a] for a in needs], "seed": study.seed}
                 exhibit.run(folder=exhibits[-1], exhibit=name, settings=settings, **given)
     return Results(study, records, exhibits, printed)
@@ -184,7 +186,9 @@ def kunn(tmp_path_factory):
     printed = printed_file(folder, [*rows, "P,yahoo_user,hr@10,kunn,0.378"])
     results = run_steps(study, data, folder, [1, 2], [f"#{i}" for i in range(40)], printed)
     work = folder / "work" / "movielens"
-    return results, Splits(work / "train.npz", work / "test.npz")
+    return results, SimpleNamespace(
+        inner=Splits(work / "train.npz"), outer=Splits(work / "test.npz")
+    )
 
 
 def test_tables_2_and_3_set_ours_beside_the_papers_and_missing_rows_say_why(kunn):
@@ -205,7 +209,7 @@ def test_tables_2_and_3_set_ours_beside_the_papers_and_missing_rows_say_why(kunn
 def test_pop_and_the_auc_readings_are_their_formulas(kunn):
     results, splits = kunn
     rows = []
-    for part in map(splits.split, splits.numbers):
+    for [part] in splits.outer[1], splits.outer[2]:
         R = part.train.toarray() > 0
         counts = R.sum(axis=0)
         for user, item in zip(*part.hits.nonzero(), strict=True):
@@ -227,7 +231,7 @@ def test_pop_and_the_auc_readings_are_their_formulas(kunn):
 def test_explanations_are_shares_of_the_chosen_model(kunn):
     results, splits = kunn
     reasons = show(results, "explanations")["explanations"].data.query("algorithm == 'kunn'")
-    R = splits.split(1).train
+    R = splits.outer[1][0].train
     model = KUNN(**results.chosen.parameters[0]).fit(R)
     possible = []
     for user in np.flatnonzero(np.diff(R.indptr) >= 8):
@@ -264,7 +268,7 @@ def test_the_sweep_of_the_exponent_is_on_validation_data(kunn):
     trial = results.grid[results.grid.parameters == chosen].query("split == 1 and inner == 1")
     assert sweep["mean"][-0.5] == pytest.approx(trial["hr@10"].item())
     assert sweep.listed_count.is_monotonic_increasing and sweep.listed_count.nunique() > 3
-    inner = splits.split(1, inner=1)
+    inner = splits.inner[1][0]
     assert sweep.target_count[0] == pytest.approx(
         inner.train.sum(axis=0)[inner.hits.indices].mean()
     )

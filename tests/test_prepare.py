@@ -4,6 +4,7 @@ import json
 import re
 from datetime import UTC, datetime
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from hypothesis.extra.numpy import arrays
 from scipy import sparse
 
 from knnlab.core.errors import InputError
-from knnlab.data import prepared
+from knnlab.data import store
 from knnlab.data.prepare.preferences import core
 from knnlab.data.prepare.sniff import entry_for
 from knnlab.data.settings import RatingsData
@@ -39,7 +40,8 @@ def run(tmp_path, capsys):
             settings[role] = settings.get(role) and file(role, settings[role])
         paths = {name: tmp_path / f"{name}.npz" for name in ("prepared", "names", "record")}
         prepare.run(**paths, dataset="shop", settings=settings, fingerprint=fingerprint)
-        data = prepared.load(paths["prepared"])
+        data = store.load(paths["prepared"])
+        data = SimpleNamespace(**data._asdict()) if isinstance(data, tuple) else data
         data.record, data.names = (json.loads(paths[n].read_text()) for n in ("record", "names"))
         data.log = capsys.readouterr().out
         return data

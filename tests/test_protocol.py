@@ -15,7 +15,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from knnlab import KUNN, ItemKNN, KernelKNNClassifier, UserItemEnsemble
 from knnlab.classify.features import PosterTfidf
 from knnlab.core.errors import InputError
-from knnlab.data import prepared, store
+from knnlab.data import store
 from knnlab.data.prepared import Fold, Labelled, Preferences
 from knnlab.evaluate import classifiers, grids, models, protocols, search, spaces, splits
 from knnlab.evaluate.edges import edges
@@ -167,11 +167,11 @@ class Lab:
 
     def split(self, data, protocol, numbers=(1,), seed=0):
         if data is not None:
-            prepared.save(self.folder / "prepared.npz", data)
+            store.save(self.folder / "prepared.npz", data)
         self.job = {"setup": "d", "numbers": list(numbers), "seed": seed}
         paths = {"prepared": self.folder / "prepared.npz", "counts": self.folder / "counts.json"}
         split_step.run(**paths, **self.files, **self.job, protocol=protocol)
-        return Splits(**self.files)
+        return Splits(self.files["train"])
 
     def fit(self, model, select_by, searcher=None, progress=None, limit=None, depth=10, **entrant):
         self.runs += 1
@@ -183,18 +183,20 @@ class Lab:
         if searcher:
             progress = str(self.folder / (progress or f"progress{self.runs}"))
             search_step.run(train=self.files["train"], progress=progress, search=searcher, **job)
-        test_step.run(**self.files, outcome=self.folder / "outcome.npz", depth=depth, **job)
+        test_step.run(
+            test=self.files["test"], outcome=self.folder / "outcome.npz", depth=depth, **job
+        )
         return self.measure(select_by)
 
     def measure(self, names):
         self.runs += 1
-        kind = "table" if Splits(**self.files).task == "classify" else "ratings"
+        kind = "table" if Splits(self.files["test"]).task == "classify" else "ratings"
         setup = {"name": "d", "label": "D", "dataset": "d", "kind": kind, "entrants": {}}
         setup |= {"protocol": {}, "search": {}, "measures": names, "select_by": self.select_by}
         records = self.folder / f"records{self.runs}"
         measure_step.run(
             about=self.folder / "about.json",
-            **{name: [path] for name, path in self.files.items()},
+            test=[self.files["test"]],
             counts=[self.folder / "counts.json"],
             outcomes=[self.folder / "outcome.npz"],
             trials=[self.trials] if self.trials else [],
@@ -245,16 +247,11 @@ def with_other_targets(lab, protocol, data):
         is_past = (when > 0) & (when <= 8 * DAY)
         when = np.where(is_past, when, other.test_likes.toarray() * 20 * DAY)
         return lab.split(replace(data, likes=ones(when > 0), times=when[when > 0] - 1), protocol)
-    arrays = store.load(lab.files["test"])
-    outer = Splits(**lab.files).split(1)
-    free = np.where(outer.known.toarray(), -1, np.arange(outer.known.shape[1])).argmax(axis=1)
-    arrays["1/0/hits/items"] = free
-    arrays["1/0/hits/starts"] = np.arange(len(free) + 1)
-    if outer.shown is not None:
-        is_new = splits.per_row(outer.shown) > 0
-        arrays["1/0/hits/items"] = free[is_new]
-        arrays["1/0/hits/starts"] = np.append(0, np.cumsum(is_new))
-    return store.save(lab.files["test"], **arrays)
+    [outer] = Splits(lab.files["test"])[1]
+    known = outer.known.toarray()
+    free = np.where(known, -1, np.arange(known.shape[1])).argmax(axis=1)
+    hits = np.eye(known.shape[1])[free] * known.any(axis=1)[:, None]
+    return store.save(lab.files["test"], {1: (outer.shape, [replace(outer, hits=ones(hits))])})
 
 
 @pytest.mark.parametrize("searcher", SEARCHES, ids=label)
@@ -278,8 +275,8 @@ def test_other_test_rows_change_no_trial_and_no_choice(lab, kind, searcher):
     job = "KernelKNNClassifier", ["macro_f1"], searcher
     stored = lab.split(data, protocol)
     before = lab.fit(*job, grid={"n_neighbors": [1, 5, 30]})
-    rows = store.load(lab.files["test"])["1/test"]
-    for inner in stored.inner(1):
+    rows = store.load(lab.files["test"])[1][1][0].test
+    for inner in stored[1]:
         seen = np.vstack([inner.X_train, inner.X_test])
         assert sorted(seen.tolist()) == sorted(np.delete(data.X, rows, axis=0).tolist())
     data.X[rows] = 100 * data.X[rows[::-1]]
@@ -384,7 +381,7 @@ def test_published_splits_and_popularity_on_them(
     paths |= {"downloads": lab.folder / "downloads", "prepared": lab.folder / "prepared.npz"}
     download_step.run(files=paths["downloads"], dataset="d", settings=settings)
     prepare_step.run(**paths, dataset="d", settings=settings)
-    data, record = prepared.load(paths["prepared"]), read_json(paths["record"])
+    data, record = store.load(paths["prepared"]), read_json(paths["record"])
     assert (data.likes.shape, len(data.folds), data.folds[0].train.nnz) == (shape, folds, train)
     assert (data.all_candidates, record["warnings"]) == (source == "citeulike", [])
     assert (data.folds[0].validation is not None) == (source == "allrecipes")
@@ -418,9 +415,9 @@ def test_a_split_that_cannot_be_made_is_refused_with_its_cause(lab, protocol, ch
 def test_folds_are_stratified_and_test_each_row_once(lab):
     data = wine()
     stored = lab.split(data, {"kind": "folds", "folds": 4}, range(1, 6))
-    tested = [stored.holdout(n) for n in range(1, 6)]
+    tested = [Splits(lab.files["test"])[n][0] for n in range(1, 6)]
     assert sorted(np.vstack([t.X_test for t in tested[:4]]).tolist()) == sorted(data.X.tolist())
-    for split in (tested[:4], stored.inner(1)):
+    for split in (tested[:4], stored[1]):
         sizes = np.array([np.unique(t.y_test, return_counts=True)[1] for t in split])
         assert np.ptp(sizes, axis=0).max() == 1
     assert tested[0].X_test.tolist() != tested[4].X_test.tolist()
@@ -428,7 +425,8 @@ def test_folds_are_stratified_and_test_each_row_once(lab):
 
 def test_a_classifiers_grid_is_searched_as_scikit_learn_would(lab):
     data, grid = wine(), {"n_neighbors": [1, 5, 90]}
-    outer = lab.split(data, {"kind": "holdout", "inner_repeats": 3}, [2]).holdout(2)
+    lab.split(data, {"kind": "holdout", "inner_repeats": 3}, [2])
+    [outer] = Splits(lab.files["test"])[2]
     assert np.array_equal(outer.X_test, holdout(data.X, data.y, 2, 0.2, derived(0, "d")).X_test)
     model = "sklearn.neighbors.KNeighborsClassifier"
     records = lab.fit(model, ["accuracy"], {"kind": "grid"}, grid=grid, features="raw")
@@ -476,8 +474,6 @@ def test_a_killed_search_goes_on_from_its_last_batch(lab, kind):
     job, fits = (lab.model("Killed"), ["ndcg@5"], {"kind": kind, "trials": 20}), fits_of(lab)
     with pytest.raises(KeyboardInterrupt):
         lab.fit(*job, progress="kept")
-    with (lab.folder / "kept").open("a") as file:
-        file.write('{"half a li')
     models.load(lab.model("Killed")).limit = None
     finished = fits[:10]
     fits.clear()

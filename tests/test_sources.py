@@ -18,7 +18,7 @@ import pooch.core
 import pytest
 
 from knnlab.core.errors import InputError
-from knnlab.data import generated, prepared
+from knnlab.data import generated, store
 from knnlab.data.sources import local, published, published_splits
 from knnlab.data.sources.catalogue import SOURCES
 from knnlab.workflow.steps import download, prepare
@@ -75,7 +75,7 @@ def prepare_in(folder, **settings):
     prepare.run(
         downloads=folder / "raw", prepared=folder / "x.npz", **paths, dataset="x", settings=settings
     )
-    return prepared.load(folder / "x.npz"), json.loads(paths["record"].read_text())
+    return store.load(folder / "x.npz"), json.loads(paths["record"].read_text())
 
 
 def test_a_download_is_retried_and_kept(fetch, tmp_path):

@@ -9,8 +9,9 @@ import pytest
 from knnlab.core.errors import InputError
 from knnlab.data.datasets import Ratings, require_classes
 from knnlab.data.prepare.preferences import binarise
-from knnlab.data.read.own_classes import ClassOptions, read_corpus, read_table
-from knnlab.data.read.own_ratings import RatingOptions, read_names, read_ratings
+from knnlab.data.read.own_classes import read_corpus, read_table
+from knnlab.data.read.own_ratings import read_names, read_ratings
+from knnlab.data.settings import RatingOptions, TableOptions, TextOptions
 
 RATINGS = "user,item,rating\nann,007,4.5\nann,7,2\nbo,NA,5\nbo,1e3,3.5\ncy,7,4\n"
 TABLE = "width,height,kind\n1.5,20,oak\n2.25,31,elm\n0.5,12.5,oak\n4,8,elm\n"
@@ -69,7 +70,7 @@ def ratings(path, **options):
 
 
 def table(path, **options):
-    data = read_table(path, ClassOptions(**{"label_column": "kind"} | options))[0].sorted()
+    data = read_table(path, TableOptions(**{"label_column": "kind"} | options))[0].sorted()
     return data.X.tolist(), data.y.tolist()
 
 
@@ -254,7 +255,7 @@ def test_text_features_are_coded_whatever_the_order_and_ids_are_left_out(save):
     rows = [f"{n * n},tree {n},{['red', 'blue', ''][n % 3]},{n % 2},{n // 6}" for n in range(12)]
     for order in rows, rows[::-1]:
         path = save("\n".join(["TreeId,name,colour,plot,kind", *order]))
-        data, account = read_table(path, ClassOptions(label_column=5, categorical_columns=[4]))
+        data, account = read_table(path, TableOptions(label_column=5, categorical_columns=[4]))
         assert data.categorical == (0, 1)
         assert str(data.sorted().X[:6, 0].tolist()) == "[0.0, 0.0, 1.0, 1.0, nan, nan]"
         assert "left out column 'TreeId'" in account and "left out column 'name'" in account
@@ -318,4 +319,4 @@ def test_text_as_folders_a_zip_or_a_table(save, tmp_path):
             archive.write(save(text, f"texts/{name}"), f"texts/{name}")
     as_table = save('Label,Text\nsport,Goal\nnews,"One, two;\nthree"\n')
     for path in f"{tmp_path}/texts", f"{tmp_path}/texts.zip", as_table:
-        assert read_corpus(path, ClassOptions())[0].documents == expected
+        assert read_corpus(path, TextOptions())[0].documents == expected

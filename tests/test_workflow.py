@@ -56,10 +56,9 @@ def test_snakemakes_own_report_needs_no_cores_and_has_the_captions(lab):
 
 
 def test_a_touch_or_a_checkout_reruns_nothing(lab):
-    lab.run(
-        "rm src/knnlab/recommend/models/kunn.py && git checkout -q src/knnlab/recommend/models/kunn.py"
-    )
-    lab.run("touch Snakefile config.yaml results/work/data/generated-*/prepared.npz")
+    source = "src/knnlab/recommend/models/kunn.py"
+    lab.run(f"rm {source} && git checkout -q {source}")
+    lab.run("touch Snakefile config.yaml results/work/data/generated-*/prepared.pickle")
     assert lab.would_run("--configfile small.yaml", cold=True) == set()  # with other string hashes
 
 
@@ -119,16 +118,69 @@ def test_a_run_on_one_core_with_a_reversed_config_gives_the_same_bytes_beside_a_
     assert other.results("results") == first
 
 
-def test_a_protocol_a_measure_a_search_and_a_paper_are_one_file_each(lab, tmp_path):
+MEASURE = """
+from knnlab.evaluate.measures.base import Measure
+MEASURE = Measure("hits", "Hits", lambda ranking, k: ranking.per_user(ranking.in_top(k)))
+"""
+PROTOCOL = """
+from knnlab.evaluate.protocols.base import History, PerUser
+from knnlab.evaluate.splits import Split, last_of_each, per_row, where
+
+class LeaveTwoOut(PerUser):
+    def carve(self, history, seed):
+        R = history.likes
+        is_target = last_of_each(R, 2 * (per_row(R) > 2), history.times, seed)
+        training = history.where(~is_target)
+        return Split(training.likes, where(R, is_target)), training
+"""
+SEARCH = """
+from knnlab.evaluate.search.base import Sampling
+from knnlab.evaluate.spaces import point_at
+
+class Diagonal(Sampling):
+    def sample(self, space, done, n, seed):
+        return [point_at(space, dict.fromkeys(space, at / n)) for at in range(n)]
+
+    def _method(self):
+        return "Points lie along the diagonal."
+"""
+FIGURE = """
+from matplotlib.figure import Figure
+from knnlab.report.exhibits.base import Exhibit, figure_files
+
+class Blank(Exhibit):
+    place = "Analysis", 9
+
+    def files(self, study):
+        return figure_files("blank")
+
+    def show(self, results):
+        yield "blank", Figure((1, 1))
+"""
+PAPER = """
+datasets: {generated: {source: generated_ratings}}
+algorithms: {walk: {model: RP3beta}, pop: }
+protocol: {kind: leave_two_out, repeats: 1}
+measures: [hits@10]
+search: {kind: diagonal, trials: 3}
+claims: [{says: The walk beats popularity., winner: walk, over: [pop]}]
+"""
+
+
+def test_a_protocol_a_measure_a_search_a_figure_and_a_paper_are_one_file_each(lab, tmp_path):
     other = Lab(tmp_path / "other")
     shutil.copytree(lab.folder, other.folder, ignore=shutil.ignore_patterns(".*", "results"))
-    page = (other.folder / "docs/development.md").read_text()
-    files = re.findall(r"```\w+\n# (\S+)\n(.*?)```", page, re.S)
-    assert len(files) == 4
-    for name, text in files:
-        (other.folder / name).parent.mkdir(exist_ok=True)
+    (other.folder / "studies/two_out").mkdir()
+    for name, text in {
+        "src/knnlab/evaluate/measures/hits.py": MEASURE,
+        "src/knnlab/evaluate/protocols/leave_two_out.py": PROTOCOL,
+        "src/knnlab/evaluate/search/diagonal.py": SEARCH,
+        "src/knnlab/report/standard/blank.py": FIGURE,
+        "studies/two_out/study.yaml": PAPER,
+    }.items():
         (other.folder / name).write_text(text)
     other.run("snakemake two_out --cores 2")
     results = other.folder / "results/two_out"
-    assert "claim1,generated,holds\n" in (results / "claims.csv").read_text()
+    assert "claim1,generated,holds" in (results / "claims.csv").read_text()
     assert "along the diagonal" in (results / "methods.md").read_text()
+    assert 'href="blank.pdf"' in (results / "report.html").read_text()

@@ -1,6 +1,6 @@
 """What a protocol, search, judge or exhibit of your own needs. Every name here is a promise."""
 
-from knnlab.evaluate.event_protocol import EventProtocol
+from knnlab.evaluate.protocols._events import EventProtocol
 from knnlab.evaluate.protocols.base import RowsProtocol
 from knnlab.evaluate.search.base import Sampling
 from knnlab.evaluate.spaces import point_at

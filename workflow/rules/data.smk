@@ -26,7 +26,7 @@ rule prepare:
     input:
         downloads=data("downloads"),
     output:
-        prepared="{out}/work/data/{data}/prepared.npz",
+        prepared="{out}/work/data/{data}/prepared.pickle",
         names="{out}/work/data/{data}/names.json",
         record="{out}/work/data/{data}/record.json",
     log:

@@ -13,8 +13,8 @@ rule split:
     input:
         prepared=batch("prepared"),
     output:
-        train="{out}/work/splits/{batch}/train.npz",
-        test="{out}/work/splits/{batch}/test.npz",
+        train="{out}/work/splits/{batch}/train.pickle",
+        test="{out}/work/splits/{batch}/test.pickle",
         counts="{out}/work/splits/{batch}/counts.json",
     log:
         "{out}/logs/split/{batch}.log",
@@ -51,11 +51,10 @@ rule search:
 rule test:
     """Refit at the chosen parameters, and keep ranks, lists or predictions."""
     input:
-        train=fit("train"),
         test=fit("test"),
         trials=fit("trials"),
     output:
-        outcome="{out}/work/fits/{fit}/outcome.npz",
+        outcome="{out}/work/fits/{fit}/outcome.pickle",
     log:
         "{out}/logs/test/{fit}.log",
     conda:
@@ -72,7 +71,6 @@ rule test:
 rule measure:
     """A study's measures on one set-up. Nothing is fitted."""
     input:
-        train=records("train"),
         test=records("test"),
         counts=records("counts"),
         about=records("about"),
@@ -96,7 +94,6 @@ rule measure:
 rule exhibit:
     """What an exhibit computes from the data of one set-up."""
     input:
-        prepared=exhibit("prepared"),
         names=exhibit("names"),
         train=exhibit("train"),
         test=exhibit("test"),

@@ -56,9 +56,11 @@ def _recommend(arguments: Namespace) -> None:
     lists, total = recommendations.advise(model, histories, question), len(question.users)
     lists = tqdm(lists, total=total, unit=" users", delay=1, disable=total == 1)
     if arguments.output:
-        showing.write_advice(lists, histories.names, arguments.explain, arguments.output)
+        columns = ["user", "rank", "item", "name", "score", "basis"]
+        columns += ["because"] if arguments.explain else []
+        showing.write(lists, columns, histories.names, arguments.output)
     else:
-        showing.print_advice(lists, histories.names)
+        showing.print_recommendations(lists, histories.names)
 
 
 def _similar(arguments: Namespace) -> None:
@@ -72,7 +74,8 @@ def _similar(arguments: Namespace) -> None:
         for i in items
     )
     if arguments.output:
-        showing.write_similar(lists, histories.names, arguments.output)
+        columns = ["item", "rank", "similar", "name", "score"]
+        showing.write((rows for _, rows in lists), columns, histories.names, arguments.output)
     else:
         showing.print_similar(lists, histories.names)
 

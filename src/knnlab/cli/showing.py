@@ -3,14 +3,16 @@
 import csv
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from knnlab.core.files import replacing
 from knnlab.report.escape import spreadsheet
 from knnlab.serve.ids import Id, text
 from knnlab.serve.output import log
-from knnlab.serve.recommendations import Advice, Similar
+from knnlab.serve.recommendations import Recommendation, Similar
 
 ItemNames = Mapping[Id, str]
+IDS = ("user", "item", "similar")
 REASONS_PRINTED, DOUBTS_PRINTED = 3, 2
 DOUBT = 0.005  # a smaller share would print as 0%
 NEGATIVE_SHARES = (
@@ -19,7 +21,7 @@ NEGATIVE_SHARES = (
 )
 
 
-def print_advice(lists: Iterable[list[Advice]], names: ItemNames) -> None:
+def print_recommendations(lists: Iterable[list[Recommendation]], names: ItemNames) -> None:
     is_empty, has_doubts = True, False
     for rows in filter(None, lists):
         user, is_empty = rows[0].user, False
@@ -47,53 +49,22 @@ def print_similar(lists: Iterable[tuple[Id, list[Similar]]], names: ItemNames) -
             print(f"{row.rank:4}. {title}  {row.score:.4g}")
 
 
-def write_advice(
-    lists: Iterable[list[Advice]], names: ItemNames, explain: bool, path: Path
-) -> None:
-    columns = ["user", "rank", "item", "name", "score", "basis", "because"]
-    if not names:
-        columns.remove("name")
-    if not explain:
-        columns.remove("because")
-    cells = (
-        row._asdict()
-        | {
-            "user": None if row.user is None else text(row.user),
-            "item": text(row.item),
-            "name": names.get(row.item),
-            "score": f"{row.score:.6g}" if row.basis == "model" else "",
-            "because": "; ".join(_shares(row.because.items(), names, 1)),
-        }
-        for rows in lists
-        for row in rows
-    )
-    _write(cells, columns, path)
-
-
-def write_similar(lists: Iterable[tuple[Id, list[Similar]]], names: ItemNames, path: Path) -> None:
-    columns = ["item", "rank", "similar", "name", "score"]
-    if not names:
-        columns.remove("name")
-    cells = (
-        {
-            "item": text(item),
-            "rank": row.rank,
-            "similar": text(row.similar),
-            "name": names.get(row.similar),
-            "score": f"{row.score:.6g}",
-        }
-        for item, rows in lists
-        for row in rows
-    )
-    _write(cells, columns, path)
-
-
-def _write(rows: Iterable[Mapping[str, object]], columns: list[str], path: Path) -> None:
+def write(lists: Iterable[list[Any]], columns: list[str], names: ItemNames, path: Path) -> None:
+    """Recommendations or similar items as CSV. Without names, the column name is left out."""
+    columns = [column for column in columns if names or column != "name"]
     with replacing(path) as [partial], partial.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(columns)
-        writer.writerows([spreadsheet(row[column]) for column in columns] for row in rows)
+        writer = csv.DictWriter(file, columns, extrasaction="ignore", lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(_cells(row._asdict(), names) for rows in lists for row in rows)
     log(f"wrote {path}")
+
+
+def _cells(row: dict[str, Any], names: ItemNames) -> dict[str, object]:
+    cells = row | {key: text(row[key]) for key in IDS if row.get(key) is not None}
+    cells["name"] = names.get(row.get("similar", row["item"]))
+    cells["score"] = "" if row.get("basis") == "popular" else f"{row['score']:.6g}"
+    cells["because"] = "; ".join(_shares(row.get("because", {}).items(), names, 1))
+    return {key: spreadsheet(value) for key, value in cells.items()}
 
 
 def _titles(items: Sequence[Id], names: ItemNames) -> list[str]:

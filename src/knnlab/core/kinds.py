@@ -14,7 +14,7 @@ from knnlab.core.errors import InputError, nearest
 @cache
 def names(package: str) -> list[str]:
     found = pkgutil.iter_modules(import_module(package).__path__)
-    return [module.name for module in found if module.name != "base"]
+    return [module.name for module in found if module.name != "base" and module.name[0] != "_"]
 
 
 def module_of(package: str, name: object, what: str) -> ModuleType:

@@ -1,13 +1,10 @@
-"""Data that is ready to be split, and its file."""
+"""Data that is ready to be split."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-
-from knnlab.data import store
 
 
 class Fold(NamedTuple):
@@ -33,26 +30,7 @@ class Preferences:
     test_rated: sparse.csr_array | None = None  # every randomly selected pair, however rated
 
 
-@dataclass
-class Labelled:
+class Labelled(NamedTuple):
     X: np.ndarray | sparse.csr_array  # features, NaN where missing; or term counts
     y: np.ndarray
     categorical: np.ndarray  # by column: whether it holds codes 0, 1, … for text
-
-
-def save(path: Path, data: Preferences | Labelled) -> None:
-    values = dict(vars(data))
-    for number, fold in enumerate(values.pop("folds", [])):
-        values |= {f"{part}{number}": matrix for part, matrix in fold._asdict().items()}
-    store.save(path, **values)
-
-
-def load(path: Path) -> Preferences | Labelled:
-    values = store.load(path)
-    if "X" in values:
-        return Labelled(**values)
-    folds: list[Fold] = []
-    while f"train{len(folds)}" in values:
-        folds.append(Fold(*(values.pop(f"{part}{len(folds)}", None) for part in Fold._fields)))
-    no_times, all_candidates = str(values.pop("no_times")), bool(values.pop("all_candidates"))
-    return Preferences(**values, no_times=no_times, folds=folds, all_candidates=all_candidates)

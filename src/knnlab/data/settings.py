@@ -6,24 +6,55 @@ from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_v
 
 from knnlab.core.errors import nearest
 from knnlab.core.section import Section
+from knnlab.data.read.files import MAX_MEGABYTES
 from knnlab.data.sources.catalogue import SOURCES
 
 ColumnName = int | str
 
 
-class Dataset(Section):
+class FileOptions(Section):
+    """How to read a file. None means: work it out, or ask."""
+
+    separator: Annotated[str, Field(min_length=1)] | None = None
+    decimal: Literal[".", ","] | None = None
+    header: bool | None = None
+    encoding: str | None = None
+    ignore_lines: list[PositiveInt] = []
+    max_megabytes: PositiveFloat = MAX_MEGABYTES
+
+
+class RatingOptions(FileOptions):
+    layout: Literal["rows", "lists", "matrix"] | None = None
+    user_column: ColumnName | None = None
+    item_column: ColumnName | None = None
+    rating_column: ColumnName | None = None
+    time_column: ColumnName | None = None
+    time_format: str | None = None
+    name_column: ColumnName | None = None
+
+
+class ClassOptions(FileOptions):
+    label_column: ColumnName | None = None
+    label_case: Literal["keep", "ignore"] | None = None
+
+
+class TableOptions(ClassOptions):
+    ignore_columns: list[ColumnName] = []
+    keep_columns: list[ColumnName] = []
+    categorical_columns: list[ColumnName] = []
+
+
+class TextOptions(ClassOptions):
+    text_column: ColumnName | None = None
+
+
+class Dataset(FileOptions):
     kind: str
     source: str | None = None
     path: str | None = None
     url: Annotated[str, Field(pattern="^https?://")] | None = None
     sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")] | None = None
     terms: str | None = None
-    separator: Annotated[str, Field(min_length=1)] | None = None
-    decimal: Literal[".", ","] | None = None
-    header: bool | None = None
-    encoding: str | None = None
-    ignore_lines: list[PositiveInt] = Field(default=[])
-    max_megabytes: PositiveFloat | None = None
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
@@ -38,7 +69,7 @@ class Dataset(Section):
         return bool(self.source or self.path or self.url)
 
 
-class RatingsData(Dataset):
+class RatingsData(Dataset, RatingOptions):
     """`test` is the test part of a given split beside `train`, and else ratings of random items."""
 
     kind: Literal["ratings"] = "ratings"
@@ -46,13 +77,6 @@ class RatingsData(Dataset):
     validation: str | None = None
     test: str | None = None
     names: str | None = None
-    layout: Literal["rows", "lists", "matrix"] | None = None
-    user_column: ColumnName | None = None
-    item_column: ColumnName | None = None
-    rating_column: ColumnName | None = None
-    time_column: ColumnName | None = None
-    time_format: str | None = None
-    name_column: ColumnName | None = None
     like_from: float | None = None
     dislike_up_to: float | None = None
     min_per_user: PositiveInt | None = None
@@ -94,21 +118,12 @@ class RatingsData(Dataset):
         return self
 
 
-class ClassData(Dataset):
-    label_column: ColumnName | None = None
-    label_case: Literal["keep", "ignore"] | None = None
-
-
-class TableData(ClassData):
+class TableData(Dataset, TableOptions):
     kind: Literal["table"] = "table"
-    ignore_columns: list[ColumnName] = Field(default=[])
-    keep_columns: list[ColumnName] = Field(default=[])
-    categorical_columns: list[ColumnName] = Field(default=[])
 
 
-class TextData(ClassData):
+class TextData(Dataset, TextOptions):
     kind: Literal["text"] = "text"
-    text_column: ColumnName | None = None
     classes: list[Annotated[str, BeforeValidator(str)]] = Field(default=[])
     per_class: PositiveInt | None = None
     language: str = "english"

@@ -1,29 +1,33 @@
-"""Cached sparse matrices and arrays, several to an npz file."""
+"""What one job hands to the next. These files are sealed, and never leave results/work/."""
 
+import pickle
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-PARTS = ("data", "indices", "indptr", "shape")
+
+def save(path: Path, value: object) -> None:
+    with path.open("wb") as file:
+        _Compact(file, protocol=5).dump(value)
 
 
-def save(path: Path, **values: Any) -> None:
-    """Save every value that is not None."""
-    arrays: dict[str, Any] = {}
-    for name, value in values.items():
-        if sparse.issparse(value):
-            arrays |= {f"{name}.{part}": getattr(value, part) for part in PARTS}
-        elif value is not None:
-            arrays[name] = value
-    np.savez(path, **arrays)
+def load(path: Path) -> Any:
+    with path.open("rb") as file:
+        return pickle.load(file)
 
 
-def load(path: Path) -> dict[str, Any]:
-    with np.load(path) as file:
-        values = dict(file)
-    for name in [key.removesuffix(".indptr") for key in values if key.endswith(".indptr")]:
-        *csr, shape = (values.pop(f"{name}.{part}") for part in PARTS)
-        values[name] = sparse.csr_array(tuple(csr), shape=tuple(shape))
-    return values
+class _Compact(pickle.Pickler):
+    """A matrix of ones needs no values, and few items need few bytes: a quarter of the size."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if not (isinstance(value, sparse.csr_array) and np.all(value.data == 1)):
+            return NotImplemented
+        items = value.indices.astype(np.min_scalar_type(value.shape[1]))
+        return _ones, (items, value.indptr, value.shape, value.dtype)
+
+
+def _ones(items: np.ndarray, starts: np.ndarray, shape: tuple, kind: np.dtype) -> sparse.csr_array:
+    parts = np.ones(len(items), kind), items.astype(np.int32), starts.astype(np.int32)
+    return sparse.csr_array(parts, shape)

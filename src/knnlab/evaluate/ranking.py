@@ -1,15 +1,12 @@
 """Where one recommender put a split's targets, and expectations over a random order of ties."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from knnlab.evaluate.splits import Split
+from knnlab.evaluate.splits import Split
 
 
 class Hits(NamedTuple):

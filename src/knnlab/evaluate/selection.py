@@ -9,7 +9,7 @@ from knnlab.evaluate import fitting
 from knnlab.evaluate.grids import Point
 from knnlab.evaluate.holdouts import Holdout
 from knnlab.evaluate.measures import Measure
-from knnlab.evaluate.progress import Progress
+from knnlab.evaluate.progress import Progress, key
 from knnlab.evaluate.search.base import Domain, Scored, Search
 from knnlab.evaluate.splits import Split
 
@@ -29,17 +29,18 @@ def tune(
     progress: Progress | None = None,
 ) -> list[Trial]:
     """Every trial of the search, which the first measure steers. `seed` is also the model's."""
-    progress, trials = progress or Progress(), list[Trial]()
+    progress, trials = Progress() if progress is None else progress, list[Trial]()
     depth = max((m.cutoff or 0 for m in measures if m.needs_lists), default=0)
     places = [f"{seed}/{n}" for n in range(len(inner))]
     done: list[Scored] = []
     while batch := search.propose(domain, done, seed):
         for place, split in zip(places, inner, strict=True):
-            if new := progress.lacking(place, batch):
-                found = fitting.results(make, new, split, seed, depth)
-                progress.add(place, new, [[float(m.of(r).mean()) for m in measures] for r in found])
+            if new := {key(place, p): p for p in batch if key(place, p) not in progress}:
+                found = fitting.results(make, [*new.values()], split, seed, depth)
+                means = ([float(m.of(result).mean()) for m in measures] for result in found)
+                progress.add(dict(zip(new, means, strict=True)))
         for point in batch:
-            rows = [progress.scores(place, point) for place in places]
+            rows = [progress[key(place, point)] for place in places]
             scores = {m.name: [row[n] for row in rows] for n, m in enumerate(measures)}
             trials.append(Trial(point, scores))
             done.append(Scored(point, _overall(trials[-1], measures[0])))

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Generic, Self, TypeVar
 
 import numpy as np
 from scipy import sparse
 
 from knnlab.core.errors import InputError
+
+AnySplit = TypeVar("AnySplit")
 
 
 class Untestable(InputError):
@@ -39,6 +41,10 @@ class Split:
             raise ValueError("A test item is also a training preference.")
         if not self.hits.nnz:
             raise Untestable("No user can be tested.")
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.train.shape
 
     @property
     def known(self) -> sparse.csr_array:
@@ -105,11 +111,11 @@ class Split:
 
 
 @dataclass(frozen=True)
-class Nested:
+class Nested(Generic[AnySplit]):
     """An outer split, inner ones that hold none of its targets, and counts for the report."""
 
-    outer: Split
-    inner: list[Split]
+    outer: AnySplit
+    inner: list[AnySplit]
     counts: dict[str, int] = field(default_factory=dict)
 
 
@@ -147,13 +153,8 @@ def warm_only(train: sparse.csr_array, test: sparse.csr_array, all_items: bool) 
     return Split(train[:, columns], test[:, columns], None, None, unreachable, rows, columns)
 
 
-def hold_out(R: sparse.csr_array, seed: int) -> sparse.csr_array:
-    """One random preference of every user who has two or more."""
-    return where(R, one_of_each(R, seed))
-
-
 def one_of_each(R: sparse.csr_array, seed: int) -> np.ndarray:
-    """Marks the entries of `hold_out`."""
+    """Marks one random preference of every user who has two or more."""
     counts, is_drawn = per_row(R), np.zeros(R.nnz, bool)
     tested = counts >= 2
     is_drawn[R.indptr[:-1][tested] + np.random.default_rng(seed).integers(counts[tested])] = True
@@ -184,13 +185,3 @@ def random_selected(
     hits, dislikes = apart_from(hits, train), apart_from(dislikes, train)
     is_tested = (per_row(hits) > 0) & (per_row(dislikes) > 0)
     return Split(train, of_users(hits, is_tested), of_users(dislikes, is_tested))
-
-
-def without(
-    R: sparse.csr_array, held_out: sparse.csr_array, dislikes: sparse.csr_array | None = None
-) -> Split:
-    """The split that tests on `held_out` and trains on the rest of R."""
-    train = R - held_out
-    return (
-        Split(train, held_out) if dislikes is None else random_selected(train, held_out, dislikes)
-    )

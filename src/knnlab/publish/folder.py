@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import yaml
-from jinja2 import Template
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from knnlab.core.errors import InputError
 from knnlab.core.places import HOME
@@ -33,7 +33,7 @@ def snakefile() -> bytes:
 
 
 def empty_config() -> str:
-    return _config(study=None)
+    return render("config.yaml", study=None)
 
 
 def copied_files() -> dict[str, bytes]:
@@ -64,7 +64,8 @@ def _adopt(location: str, folder: Path) -> str:
         raise InputError(f"{copy} exists, and is not {source}. Nothing was changed.")
     stem = Path(member or source).name.lstrip(".").partition(".")[0]
     entry |= {"path": f"data/{source.name}{location.removeprefix(file)}", "label": stem}
-    return _config(
+    return render(
+        "config.yaml",
         study=entry["kind"],
         dataset=_free_name(stem),
         entry=_yaml(entry).splitlines(),
@@ -85,6 +86,18 @@ def _yaml(values: dict[str, object]) -> str:
     return yaml.safe_dump(values, sort_keys=False, allow_unicode=True, width=10_000)
 
 
-def _config(**values: object) -> str:
-    text = (TEMPLATES / "config.yaml.j2").read_text(encoding="utf-8")
-    return Template(text, trim_blocks=True, keep_trailing_newline=True).render(values)
+def render(name: str, **values: object) -> str:
+    """A file of a folder or an archive, from its template."""
+    templates = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters |= {"text": _text, "code": lambda name: f"`{name}`"}
+    return templates.get_template(f"{name}.j2").render(values)
+
+
+def _text(value: object) -> str:
+    """On one line, and with no character that Markdown would act on."""
+    return re.sub(r"([\\`*_\[\]<>|&#])", r"\\\1", " ".join(str(value or "").split()))

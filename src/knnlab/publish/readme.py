@@ -2,15 +2,12 @@
 
 import csv
 import io
-import re
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from knnlab.config.description import Study
 from knnlab.publish.contents import LOCK, VENDOR
 from knnlab.publish.environment import MODELS
+from knnlab.publish.folder import render
 from knnlab.publish.manifest import ARCHIVED
 
 MARK = "Written by `snakemake archive`."
@@ -19,13 +16,6 @@ KEPT_AS = {"README.md": "README.own.md", "Makefile": "Makefile.own"}
 
 def add(files: dict[str, bytes], studies: Sequence[Study], facts: Mapping[str, object]) -> None:
     """A README or Makefile that the user wrote stays, under another name."""
-    templates = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    templates.filters |= {"text": _text, "code": lambda name: f"`{name}`"}
     for name, other in KEPT_AS.items():
         if name in files and MARK.encode() not in files[name]:
             files[other] = files[name]
@@ -39,7 +29,7 @@ def add(files: dict[str, bytes], studies: Sequence[Study], facts: Mapping[str, o
         "verdicts": {study.name: _verdicts(study, files) for study in studies},
     }
     for name in KEPT_AS:
-        files[name] = templates.get_template(f"{name}.j2").render(values, **facts).encode()
+        files[name] = render(name, **values, **facts).encode()
 
 
 def _verdicts(study: Study, files: Mapping[str, bytes]) -> list[tuple[str, str, str]]:
@@ -50,8 +40,3 @@ def _verdicts(study: Study, files: Mapping[str, bytes]) -> list[tuple[str, str, 
         (says[row["claim"]], labels.get(row["dataset"], row["dataset"]), row["verdict"])
         for row in rows
     ]
-
-
-def _text(value: object) -> str:
-    """On one line, and with no character that Markdown would act on."""
-    return re.sub(r"([\\`*_\[\]<>|&#])", r"\\\1", " ".join(str(value or "").split()))

@@ -63,7 +63,7 @@ class Recommender(ABC):
                 "them. knnlab.fit gives such users popular items, and marks them.",
                 stacklevel=2,
             )
-        return best_items(self, self.R_, rows, min(n, self.R_.shape[1]))[0]
+        return top_items(self, self.R_, rows, min(n, self.R_.shape[1]))[0]
 
     def similar(self, item: int, n: int = 10) -> tuple[np.ndarray, np.ndarray]:
         """At most n other items that the model relates to this one, best first, with scores."""
@@ -171,21 +171,14 @@ def top_items(
     model: Any, R: sparse.csr_array, users: np.ndarray, n: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The n best items outside R and their scores, for any model that has `scores`."""
+    if is_built_in(type(model)) and hasattr(model, "_top"):
+        return model._top(R, users, n)
     items, best = np.full((len(users), n), -1), np.full((len(users), n), np.nan)
     for block, scores in scored_blocks(model, users, R):
         for at, row in enumerate(scores, block.start):
             order = best_of(row, n)
             items[at, : len(order)], best[at, : len(order)] = order, row[order]
     return items, best
-
-
-def best_items(
-    model: Any, R: sparse.csr_array, users: np.ndarray, n: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """`top_items`, by the model's own faster way if it is one of ours."""
-    if is_built_in(type(model)) and hasattr(model, "_top"):
-        return model._top(R, users, n)
-    return top_items(model, R, users, n)
 
 
 def _length(n: int) -> int:

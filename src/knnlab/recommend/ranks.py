@@ -14,7 +14,6 @@ from knnlab.core.user_code import is_built_in
 from knnlab.recommend.matrices import as_preferences, checked
 from knnlab.recommend.memory import OutOfRoom
 
-Parameters = Mapping[str, Any]
 BLOCK_CELLS = 2**19
 SORT_FROM = 8  # targets of one user; for fewer, counting is cheaper
 
@@ -28,9 +27,21 @@ class Ranks(NamedTuple):
     seconds: np.ndarray  # CPU time of fitting, per point; shared work counts for each that uses it
 
 
+class Exercise(NamedTuple):
+    """Fit on R, rank `targets`, and list each user's `depth` best items."""
+
+    R: sparse.csr_array
+    targets: sparse.csr_array
+    depth: int
+
+
+# What a class's `_rank_shared(models, task)` gives: the ranks of some models, with their positions.
+Shared = Iterator[tuple[Sequence[int], Ranks]]
+
+
 def rank_points(
     make: Callable[..., Any],
-    points: Sequence[Parameters],
+    points: Sequence[Mapping[str, Any]],
     R: sparse.csr_array,
     targets: sparse.csr_array,
     shown: sparse.csr_array | None = None,
@@ -46,14 +57,15 @@ def rank_points(
     if is_built_in(make):
         with suppress(OutOfRoom):  # loading compiled code is no part of a fit's time
             make(**points[0]).fit(np.tri(4))
-        if shown is None and hasattr(make, "_rank_points"):
-            return make._rank_points(points, R, targets, depth)
+        if shown is None and hasattr(make, "_rank_shared"):
+            models = [make(**point) for point in points]
+            return in_grid_order(make._rank_shared(models, Exercise(R, targets, depth)))
     return rank_each(make, points, R, targets, shown, depth)
 
 
 def rank_each(
     make: Callable[..., Any],
-    points: Sequence[Parameters],
+    points: Sequence[Mapping[str, Any]],
     R: sparse.csr_array,
     targets: sparse.csr_array,
     shown: sparse.csr_array | None = None,
@@ -61,7 +73,7 @@ def rank_each(
 ) -> Ranks:
     """The plain loop, which needs only `fit` and `scores`."""
 
-    def rank(point: Parameters) -> Ranks:
+    def rank(point: Mapping[str, Any]) -> Ranks:
         # A user's model may write to any of its arguments.
         model, own = make(**deepcopy(dict(point))), R.copy()
         if shown is not None:
@@ -160,7 +172,7 @@ def grouped(keys: Iterable[Any]) -> list[list[int]]:
     return list(groups.values())
 
 
-def in_grid_order(parts: Iterable[tuple[Sequence[int], Ranks]]) -> Ranks:
+def in_grid_order(parts: Shared) -> Ranks:
     """Join ranks that were computed for groups of grid points."""
     indices, ranks = zip(*parts, strict=True)
     order = np.argsort(np.concatenate(indices))

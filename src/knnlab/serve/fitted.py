@@ -1,6 +1,6 @@
 """A fitted model that answers in the user's own ids."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain
 from os import PathLike
@@ -10,7 +10,6 @@ from typing import Any
 import pandas as pd
 
 from knnlab.serve import model_file, recommendations
-from knnlab.serve.frames import frame_of
 from knnlab.serve.histories import Histories
 from knnlab.serve.ids import Id, OneOrMore
 
@@ -54,7 +53,7 @@ class Fitted:
         model, histories = self.model, self._histories
         question = recommendations.ask(model, histories, users, items, n, explain, allow, exclude)
         rows = chain.from_iterable(recommendations.advise(model, histories, question))
-        frame = frame_of(rows, recommendations.Advice._fields, "item", self._names(names))
+        frame = self._frame(rows, recommendations.Recommendation, "item", names)
         return frame if explain else frame.drop(columns="because")
 
     def similar(
@@ -64,7 +63,7 @@ class Fitted:
         model, histories = self.model, self._histories
         items = recommendations.ask_similar(model, histories, item, n)
         rows = chain.from_iterable(recommendations.similar(model, histories, at, n) for at in items)
-        return frame_of(rows, recommendations.Similar._fields, "similar", self._names(names))
+        return self._frame(rows, recommendations.Similar, "similar", names)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write one file, whole or not at all. It holds every user's id and history."""
@@ -74,9 +73,16 @@ class Fitted:
         users, items = self._histories.likes.shape
         return f"<{self.model!r} fitted to {users:,} users and {items:,} items>"
 
-    def _names(self, given: Mapping[Any, str] | None) -> dict[Id, str] | None:
-        histories = self._histories
-        return (histories.names or None) if given is None else histories.names_among(given)
+    def _frame(
+        self, rows: Iterable[tuple], kind: Any, named: str, given: Mapping[Any, str] | None
+    ) -> pd.DataFrame:
+        """Where there are names, the column name follows the column `named`."""
+        frame, histories = pd.DataFrame(list(rows), columns=list(kind._fields)), self._histories
+        if given is not None or histories.names:
+            names = histories.names if given is None else histories.names_among(given)
+            column = [names.get(one) for one in frame[named].tolist()]
+            frame.insert(kind._fields.index(named) + 1, "name", column)
+        return frame
 
 
 def load(path: str | PathLike[str]) -> Fitted:

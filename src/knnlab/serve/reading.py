@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from os import PathLike, fspath
 from typing import Any
 
@@ -10,23 +10,24 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from knnlab.config.schema import naming
 from knnlab.core.errors import InputError, nearest
 from knnlab.data.datasets import Column, Rated, Ratings
 from knnlab.data.prepare import preferences
 from knnlab.data.read.own_ratings import (
-    RatingOptions,
     id_columns,
     ratings_of,
     read_names,
     read_ratings,
 )
 from knnlab.data.read.tabular import from_arrow
+from knnlab.data.settings import RatingOptions
 from knnlab.serve.histories import Histories
 from knnlab.serve.ids import Id, Ids
 from knnlab.serve.output import Log
 
 File = str | PathLike[str]
-OPTIONS = [field.name for field in fields(RatingOptions) if not field.name.startswith("time_")]
+OPTIONS = [name for name in RatingOptions.model_fields if not name.startswith("time_")]
 COLUMNS = ("user_column", "item_column", "rating_column")
 FOR_NAMES = ("name_column", "encoding", "max_megabytes")
 MOST_UNLABELLED = 4  # user, item, rating and time
@@ -78,7 +79,8 @@ def checked(given: Mapping[str, object]) -> RatingOptions:
     for name in given.keys() - set(OPTIONS):
         raise InputError(f"There is no option '{name}'. {nearest(name, OPTIONS)}")
     chosen = {name: value for name, value in given.items() if value is not None}
-    return RatingOptions(**chosen, time_column="none")  # type: ignore[arg-type]
+    with naming(""):
+        return RatingOptions.model_validate(chosen | {"time_column": "none"})
 
 
 def with_names(
@@ -113,7 +115,7 @@ def _from_frame(
             )
         sheet.header = None
     numbers = {name: _number(getattr(options, name), labels, is_unlabelled) for name in COLUMNS}
-    options = replace(options, **numbers)  # type: ignore[arg-type]
+    options = options.model_copy(update=numbers)
     rated, account = ratings_of(sheet, options)
     log(f"{account}\ncolumns are numbered from 1 here" if is_unlabelled else account)
     user, item = id_columns(sheet, options)

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from knnlab.core.errors import InputError
 from knnlab.core.user_code import is_built_in
-from knnlab.recommend.base import best_items
+from knnlab.recommend.base import top_items
 from knnlab.recommend.neighbours.model import NeighbourModel
 from knnlab.recommend.ranks import best_of, scored_blocks
 from knnlab.serve.histories import Histories
@@ -26,7 +26,7 @@ class Model(Protocol):
     def scores(self, users: np.ndarray, /) -> np.ndarray: ...
 
 
-class Advice(NamedTuple):
+class Recommendation(NamedTuple):
     user: Id  # None for someone who is not in the data
     rank: int
     item: Id
@@ -82,7 +82,9 @@ def ask(
     return Question(np.zeros(1, np.int64), histories.row_of(items), n, explain, offered)
 
 
-def advise(model: Model, histories: Histories, question: Question) -> Iterator[list[Advice]]:
+def advise(
+    model: Model, histories: Histories, question: Question
+) -> Iterator[list[Recommendation]]:
     """A list for each user in turn. It holds no item that they have rated, whatever the rating."""
     users, newcomer, n, explain, offered = question
     likes, rated = (histories.likes, histories.rated) if newcomer is None else (newcomer, newcomer)
@@ -102,12 +104,12 @@ def advise(model: Model, histories: Histories, question: Question) -> Iterator[l
             shares = _shares(model, row, newcomer, item) if explain else {}
             total = abs(sum(shares.values())) or abs(score)  # so that a share keeps its sign
             because = {items[j]: share / total for j, share in shares.items()}
-            advice.append(Advice(user, rank, items[item], score, "model", because))
+            advice.append(Recommendation(user, rank, items[item], score, "model", because))
         if len(best) < n:
             taken = {*_row(rated, row).tolist(), *(item for item, _ in best)}
             spare = [item for item in popular[: n + len(taken)].tolist() if item not in taken]
             for rank, item in enumerate(spare[: n - len(best)], len(best) + 1):
-                advice.append(Advice(user, rank, items[item], np.nan, "popular", {}))
+                advice.append(Recommendation(user, rank, items[item], np.nan, "popular", {}))
         yield advice
 
 
@@ -158,7 +160,7 @@ def _from_top_lists(
     for first in range(0, len(users), USERS_PER_BLOCK):
         block = users[first : first + USERS_PER_BLOCK]
         depth = min(n + int(others[block].max()), likes.shape[1])
-        for user, top, score in zip(block, *best_items(model, likes, block, depth), strict=True):
+        for user, top, score in zip(block, *top_items(model, likes, block, depth), strict=True):
             keep = (top >= 0) & ~np.isin(top, _row(histories.rated, user))
             yield list(zip(top[keep][:n].tolist(), score[keep][:n].tolist(), strict=True))
 

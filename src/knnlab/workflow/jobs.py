@@ -31,7 +31,7 @@ class DataJob:
     """A dataset, read and filtered."""
 
     def __init__(self, out: str, name: str, entry: DataEntry, fingerprint: str | None) -> None:
-        self.dataset, self.fingerprint = name, fingerprint
+        self.out, self.dataset, self.fingerprint = out, name, fingerprint
         unset = entry.model_dump(exclude=set(Offered.model_fields), exclude_defaults=True)
         self.settings = unset | {"kind": entry.kind}
         self.key = _key(name, self.settings)
@@ -39,7 +39,7 @@ class DataJob:
         self.watch = [origin.location for origin in files if not origin.is_remote]
         folder = f"{out}/work/data/{self.key}"
         self.downloads = f"{folder}/downloads" if any(o.is_remote for o in files) else None
-        self.prepared, self.names = f"{folder}/prepared.npz", f"{folder}/names.json"
+        self.prepared, self.names = f"{folder}/prepared.pickle", f"{folder}/names.json"
         self.record = f"{folder}/record.json"
         local = [path for path in map(Path, self.watch) if path.is_file()]
         sizes = [path.stat().st_size * PACKING.get(path.suffix.lower(), 1) for path in local]
@@ -49,18 +49,16 @@ class DataJob:
 class SplitJob:
     """Some outer splits of a set-up, each with its inner splits."""
 
-    def __init__(
-        self, out: str, data: DataJob, setup: Setup, seed: int, numbers: list[int]
-    ) -> None:
-        self.prepared, self.setup, self.seed = data.prepared, setup.name, seed
+    def __init__(self, data: DataJob, setup: Setup, seed: int, numbers: list[int]) -> None:
+        self.out, self.prepared, self.setup, self.seed = data.out, data.prepared, setup.name, seed
         self.protocol = {key: value for key, value in setup.protocol.items() if key != "repeats"}
         self.numbers, self.megabytes = numbers, data.megabytes
         self.watch = own_files([], [str(setup.protocol["kind"])])
         self.family = _key(setup.name, data.key, self.protocol, seed)
         self.span = span(numbers)
         self.key = f"{self.family}/{self.span}"
-        folder = f"{out}/work/splits/{self.key}"
-        self.train, self.test = f"{folder}/train.npz", f"{folder}/test.npz"
+        folder = f"{self.out}/work/splits/{self.key}"
+        self.train, self.test = f"{folder}/train.pickle", f"{folder}/test.pickle"
         self.counts = f"{folder}/counts.json"
 
 
@@ -68,13 +66,7 @@ class FitJob:
     """An algorithm on a batch of splits: its search, and the test of what that chose."""
 
     def __init__(
-        self,
-        out: str,
-        study: Study,
-        setup: Setup,
-        algorithm: str,
-        batch: SplitJob,
-        chooser: SplitJob,
+        self, study: Study, setup: Setup, algorithm: str, batch: SplitJob, chooser: SplitJob
     ) -> None:
         entrant = setup.entrants[algorithm]
         self.setup, self.algorithm, self.entrant = setup.name, algorithm, entrant.model_dump()
@@ -90,44 +82,38 @@ class FitJob:
         self.search_key = f"{batch.family}/{name}/{chooser.span}"
         longer = f"-top{self.depth}" if self.depth > LIST_DEPTH else ""
         self.key = f"{batch.family}/{name}/{batch.span}{longer}"
-        self.trials = f"{out}/work/fits/{self.search_key}/trials.json" if has_choice else None
-        self.outcome = f"{out}/work/fits/{self.key}/outcome.npz"
+        self.trials = f"{batch.out}/work/fits/{self.search_key}/trials.json" if has_choice else None
+        self.outcome = f"{batch.out}/work/fits/{self.key}/outcome.pickle"
         choosing = [*setup.select_by, str(setup.search["kind"])] if has_choice else []
         self.watch, self.megabytes = own_files([entrant], choosing), batch.megabytes
         self.memory_mb = int(1000 + max(8 * self.megabytes, 1000 * (self.max_gigabytes or 0)))
         self.threads = min(1 + int(self.megabytes / 50), MOST_THREADS)
 
 
-@dataclass
 class MeasureJob:
     """What one study measures on one set-up."""
 
-    setup: Settings
-    about: str
-    train: list[str]
-    test: list[str]
-    counts: list[str]
-    outcomes: list[str]
-    trials: list[str]
-    watch: list[str]
-    megabytes: float
+    def __init__(
+        self, setup: Setup, data: DataJob, batches: list[SplitJob], fits: list[FitJob]
+    ) -> None:
+        self.setup, self.about = setup.model_dump(mode="json"), data.record
+        self.test, self.counts = [b.test for b in batches], [b.counts for b in batches]
+        self.outcomes = [fit.outcome for fit in fits]
+        self.trials = list(dict.fromkeys(fit.trials for fit in fits if fit.trials))
+        self.watch, self.megabytes = own_files([], setup.measures), data.megabytes
 
 
-@dataclass
 class ExhibitJob:
-    """What an exhibit records on one set-up."""
+    """What an exhibit records on a set-up, which has only the algorithms that it needs."""
 
-    exhibit: str
-    settings: Settings
-    setup: Settings
-    seed: int
-    prepared: str
-    names: str
-    train: list[str]
-    test: list[str]
-    outcomes: list[str]
-    watch: list[str]
-    megabytes: float
+    def __init__(
+        self, study: Study, name: str, setup: Setup, data: DataJob, batches: list[SplitJob]
+    ) -> None:
+        self.exhibit, self.settings, self.seed = name, study.exhibits[name], study.seed
+        self.setup, self.names = setup.model_dump(mode="json"), data.names
+        self.train, self.test = batches[0].train, [batch.test for batch in batches]
+        self.outcomes = [fit.outcome for fit in fits(study, setup, batches)]
+        self.watch, self.megabytes = own_files([*setup.entrants.values()], [name]), data.megabytes
 
 
 @dataclass
@@ -146,3 +132,12 @@ class ReportJob:
 def batches(task: str, splits: int) -> list[list[int]]:
     numbers, size = list(range(1, splits + 1)), SPLITS_PER_JOB[task]
     return [numbers[first : first + size] for first in range(0, splits, size)]
+
+
+def fits(study: Study, setup: Setup, batches: list[SplitJob]) -> list[FitJob]:
+    chooser = batches[0] if setup.search.get("first_split_only") else None
+    return [
+        FitJob(study, setup, algorithm, batch, chooser or batch)
+        for algorithm in setup.entrants
+        for batch in batches
+    ]

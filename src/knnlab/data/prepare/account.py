@@ -1,14 +1,6 @@
 """What happened to a dataset between its files and its prepared form."""
 
-from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, TypeVar
-
-from knnlab.data.settings import Dataset
-
-if TYPE_CHECKING:
-    from knnlab.data.read.tabular import FileOptions
-
-AnyOptions = TypeVar("AnyOptions", bound="FileOptions")
+from dataclasses import dataclass, field
 
 
 @dataclass
@@ -25,9 +17,3 @@ class Account:
 
     def count(self, step: str, **counts: int) -> None:
         self.filters.append({"step": step, **{name: int(n) for name, n in counts.items()}})
-
-
-def options_of(data: Dataset, options: type[AnyOptions]) -> AnyOptions:
-    """The settings that a reader takes."""
-    names = {field.name for field in fields(options)}
-    return options(**data.model_dump(include=names, exclude_none=True))

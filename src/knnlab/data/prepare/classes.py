@@ -1,6 +1,7 @@
 """From a dataset's files to labelled rows: features, or the term counts of documents."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from itertools import groupby, islice
 from pathlib import Path
@@ -10,9 +11,9 @@ from scipy import sparse
 
 from knnlab.core.errors import InputError, nearest
 from knnlab.data.datasets import Corpus, Examples, require_classes
-from knnlab.data.prepare.account import Account, options_of
+from knnlab.data.prepare.account import Account
 from knnlab.data.prepared import Labelled
-from knnlab.data.settings import ClassData, TableData, TextData
+from knnlab.data.settings import TableData, TextData
 from knnlab.data.sources import published
 
 
@@ -62,14 +63,14 @@ def text(data: TextData, files: dict[str, str], account: Account) -> Labelled:
     return Labelled(counts, labels, np.zeros(counts.shape[1], bool))
 
 
-def _read(data: ClassData, files: dict[str, str], account: Account) -> published.Parsed:
+def _read(data: TableData | TextData, files: dict[str, str], account: Account) -> published.Parsed:
     if data.source:
         found = published.load(data.source, files.get("main"))
     else:
-        from knnlab.data.read.own_classes import ClassOptions, read_corpus, read_table
+        from knnlab.data.read.own_classes import read_corpus, read_table
 
-        read = read_table if isinstance(data, TableData) else read_corpus
-        found, lines = read(files["main"], options_of(data, ClassOptions))
+        read: Callable = read_table if isinstance(data, TableData) else read_corpus
+        found, lines = read(files["main"], data)
         account.say(lines)
     account.fingerprint = found.fingerprint()
     return found

@@ -8,7 +8,7 @@ from scipy import sparse
 from knnlab.core.errors import InputError
 from knnlab.data.datasets import Entries, Rated, Ratings, entries_of, fingerprint, ids_of
 from knnlab.data.prepare import preferences
-from knnlab.data.prepare.account import Account, options_of
+from knnlab.data.prepare.account import Account
 from knnlab.data.prepared import Fold, Preferences
 from knnlab.data.settings import RatingsData
 from knnlab.data.sources import published, published_splits
@@ -35,19 +35,19 @@ def prepare(data: RatingsData, files: dict[str, str], account: Account) -> Prefe
 
 
 def _own(data: RatingsData, files: dict[str, str], account: Account) -> dict[str, Rated]:
-    from knnlab.data.read.own_ratings import RatingOptions, read_ratings
+    from knnlab.data.read.own_ratings import read_ratings
 
     parts = {}
     for role in [role for role in files if role != "names"]:
-        parts[role], lines = read_ratings(files[role], options_of(data, RatingOptions), role)
+        parts[role], lines = read_ratings(files[role], data, role)
         account.say(lines)
     return parts
 
 
 def _names(data: RatingsData, location: str, items: list[str], account: Account) -> dict[str, str]:
-    from knnlab.data.read.own_ratings import RatingOptions, read_names
+    from knnlab.data.read.own_ratings import read_names
 
-    names, line = read_names(location, options_of(data, RatingOptions))
+    names, line = read_names(location, data)
     named = len(names.keys() & items)
     account.say(f"{line}\n{named:,} of {len(items):,} items have names")
     if not named:

@@ -8,10 +8,10 @@ from knnlab.data.prepare.account import Account
 from knnlab.data.read.columns import USERS, YES_NO
 from knnlab.data.read.dialect import NUMBER, UnevenRows, is_known, key
 from knnlab.data.read.own_classes import LABELS, TEXTS
-from knnlab.data.read.own_ratings import MEMBERS, RatingOptions, header_of
+from knnlab.data.read.own_ratings import MEMBERS, header_of
 from knnlab.data.read.sheet import Sheet
 from knnlab.data.read.tabular import read_sheet
-from knnlab.data.settings import RatingsData, TableData, parse
+from knnlab.data.settings import RatingOptions, RatingsData, TableData, parse
 
 
 def entry_for(path: str | Path) -> dict[str, object]:

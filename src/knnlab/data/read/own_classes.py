@@ -1,8 +1,6 @@
 """A user's classification data: a table, or text as a table or as a folder per class."""
 
 import zipfile
-from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -12,23 +10,14 @@ from knnlab.data.datasets import Corpus, Examples
 from knnlab.data.read import columns, files
 from knnlab.data.read.features import examples_of
 from knnlab.data.read.sheet import MISSING, Sheet
-from knnlab.data.read.tabular import FileOptions, read_sheet, refuse_total_row
+from knnlab.data.read.tabular import read_sheet, refuse_total_row
+from knnlab.data.settings import ClassOptions, TableOptions, TextOptions
 
 LABELS = frozenset({"label", "class", "target", "category"})
 TEXTS = frozenset({"text", "body", "content", "document"})
 
 
-@dataclass(frozen=True)
-class ClassOptions(FileOptions):
-    label_column: str | int | None = None
-    text_column: str | int | None = None
-    ignore_columns: Sequence[str | int] = ()
-    keep_columns: Sequence[str | int] = ()
-    categorical_columns: Sequence[str | int] = ()
-    label_case: str | None = None
-
-
-def read_table(location: str, options: ClassOptions) -> tuple[Examples, str]:
+def read_table(location: str, options: TableOptions) -> tuple[Examples, str]:
     """The table's rows, and an account of what was read."""
     sheet, label, labels = _labelled(location, options)
     ignored, kept, categorical = (
@@ -39,7 +28,7 @@ def read_table(location: str, options: ClassOptions) -> tuple[Examples, str]:
     return examples, "\n".join([sheet.summary, f"classes in column {sheet.title(label)}", *lines])
 
 
-def read_corpus(location: str, options: ClassOptions) -> tuple[Corpus, str]:
+def read_corpus(location: str, options: TextOptions) -> tuple[Corpus, str]:
     """The documents, in the order of their file names or, for a table, of their text."""
     with files.reading(location):
         contents = _folders(location, options.max_megabytes)

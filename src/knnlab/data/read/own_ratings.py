@@ -1,17 +1,16 @@
 """A user's ratings or plain interactions, and the names of their items."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 
 from knnlab.core.errors import InputError
 from knnlab.data.datasets import Column, Rated
 from knnlab.data.read import columns, times, wide
-from knnlab.data.read.columns import ITEM_CODES, ITEMS, USERS, YES_NO, ColumnChoice, wanted_names
+from knnlab.data.read.columns import ITEM_CODES, ITEMS, USERS, YES_NO, wanted_names
 from knnlab.data.read.dialect import NUMBER, UnevenRows, key
 from knnlab.data.read.numbers import numbers_in
 from knnlab.data.read.sheet import MISSING, Sheet
-from knnlab.data.read.tabular import FileOptions, read_sheet, refuse_total_row
+from knnlab.data.read.tabular import read_sheet, refuse_total_row
+from knnlab.data.settings import FileOptions, RatingOptions
 
 NAMES = frozenset({"name", "title", "itemname", "movietitle", "productname", "booktitle"})
 DESCRIPTIONS = frozenset({"description", "itemdescription", "productdescription"})
@@ -24,21 +23,10 @@ MEMBERS = {
 }
 
 
-@dataclass(frozen=True)
-class RatingOptions(FileOptions):
-    layout: str | None = None
-    user_column: ColumnChoice = None
-    item_column: ColumnChoice = None
-    rating_column: ColumnChoice = None
-    time_column: ColumnChoice = None
-    time_format: str | None = None
-    name_column: ColumnChoice = None
-
-
 def read_ratings(location: str, options: RatingOptions, role: str = "main") -> tuple[Rated, str]:
     """The file's rows, and an account of what was read."""
     if role in ("validation", "test"):
-        options = replace(options, ignore_lines=(), time_column="none")
+        options = options.model_copy(update={"ignore_lines": [], "time_column": "none"})
     if options.layout in ("lists", "matrix"):
         return _read_wide(location, options, role)
     try:

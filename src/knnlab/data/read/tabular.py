@@ -3,7 +3,6 @@
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import reduce
 from itertools import islice
 
@@ -15,22 +14,11 @@ import pyarrow.csv
 from knnlab.core.errors import InputError
 from knnlab.data.read import dialect, files
 from knnlab.data.read.sheet import Sheet
+from knnlab.data.settings import FileOptions
 
 ARFF = re.compile(r"(?:\s|%[^\n]*\n)*@relation\b", re.IGNORECASE)
 JSON = re.compile(r"\s*(\[\s*)?\{\s*[\"']")
 TOTAL = re.compile(r"((grand|sub) ?)?(totals?|sum|mean|average):?", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class FileOptions:
-    """What a user can say about a file. None means: work it out, or ask."""
-
-    separator: str | None = None
-    decimal: str | None = None
-    header: bool | None = None
-    encoding: str | None = None
-    ignore_lines: Sequence[int] = ()
-    max_megabytes: float = files.MAX_MEGABYTES
 
 
 def read_sheet(

@@ -10,7 +10,8 @@ from knnlab.core.errors import InputError
 from knnlab.data.read import dialect, files
 from knnlab.data.read.dialect import NUMBER, Record, key
 from knnlab.data.read.sheet import MISSING, Sheet
-from knnlab.data.read.tabular import TOTAL, FileOptions, ignored_lines, text_of
+from knnlab.data.read.tabular import TOTAL, ignored_lines, text_of
+from knnlab.data.settings import FileOptions
 
 ZERO = re.compile(r"0+([.,]0*)?([eE][+-]?\d+)?")
 

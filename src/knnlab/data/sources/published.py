@@ -137,11 +137,6 @@ def load(source: str, location: str | None) -> Parsed:
         return MAKERS[source]()
     data, pinned = read(source, Path(location)), SOURCES[source]
     is_same = not pinned.fingerprint or data.fingerprint() == pinned.fingerprint
-    if not is_same and sha256_of(Path(location)) != pinned.sha256:
+    if not is_same and hashlib.sha256(Path(location).read_bytes()).hexdigest() != pinned.sha256:
         raise InputError(f"the content of {location} is not that of the published {source}.")
     return data
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -6,6 +6,7 @@ from dataclasses import replace
 from knnlab.core import kinds
 from knnlab.core.errors import InputError
 from knnlab.core.user_code import is_reference
+from knnlab.evaluate.measures._own import own_measure
 from knnlab.evaluate.measures.base import Measure
 
 __all__ = ["Measure", "parse"]
@@ -15,8 +16,6 @@ def parse(name: str, task: str) -> Measure:
     """The measure that a config names, as `ndcg@10`, `accuracy` or `file.py:function@10`."""
     stem, at, cutoff = name.rpartition("@") if "@" in name.rpartition(":")[2] else (name, "", "")
     if is_reference(stem):
-        from knnlab.evaluate.own_measures import own_measure
-
         measure = own_measure(stem, task)
         if measure.name in kinds.names(__name__):
             raise InputError(f"{stem} has the name of a built-in measure. Rename the function.")

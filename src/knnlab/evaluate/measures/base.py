@@ -1,16 +1,12 @@
 """What a measure is."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    import numpy as np
+import numpy as np
 
-    from knnlab.evaluate.predictions import Predictions
-    from knnlab.evaluate.ranking import Ranking
+from knnlab.evaluate.predictions import Predictions
+from knnlab.evaluate.ranking import Ranking
 
 
 @dataclass(frozen=True)
@@ -35,7 +31,5 @@ class Measure:
     file: str | None = None
 
     def of(self, result: Ranking | Predictions) -> np.ndarray:
-        import numpy as np
-
         values = self.formula(result, self.cutoff) if self.takes_cutoff else self.formula(result)
         return np.atleast_1d(values)

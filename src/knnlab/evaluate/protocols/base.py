@@ -1,24 +1,19 @@
 """What a protocol is, for recommenders and for classifiers."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, NamedTuple, Self
+from typing import Annotated, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
+from scipy import sparse
 
 from knnlab.core.errors import InputError
 from knnlab.core.kinds import sentence_of
 from knnlab.core.section import Section
+from knnlab.data.prepared import Preferences
+from knnlab.data.settings import Dataset
 from knnlab.evaluate.seeds import derived
 from knnlab.evaluate.splits import Nested, Split, where
-
-if TYPE_CHECKING:
-    from scipy import sparse
-
-    from knnlab.data.prepared import Preferences
-    from knnlab.data.settings import Dataset
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 Repeats = Annotated[int, Field(ge=1, le=10_000)]
@@ -73,9 +68,13 @@ class History(NamedTuple):
     likes: sparse.csr_array
     times: np.ndarray | None
 
-    def where(self, is_kept: np.ndarray) -> History:
+    def where(self, is_kept: np.ndarray) -> "History":
         times = None if self.times is None else self.times[is_kept]
         return History(where(self.likes, is_kept), times)
+
+    def carved(self, is_target: np.ndarray) -> tuple[Split, "History"]:
+        training = self.where(~is_target)
+        return Split(training.likes, where(self.likes, is_target)), training
 
 
 class PerUser(RatingsProtocol):

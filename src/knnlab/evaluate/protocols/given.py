@@ -1,9 +1,9 @@
 """A split that comes as files: training, test and perhaps validation."""
 
-from __future__ import annotations
+from scipy import sparse
 
-from typing import TYPE_CHECKING
-
+from knnlab.data.prepared import Preferences
+from knnlab.data.settings import Dataset
 from knnlab.evaluate.protocols.base import RatingsProtocol, Repeats, Share, percent
 from knnlab.evaluate.seeds import derived
 from knnlab.evaluate.splits import (
@@ -17,12 +17,6 @@ from knnlab.evaluate.splits import (
     warm_only,
     where,
 )
-
-if TYPE_CHECKING:
-    from scipy import sparse
-
-    from knnlab.data.prepared import Preferences
-    from knnlab.data.settings import Dataset
 
 
 class Given(RatingsProtocol):

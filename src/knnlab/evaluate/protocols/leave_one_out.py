@@ -1,7 +1,7 @@
 """One target for each user: the KUNN paper's user-selected set-up (Section 5.1)."""
 
 from knnlab.evaluate.protocols.base import History, PerUser, counted
-from knnlab.evaluate.splits import Split, last_of_each, one_of_each, per_row, where
+from knnlab.evaluate.splits import Split, last_of_each, one_of_each, per_row
 
 
 class LeaveOneOut(PerUser):
@@ -13,8 +13,7 @@ class LeaveOneOut(PerUser):
             is_target = last_of_each(R, (per_row(R) >= 2).astype(int), history.times, seed)
         else:
             is_target = one_of_each(R, seed)
-        training = history.where(~is_target)
-        return Split(training.likes, where(R, is_target)), training
+        return history.carved(is_target)
 
     def describe(self) -> str:
         return (

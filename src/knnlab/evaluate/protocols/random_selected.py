@@ -1,25 +1,19 @@
 """Testing on ratings of items drawn at random: the KUNN paper's Section 5.2."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from knnlab.core import kinds
 from knnlab.core.errors import InputError
+from knnlab.data.prepared import Preferences
+from knnlab.data.settings import Dataset
 from knnlab.evaluate import measures
 from knnlab.evaluate.protocols.base import RatingsProtocol, Repeats, counted
 from knnlab.evaluate.seeds import derived
 from knnlab.evaluate.splits import (
     Nested,
     apart_from,
-    hold_out,
+    one_of_each,
     random_selected,
-    without,
+    where,
 )
-
-if TYPE_CHECKING:
-    from knnlab.data.prepared import Preferences
-    from knnlab.data.settings import Dataset
 
 
 class RandomSelected(RatingsProtocol):
@@ -39,8 +33,8 @@ class RandomSelected(RatingsProtocol):
         # leaving out only the test dislikes would itself let those ratings steer.
         R, untested = data.likes, apart_from(data.dislikes, rated)
         outer = random_selected(R, hits, dislikes)
-        held_out = (hold_out(R, derived(seed, n)) for n in range(self.inner_repeats))
-        inner = [without(R, part, untested) for part in held_out]
+        held_out = (where(R, one_of_each(R, derived(seed, n))) for n in range(self.inner_repeats))
+        inner = [random_selected(R - part, part, untested) for part in held_out]
         return Nested(outer, inner, {"overlap": rated.multiply(R + data.dislikes).nnz})
 
     def count(self, data: Dataset) -> int:

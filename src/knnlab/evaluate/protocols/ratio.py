@@ -1,7 +1,7 @@
 """A share of each user's preferences as targets."""
 
 from knnlab.evaluate.protocols.base import History, PerUser, Share, counted, percent
-from knnlab.evaluate.splits import Split, last_of_each, per_row, share_of, where
+from knnlab.evaluate.splits import Split, last_of_each, per_row, share_of
 
 
 class Ratio(PerUser):
@@ -12,8 +12,7 @@ class Ratio(PerUser):
     def carve(self, history: History, seed: int) -> tuple[Split, History]:
         R = history.likes
         is_target = last_of_each(R, share_of(per_row(R), self.test_share), history.times, seed)
-        training = history.where(~is_target)
-        return Split(training.likes, where(R, is_target)), training
+        return history.carved(is_target)
 
     def describe(self) -> str:
         return (

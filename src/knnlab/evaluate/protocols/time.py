@@ -1,14 +1,13 @@
 """One cut in time for everyone: train on what came before it, test on the rest."""
 
-from __future__ import annotations
-
 import datetime
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 from pydantic import model_validator
 
 from knnlab.core.errors import InputError
+from knnlab.data.prepared import Preferences
 from knnlab.evaluate.protocols.base import (
     History,
     RatingsProtocol,
@@ -18,9 +17,6 @@ from knnlab.evaluate.protocols.base import (
     times_of,
 )
 from knnlab.evaluate.splits import Nested, cold_users, share_of, warm_only, where
-
-if TYPE_CHECKING:
-    from knnlab.data.prepared import Preferences
 
 
 class Time(RatingsProtocol):

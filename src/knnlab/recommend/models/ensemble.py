@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 from pydantic import Field
@@ -16,7 +16,7 @@ from knnlab.recommend.neighbours.family import Size, bounded
 from knnlab.recommend.neighbours.model import Links, NeighbourModel
 from knnlab.recommend.neighbours.plain_knn import PlainKNN
 from knnlab.recommend.neighbours.scorer import Mix, Products
-from knnlab.recommend.ranks import Parameters, Ranks
+from knnlab.recommend.ranks import Exercise, Shared
 
 
 @dataclass(config=PARAMETERS, eq=False)
@@ -41,14 +41,8 @@ class UserItemEnsemble(NeighbourModel):
         self._adopt(products)
 
     @classmethod
-    def _rank_points(
-        cls,
-        points: Sequence[Parameters],
-        R: sparse.csr_array,
-        targets: sparse.csr_array,
-        depth: int,
-    ) -> Ranks:
-        models, started = [cls(**point) for point in points], time.process_time()
+    def _rank_shared(cls, models: Sequence[Self], task: Exercise) -> Shared:
+        (R, targets, depth), started = task, time.process_time()
         k_users = list(dict.fromkeys(model.k_users for model in models))
         k_items = list(dict.fromkeys(model.k_items for model in models))
         mixes = [
@@ -58,7 +52,7 @@ class UserItemEnsemble(NeighbourModel):
             for m in models
         ]
         scorer = _both_parts(R, k_users, k_items).scorer()
-        return scorer.ranks(mixes, targets, depth, time.process_time() - started)
+        yield range(len(models)), scorer.ranks(mixes, targets, depth, time.process_time() - started)
 
     def _links(self, histories: sparse.csr_array) -> Links:
         lists = UserKNN(self.k_users)._own_lists(histories, self.R_, self._transposed)

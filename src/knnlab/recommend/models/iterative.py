@@ -3,13 +3,13 @@
 import time
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
 
 from knnlab.recommend.base import Recommender, State, restored
-from knnlab.recommend.ranks import Parameters, Ranks, grouped, in_grid_order, rank_targets
+from knnlab.recommend.ranks import Exercise, Shared, grouped, rank_targets
 
 INITIAL_DEVIATION = 0.1  # MyMediaLite's, which the paper used
 SMALLEST_RIDGE = 1e-9  # keeps a new user's equations solvable without regularisation
@@ -72,17 +72,11 @@ class IterativeModel(Recommender):
         self._bias = restored(state, "bias", (n_items,))
 
     @classmethod
-    def _rank_points(
-        cls,
-        points: Sequence[Parameters],
-        R: sparse.csr_array,
-        targets: sparse.csr_array,
-        depth: int,
-    ) -> Ranks:
-        models, parts = [cls(**point) for point in points], []
+    def _rank_shared(cls, models: Sequence[Self], task: Exercise) -> Shared:
+        R, targets, depth = task
         for run in grouped(vars(model) | {"epochs": 0} for model in models):
             run.sort(key=lambda index: models[index].epochs)
-            model, seconds = cls(**points[run[0]]), 0.0
+            model, seconds = models[run[0]], 0.0
             model.R_ = R
             pauses = model._train(R, [models[index].epochs for index in run])
             for index in run:
@@ -90,5 +84,4 @@ class IterativeModel(Recommender):
                 next(pauses)
                 seconds += time.process_time() - started
                 ranks = rank_targets(model, R, targets, depth)
-                parts.append(([index], ranks._replace(seconds=np.array([seconds]))))
-        return in_grid_order(parts)
+                yield [index], ranks._replace(seconds=np.array([seconds]))

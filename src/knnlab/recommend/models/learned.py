@@ -23,7 +23,7 @@ from knnlab.recommend.neighbours.family import Power, bounded
 from knnlab.recommend.neighbours.model import NeighbourModel
 from knnlab.recommend.neighbours.scorer import Mix, Products, item_products
 from knnlab.recommend.neighbours.search import power, search
-from knnlab.recommend.ranks import Parameters, Ranks, grouped, in_grid_order
+from knnlab.recommend.ranks import Exercise, Shared, grouped
 
 SELECTION_EXPONENT = -0.3
 RIDGES_AT_ONCE = 8  # each holds 4 bytes per neighbour
@@ -107,14 +107,8 @@ class LearnedKNN(NeighbourModel):
         return item_products(R, [B])
 
     @classmethod
-    def _rank_points(
-        cls,
-        points: Sequence[Parameters],
-        R: sparse.csr_array,
-        targets: sparse.csr_array,
-        depth: int,
-    ) -> Ranks:
-        models, parts = [cls(**point) for point in points], []
+    def _rank_shared(cls, models: Sequence[Self], task: Exercise) -> Shared:
+        R, targets, depth = task
         for group in grouped((m.k, m.p_v, m.learn) for m in models):
             ridges = grouped((models[at].ridge, models[at].relative_ridge) for at in group)
             for first in range(0, len(ridges), RIDGES_AT_ONCE):
@@ -125,9 +119,8 @@ class LearnedKNN(NeighbourModel):
                         started = time.process_time()
                         scorer = models[at]._score_with(R, regressions).scorer()
                         seconds = regressions.seconds + time.process_time() - started
-                        parts.append(([at], scorer.ranks([Mix(0, 0)], targets, depth, seconds)))
+                        yield [at], scorer.ranks([Mix(0, 0)], targets, depth, seconds)
                         del scorer  # before the next is built
-        return in_grid_order(parts)
 
 
 def _relative(counts: np.ndarray, exponent: float) -> np.ndarray:

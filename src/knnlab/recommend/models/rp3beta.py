@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 from pydantic import Field
@@ -16,7 +16,7 @@ from knnlab.recommend.neighbours.model import NeighbourModel
 from knnlab.recommend.neighbours.scorer import Mix, item_products
 from knnlab.recommend.neighbours.search import keep_largest, power, search
 from knnlab.recommend.neighbours.similarity import Lists
-from knnlab.recommend.ranks import Parameters, Ranks, grouped, in_grid_order
+from knnlab.recommend.ranks import Exercise, Shared, grouped
 
 
 @dataclass(config=PARAMETERS, eq=False)
@@ -66,14 +66,8 @@ class RP3beta(NeighbourModel):
         return by_target.T.tocsr()
 
     @classmethod
-    def _rank_points(
-        cls,
-        points: Sequence[Parameters],
-        R: sparse.csr_array,
-        targets: sparse.csr_array,
-        depth: int,
-    ) -> Ranks:
-        models, parts = [cls(**point) for point in points], []
+    def _rank_shared(cls, models: Sequence[Self], task: Exercise) -> Shared:
+        R, targets, depth = task
         for group in grouped((model.alpha, model.beta) for model in models):
             started = time.process_time()
             walk = models[group[0]]._walk(R, max(bounded(models[i].k, R.shape[1]) for i in group))
@@ -82,7 +76,6 @@ class RP3beta(NeighbourModel):
                 started = time.process_time()
                 scorer = item_products(R, [models[index]._weights(walk)]).scorer()
                 seconds = walking + time.process_time() - started
-                parts.append(([index], scorer.ranks([Mix(0, 0)], targets, depth, seconds)))
+                yield [index], scorer.ranks([Mix(0, 0)], targets, depth, seconds)
                 del scorer  # before the next is built
             del walk
-        return in_grid_order(parts)

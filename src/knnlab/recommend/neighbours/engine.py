@@ -18,7 +18,7 @@ from scipy import sparse
 from knnlab.recommend.neighbours.family import Member, Role, bounded
 from knnlab.recommend.neighbours.scorer import Mix, Products
 from knnlab.recommend.neighbours.search import Neighbours, power, search
-from knnlab.recommend.ranks import Ranks, grouped, in_grid_order
+from knnlab.recommend.ranks import Exercise, Ranks, Shared, grouped
 
 Factors = dict[Role, np.ndarray]
 
@@ -113,21 +113,17 @@ def _layers(
         yield layer
 
 
-def rank_members(
-    R: sparse.csr_array, members: Sequence[Member], targets: sparse.csr_array, depth: int
-) -> Ranks:
-    """Rank `targets` under every member, with one search per pair of p_v and p_j."""
-    parts = []
+def rank_members(members: Sequence[Member], task: Exercise) -> Shared:
+    """Rank the targets under every member, with one search per pair of p_v and p_j."""
     for indices in grouped((m.p_v, m.p_j) for m in members):  # p_u and p_i reorder no neighbours
         alike, started = [members[index] for index in indices], time.process_time()
-        engine = Engine(R, alike)
+        engine = Engine(task.R, alike)
         searching = time.process_time() - started
         for group in grouped(map(_layer_key, alike)):
-            ranks = _rank_layered(engine, [alike[index] for index in group], targets, depth)
+            ranks = _rank_layered(engine, [alike[index] for index in group], task)
             ranks.seconds[:] += searching
-            parts.append(([indices[index] for index in group], ranks))
+            yield [indices[index] for index in group], ranks
         del engine  # before the next is built
-    return in_grid_order(parts)
 
 
 def _balanced(member: Member) -> Member:
@@ -145,9 +141,7 @@ def _layer_key(member: Member) -> object:
     return balanced | {"k_users": 0, "k_items": 0} if member.rescale == "none" else balanced
 
 
-def _rank_layered(
-    engine: Engine, members: Sequence[Member], targets: sparse.csr_array, depth: int
-) -> Ranks:
+def _rank_layered(engine: Engine, members: Sequence[Member], task: Exercise) -> Ranks:
     started = time.process_time()
     sizes = [engine.sizes(member) for member in members]
     k_users, k_items = (sorted(set(side)) for side in zip(*sizes, strict=True))
@@ -156,4 +150,4 @@ def _rank_layered(
         for m, (k_u, k_i) in zip(members, sizes, strict=True)
     ]
     scorer = engine.products(_balanced(members[0]), k_users, k_items).scorer(cumulative=True)
-    return scorer.ranks(mixes, targets, depth, time.process_time() - started)
+    return scorer.ranks(mixes, task.targets, task.depth, time.process_time() - started)

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +11,7 @@ from knnlab.recommend.neighbours.engine import Engine, count_weights, rank_membe
 from knnlab.recommend.neighbours.family import Member, bounded
 from knnlab.recommend.neighbours.model import Links, NeighbourModel
 from knnlab.recommend.neighbours.search import nearest_k, overlaps, power
-from knnlab.recommend.ranks import Parameters, Ranks
+from knnlab.recommend.ranks import Exercise, Shared
 
 
 class FamilyModel(NeighbourModel):
@@ -30,14 +31,8 @@ class FamilyModel(NeighbourModel):
         )
 
     @classmethod
-    def _rank_points(
-        cls,
-        points: Sequence[Parameters],
-        R: sparse.csr_array,
-        targets: sparse.csr_array,
-        depth: int,
-    ) -> Ranks:
-        return rank_members(R, [cls(**point)._member() for point in points], targets, depth)
+    def _rank_shared(cls, models: Sequence[Self], task: Exercise) -> Shared:
+        return rank_members([model._member() for model in models], task)
 
     def _n_links(self) -> int:
         return self.R_.shape[1] if self._member().follows_paths else 1

@@ -4,7 +4,7 @@ import time
 from abc import abstractmethod
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Self
 
 from scipy import sparse
 
@@ -13,7 +13,7 @@ from knnlab.recommend.neighbours.model import NeighbourModel
 from knnlab.recommend.neighbours.scorer import Mix, Products
 from knnlab.recommend.neighbours.search import power
 from knnlab.recommend.neighbours.similarity import Lists, Similarity
-from knnlab.recommend.ranks import Parameters, Ranks, grouped, in_grid_order
+from knnlab.recommend.ranks import Exercise, Ranks, Shared, grouped
 
 # Who keeps the list: the user or item that passes a score on, or the one that receives it.
 Direction = Literal["source", "target"]
@@ -57,14 +57,8 @@ class PlainKNN(Similarity, NeighbourModel):
         )
 
     @classmethod
-    def _rank_points(
-        cls,
-        points: Sequence[Parameters],
-        R: sparse.csr_array,
-        targets: sparse.csr_array,
-        depth: int,
-    ) -> Ranks:
-        models, parts = [cls(**point) for point in points], []
+    def _rank_shared(cls, models: Sequence[Self], task: Exercise) -> Shared:
+        R = task.R
         ks = [bounded(model.k, max(R.shape) + 1) for model in models]
         for indices in grouped(model._search_key() for model in models):
             started = time.process_time()
@@ -72,32 +66,22 @@ class PlainKNN(Similarity, NeighbourModel):
             searching = time.process_time() - started
             for group in grouped(models[index]._layer_key() for index in indices):
                 group = [indices[at] for at in group]
-                ranks = models[group[0]]._rank_sizes(
-                    lists, [ks[i] for i in group], R, targets, depth
-                )
+                ranks = models[group[0]]._rank_sizes(lists, [ks[i] for i in group], task)
                 ranks.seconds[:] += searching
-                parts.append((group, ranks))
+                yield group, ranks
             del lists  # before the next are found
-        return in_grid_order(parts)
 
     def _layer_key(self) -> object:
         """Equal for models whose scores add up from one k to the next."""
         return self.direction, self.weighted, self.k if self._totals_move_ranks() else None
 
-    def _rank_sizes(
-        self,
-        lists: Lists,
-        ks: list[int],
-        R: sparse.csr_array,
-        targets: sparse.csr_array,
-        depth: int,
-    ) -> Ranks:
+    def _rank_sizes(self, lists: Lists, ks: list[int], task: Exercise) -> Ranks:
         started, sizes = time.process_time(), sorted(set(ks))
         layers = self._layers(lists, sizes, self._totals_move_ranks())
-        scorer = self._arrange(R, layers).scorer(cumulative=True)
+        scorer = self._arrange(task.R, layers).scorer(cumulative=True)
         del layers
         mixes = [
             Mix(min(at, scorer.user_layers - 1), min(at, scorer.item_layers - 1))
             for at in map(sizes.index, ks)
         ]
-        return scorer.ranks(mixes, targets, depth, time.process_time() - started)
+        return scorer.ranks(mixes, task.targets, task.depth, time.process_time() - started)

@@ -69,11 +69,10 @@ class Scorer(NamedTuple):
         return ranks
 
     def shares(self, user: int, item: int, overlap_weight: np.ndarray) -> dict[int, float]:
-        """s(user, item), divided among the user's known items, largest first."""
+        """s(user, item), divided among the user's known items."""
         shares = _shares(self, user, item, overlap_weight)
         known = self.known.column[self.known.start[user] : self.known.start[user + 1]]
         known = known[shares[known] != 0]
-        known = known[np.argsort(-shares[known], kind="stable")]
         return dict(zip(known.tolist(), shares[known].tolist(), strict=True))
 
 

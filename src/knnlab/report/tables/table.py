@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
-from knnlab.report import escape, names
+from knnlab.report import names
 
 PAGE, COLUMN = 506, 241  # points: the text of a two-column paper, and one of its columns
 
@@ -87,10 +86,3 @@ def best_in_bold(texts: Iterable[str], values: Iterable[float], digits: int = 3)
     """The highest value in bold, and any that is shown as equal to it."""
     rounded = pd.Series(list(values), dtype=float).round(digits)
     return [Cell(t, bool(v == rounded.max())) for t, v in zip(texts, rounded, strict=True)]
-
-
-def write_csv(data: pd.DataFrame, path: Path) -> None:
-    data = data.rename(columns=lambda name: escape.spreadsheet(str(name)))
-    texts = [name for name in data if not pd.api.types.is_numeric_dtype(data[name])]
-    safe = data.assign(**{name: data[name].map(escape.spreadsheet) for name in texts})
-    safe.to_csv(path, index=False, float_format="%.6g", lineterminator="\n")

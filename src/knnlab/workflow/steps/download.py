@@ -3,7 +3,6 @@
 import shutil
 from pathlib import Path
 
-from knnlab.data.read.files import MAX_MEGABYTES
 from knnlab.data.settings import parse
 from knnlab.data.sources.download import fetch
 from knnlab.data.sources.origins import origins
@@ -15,7 +14,7 @@ def run(*, files: Path, dataset: str, settings: dict[str, object]) -> None:
     for role, origin in origins(data).items():
         if origin.is_remote:
             sha256 = data.sha256 if role == "main" else None
-            found = fetch(dataset, origin, sha256, data.max_megabytes or MAX_MEGABYTES)
+            found = fetch(dataset, origin, sha256, data.max_megabytes)
             copy = origin.downloaded(files, role)
             copy.parent.mkdir()
             shutil.copyfile(found, copy)

@@ -12,9 +12,8 @@ from knnlab.workflow.steps.io import write_json, write_rows
 
 def run(
     *,
-    prepared: Path,
     names: Path,
-    train: list[Path],
+    train: Path,
     test: list[Path],
     outcomes: Sequence[Path] = (),
     folder: Path,
@@ -23,9 +22,7 @@ def run(
     setup: Settings,
     seed: int,
 ) -> None:
-    material = Material(
-        Setup.model_validate(setup), seed, prepared, names, train, test, [*outcomes]
-    )
+    material = Material(Setup.model_validate(setup), seed, names, train, test, [*outcomes])
     folder.mkdir(parents=True)
     recorder = exhibits.build(exhibit, settings)
     write = write_rows if recorder.record_file.endswith(".csv") else write_json

@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from knnlab.config.description import Setup, span
+from knnlab.data import store
 from knnlab.evaluate import groups, measures
 from knnlab.evaluate.holdouts import Holdout
 from knnlab.evaluate.measures import Measure
-from knnlab.evaluate.outcome import Outcome
+from knnlab.evaluate.outcome import Outcome, Tested
 from knnlab.evaluate.splits import Split
 from knnlab.evaluate.stored import Splits
 from knnlab.workflow.steps.io import read_json, write_json, write_rows
@@ -23,7 +24,6 @@ RecordRow = dict[str, object]
 def run(
     *,
     about: Path,
-    train: list[Path],
     test: list[Path],
     counts: list[Path],
     outcomes: list[Path],
@@ -41,15 +41,18 @@ def run(
         batch = span([row["split"] for row in read_json(path)])
         shutil.copyfile(path, records / f"counts{batch}.json")
     by_algorithm = defaultdict(list)
-    for outcome in map(Outcome.load, outcomes):
+    for outcome in map(store.load, outcomes):
         by_algorithm[outcome.algorithm].append(outcome)
-    ran = {name: found for name, found in by_algorithm.items() if _write_model(records, found)}
-    for splits in map(Splits, train, test):
-        outer = {number: splits.outer(number) for number in splits.numbers}
-        for algorithm, found in ran.items():
-            [outcome] = [outcome for outcome in found if outcome.numbers == splits.numbers]
+    ran = {
+        name: {number: tested for outcome in found for number, tested in outcome.splits.items()}
+        for name, found in by_algorithm.items()
+        if _write_model(records, found)
+    }
+    for splits in map(Splits, test):
+        outer = {number: splits[number][0] for number in splits.numbers}
+        for algorithm, tested in ran.items():
             key = {"dataset": described.name, "algorithm": algorithm}
-            _write_batch(records / algorithm, key, outcome, outer, reported, first)
+            _write_batch(records / algorithm, key, tested, outer, reported, first)
     for searched in map(read_json, trials):
         if searched["algorithm"] in ran:
             key = {"dataset": described.name, "algorithm": searched["algorithm"]}
@@ -74,7 +77,7 @@ def _write_model(records: Path, outcomes: list[Outcome]) -> bool:
 def _write_batch(
     folder: Path,
     names: Mapping[str, object],
-    outcome: Outcome,
+    outcomes: Mapping[int, Tested],
     outer: Mapping[int, Split | Holdout],
     reported: list[Measure],
     first: Measure,
@@ -85,13 +88,13 @@ def _write_batch(
         list[RecordRow](),
         list[RecordRow](),
     )
-    for n, (number, split) in enumerate(outer.items()):
-        key = {**names, "split": number}
-        values = {m.name: m.of(outcome.result(number, split, m.name)) for m in reported}
+    for number, split in outer.items():
+        key, tested = {**names, "split": number}, outcomes[number]
+        values = {m.name: m.of(tested.result(split, m.name)) for m in reported}
         per_user = {m.name: values[m.name] for m in reported if m.per_user}
         whole = {m.name: values[m.name].item() for m in reported if not m.per_user}
-        lists.append(key | {"fit_seconds": outcome.fit_seconds[n]} | whole)
-        chosen += [key | dict(choice) for choice in outcome.choices[n]]
+        lists.append(key | {"fit_seconds": tested.fit_seconds} | whole)
+        chosen += [key | dict(choice) for choice in tested.choices]
         if isinstance(split, Holdout):
             users.append(key | {"user": number} | {name: v.item() for name, v in per_user.items()})
             continue
@@ -99,8 +102,8 @@ def _write_batch(
         columns |= {name: column.round(10).tolist() for name, column in per_user.items()}
         rows = zip(*columns.values(), strict=True)
         users += [key | dict(zip(columns, row, strict=True)) for row in rows]
-        grouped += [key | g._asdict() for g in _groups(outcome, number, split, [first, *reported])]
-    batch = span(outcome.numbers)
+        grouped += [key | g._asdict() for g in _groups(tested, split, [first, *reported])]
+    batch = span(list(outer))
     write_rows(folder / f"users{batch}.csv", users)
     write_json(folder / f"lists{batch}.json", lists)
     write_json(folder / f"chosen{batch}.json", chosen)
@@ -108,14 +111,12 @@ def _write_batch(
         write_rows(folder / f"groups{batch}.csv", grouped)
 
 
-def _groups(
-    outcome: Outcome, number: int, split: Split, preferred: list[Measure]
-) -> Iterator[groups.Group]:
+def _groups(tested: Tested, split: Split, preferred: list[Measure]) -> Iterator[groups.Group]:
     if measure := next((m for m in preferred if m.per_user), None):
-        values = measure.of(outcome.ranking(number, split, measure.name))
+        values = measure.of(tested.result(split, measure.name))
         yield from groups.by_activity(split, measure.name, values)
     k = next((m.cutoff for m in preferred[1:] if m.cutoff), 10)
-    yield from groups.by_popularity(outcome.ranking(number, split, f"recall@{k}"), k)
+    yield from groups.by_popularity(tested.result(split, f"recall@{k}"), k)
 
 
 def _trials(split: int, trials: list[dict], task: str, **_: object) -> Iterator[RecordRow]:

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from knnlab.config.compat.archives import as_fingerprinted
 from knnlab.core.errors import InputError
+from knnlab.data import store
 from knnlab.data.prepare import classes, ratings
 from knnlab.data.prepare.account import Account
-from knnlab.data.prepared import Labelled, Preferences, save
+from knnlab.data.prepared import Labelled, Preferences
 from knnlab.data.settings import Dataset, RatingsData, TableData, TextData, parse
 from knnlab.data.sources.catalogue import SOURCES
 from knnlab.data.sources.origins import Origin, origins
@@ -59,7 +60,7 @@ def run(
         "warnings": [_by_address(line, found, downloads) for line in account.warnings],
         "filters": account.filters,
     }
-    save(prepared, result)
+    store.save(prepared, result)
     names.write_text(json.dumps(account.item_names))
     record.write_text(json.dumps(about))
 

@@ -14,8 +14,8 @@ from knnlab.report.figures import style
 from knnlab.report.page import Page, study_page
 from knnlab.report.results import Results
 from knnlab.report.standard import datasets
-from knnlab.report.tables.table import Table, write_csv
-from knnlab.report.tables.writing import write_table
+from knnlab.report.tables.table import Table
+from knnlab.report.tables.writing import write_csv, write_table
 
 
 def run(

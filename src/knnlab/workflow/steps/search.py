@@ -55,7 +55,7 @@ def run(
                         searcher,
                         derived(seed, setup, number, "sample", n),
                     )
-                    for n, split in enumerate(splits.inner(number))
+                    for n, split in enumerate(splits[number])
                 ]
                 own_seed = fitting.model_seed(seed, splits.task, setup, number, algorithm)
                 tried = selection.tune(make, inner, choosers, searcher, domain, own_seed, finished)

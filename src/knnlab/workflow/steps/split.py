@@ -7,11 +7,13 @@ import numpy as np
 
 from knnlab.core.errors import InputError
 from knnlab.core.user_code import running
-from knnlab.data.prepared import Labelled, Preferences, load
+from knnlab.data import store
+from knnlab.data.prepared import Labelled, Preferences
 from knnlab.evaluate import protocols, stored
 from knnlab.evaluate.protocols.base import RatingsProtocol, RowsProtocol, as_mask
 from knnlab.evaluate.seeds import derived
 from knnlab.evaluate.splits import Nested, Untestable, per_row
+from knnlab.evaluate.stored import RowSplit
 from knnlab.workflow.steps.io import write_json
 
 
@@ -26,21 +28,16 @@ def run(
     numbers: list[int],
     seed: int,
 ) -> None:
-    data, splitter = load(prepared), protocols.build(protocol)
+    data, splitter = store.load(prepared), protocols.build(protocol)
     with running(splitter.kind, setup):
         if isinstance(splitter, RatingsProtocol) and isinstance(data, Preferences):
             nested = {n: _nested(splitter, data, n, derived(seed, setup, n)) for n in numbers}
-            stored.save_ratings(train, test, nested)
-            sizes = {n: _counts(split) for n, split in nested.items()}
         elif isinstance(splitter, RowsProtocol) and isinstance(data, Labelled):
-            rows = {n: _rows(splitter, data.y, n, derived(seed, setup)) for n in numbers}
-            stored.save_rows(train, test, data, rows)
-            sizes = {
-                n: {"train_rows": len(r.train), "test_rows": len(r.test)} for n, r in rows.items()
-            }
+            nested = {n: _rows(splitter, data, n, derived(seed, setup)) for n in numbers}
         else:
             raise InputError(f"The protocol `{splitter.kind}` is not for this kind of data.")
-    write_json(counts, [{"dataset": setup, "split": n, **sizes[n]} for n in numbers])
+    stored.save(train, test, nested)
+    write_json(counts, [{"dataset": setup, "split": n, **_counts(nested[n])} for n in numbers])
 
 
 def _nested(protocol: RatingsProtocol, data: Preferences, number: int, seed: int) -> Nested:
@@ -52,7 +49,8 @@ def _nested(protocol: RatingsProtocol, data: Preferences, number: int, seed: int
         ) from None
 
 
-def _rows(protocol: RowsProtocol, y: np.ndarray, number: int, seed: int) -> stored.RowSplit:
+def _rows(protocol: RowsProtocol, data: Labelled, number: int, seed: int) -> Nested:
+    y = data.y
     is_test = as_mask(protocol.test_rows(y.copy(), number, seed), len(y), "test_rows")
     train, test = np.flatnonzero(~is_test), np.flatnonzero(is_test)
     if len(train) < 2 or not len(test):
@@ -61,11 +59,13 @@ def _rows(protocol: RowsProtocol, y: np.ndarray, number: int, seed: int) -> stor
             f"{len(train)} for training and {len(test)} for testing."
         )
     folds = protocol.inner_folds(y[train], derived(seed, number, "folds"))
-    return stored.RowSplit(train, folds, test)
+    inner = [RowSplit(data, train[folds != n], train[folds == n]) for n in np.unique(folds)]
+    return Nested(RowSplit(data, train, test), inner)
 
 
 def _counts(nested: Nested) -> dict[str, float]:
-    split = nested.outer
+    if isinstance(split := nested.outer, RowSplit):
+        return {"train_rows": len(split.train), "test_rows": len(split.test)}
     cold_items = np.count_nonzero(split.item_counts[np.unique(split.targets.indices)] == 0)
     if split.unreachable is not None:
         cold_items += len(np.unique(split.unreachable.indices))

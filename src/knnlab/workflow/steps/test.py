@@ -1,5 +1,6 @@
 """The chosen points, refitted on the outer training data and run on the test data."""
 
+import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -7,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from knnlab.core.user_code import is_built_in
+from knnlab.data import store
 from knnlab.evaluate import fitting, measures, models, spaces
-from knnlab.evaluate.outcome import Choice, Outcome, distinct
+from knnlab.evaluate.outcome import Choice, Outcome, Tested
 from knnlab.evaluate.stored import Splits
 from knnlab.recommend.memory import OverBudget
 from knnlab.workflow.steps.io import read_json
@@ -22,7 +24,6 @@ FITTED_TWICE = {"recommend": 1, "classify": 3}  # splits; predictions agree by c
 
 def run(
     *,
-    train: Path,
     test: Path,
     trials: Path | None = None,
     outcome: Path,
@@ -35,11 +36,11 @@ def run(
     depth: int,
     max_gigabytes: float | None = None,
 ) -> None:
-    splits, make = Splits(train, test), models.load(entrant["model"])
+    splits, make = Splits(test), models.load(entrant["model"])
     choosers = [measures.parse(name, splits.task) for name in select_by]
     is_ours, who = is_built_in(make), f"{algorithm} on {setup}"
     is_exact = is_ours and getattr(make, "exact", False)
-    found = Outcome(algorithm, numbers, hasattr(make, "explain"), is_exact)
+    found = Outcome(algorithm, hasattr(make, "explain"), is_exact)
     if trials:
         searched = read_json(trials)
         found.not_run, found.warnings = searched["not_run"], searched["warnings"]
@@ -53,13 +54,16 @@ def run(
         with fitting.running(entrant["model"], who, max_gigabytes):
             for number in [] if found.not_run else numbers:
                 choices = chosen[number if number in chosen else 1]  # 1: one choice for all splits
-                split = fitting.as_seen(splits.outer(number), entrant["features"])
+                split = fitting.as_seen(splits[number][0], entrant["features"])
                 own_seed = fitting.model_seed(seed, splits.task, setup, number, algorithm)
-                first, *others = distinct(choices)  # the first alone, for the time of one fit
+                keys = [json.dumps(choice["parameters"]) for choice in choices]
+                first, *others = map(json.loads, distinct := [*dict.fromkeys(keys)])
+                # The first is fitted alone, for the time of one fit.
                 results = list(fitting.results(make, [first], split, own_seed, depth))
                 if others:
                     results += fitting.results(make, others, split, own_seed, choosers_depth)
-                found.add(choices, results)
+                arrays = [results[distinct.index(key)].arrays() for key in keys]
+                found.splits[number] = Tested(choices, arrays, results[0].seconds)
                 is_checked = number <= FITTED_TWICE[splits.task] and not is_ours
                 if is_checked and UNSEEDED not in found.warnings:
                     [again] = fitting.results(make, [first], split, own_seed, depth)
@@ -70,7 +74,7 @@ def run(
         found.not_run = str(error)
     if found.not_run:
         print(f"Warning: {who} is not run: {found.not_run}")
-    found.save(outcome)
+    store.save(outcome, found)
 
 
 def _differ(first: fitting.Result, second: fitting.Result) -> bool:

@@ -1,23 +1,17 @@
 """A user's function as a measure. It gets copies, and what it returns is checked."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from numbers import Real
-from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy import sparse
 
 from knnlab.core import user_code
 from knnlab.core.errors import InputError
 from knnlab.evaluate.measures.base import Measure
-
-if TYPE_CHECKING:
-    from scipy import sparse
-
-    from knnlab.evaluate.predictions import Predictions
-    from knnlab.evaluate.ranking import Ranking
+from knnlab.evaluate.predictions import Predictions
+from knnlab.evaluate.ranking import Ranking
 
 RECORD_COLUMNS = ("dataset", "algorithm", "split", "user", "inner", "trial", "parameters")
 

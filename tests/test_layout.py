@@ -1,0 +1,51 @@
+"""Rules of the source's layout that import-linter does not hold."""
+
+import ast
+import re
+from collections import defaultdict
+
+from lab import ROOT
+
+import knnlab.extend
+
+SOURCE = sorted([*ROOT.glob("src/**/*.py"), *ROOT.glob("studies/*/*.py")])
+RULES = [ROOT / "Snakefile", *ROOT.glob("workflow/**/*.smk"), *ROOT.glob("src/**/*.smk")]
+
+
+def test_no_folder_has_more_than_20_modules():
+    folders = [path.parent for path in SOURCE]
+    assert max(map(folders.count, folders)) <= 20
+
+
+def test_a_types_name_has_one_meaning():
+    places = defaultdict(list)
+    for path in SOURCE:
+        for name in re.findall(
+            r"^(?:class |(?=\w+(?:: TypeAlias)? = ))([A-Z]+[a-z]\w*)", path.read_text(), re.M
+        ):
+            places[name].append(path.name)
+    assert len(places) > 150
+    assert {name: found for name, found in places.items() if found[1:]} == {}
+
+
+def test_only_compat_compares_with_a_studys_name():
+    studies = {path.parent.name for path in ROOT.glob("studies/*/study.yaml")}
+    for path in ROOT.glob("src/**/*.py"):
+        tests = [n for n in ast.walk(ast.parse(path.read_text())) if isinstance(n, ast.Compare)]
+        texts = {n.value for test in tests for n in ast.walk(test) if isinstance(n, ast.Constant)}
+        assert path.parent.name in ("compat", "upgrade") or not texts & studies, path
+
+
+def test_snakemakes_internals_are_used_in_one_file():
+    used = {
+        (path.name, name)
+        for path in [*SOURCE, *RULES]
+        if path.name != "internals.py"
+        for name in re.findall(r"(?<![\w./])workflow\.(\w+)", path.read_text())
+    }
+    assert used == {("common.smk", "current_basedir")}  # which finds the source, and so that file
+
+
+def test_extend_exports_what_its_page_describes():
+    page = (ROOT / "docs/development.md").read_text()
+    assert [name for name in knnlab.extend.__all__ if f"`{name}" not in page] == []
