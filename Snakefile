@@ -6,7 +6,6 @@ include: "workflow/rules/common.smk"
 
 rule all:
     """The default studies, and one page on all their verdicts."""
-    default_target: True
     input:
         refusing(lambda _: plans[MAIN].everything()),
 
@@ -34,3 +33,4 @@ include: "workflow/rules/archive.smk"
 
 
 internals.force_unless(workflow, seals.Inspector(digests).is_intact)
+internals.yield_default_target(workflow)

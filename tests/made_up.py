@@ -50,7 +50,7 @@ def study(setups, **changes):
     return made.model_copy(update={"files": files(made)})
 
 
-def records(study, root, levels, noise=0.01, users=60, too_large=()):
+def records(study, root, levels, noise=0.01, users=60, too_large=(), seeds=()):
     """Each algorithm's mean is its level: a number, or one for each set-up."""
     folders = []
     for part in (part for part in study.setups if not part.not_run):
@@ -71,6 +71,7 @@ def records(study, root, levels, noise=0.01, users=60, too_large=()):
         for at, name in enumerate(part.entrants):
             reason = "needs 9 GB" if (part.name, name) in too_large else None
             model = {"explains": at % 2 == 0, "exact": True, "not_run": reason, "warnings": []}
+            model |= {"space": part.entrants[name].grid[0], "seed": dict(seeds).get(name, "none")}
             _json(folder / name / "model.json", model)
             level = levels[name][part.name] if isinstance(levels[name], dict) else levels[name]
             if not reason:

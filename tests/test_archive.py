@@ -142,7 +142,7 @@ def test_it_holds_no_data_and_says_what_it_left_out(lab, held):
 def test_it_speaks_of_this_study_alone(held):
     readme = held["README.md"].decode()
     assert r"# Is \<mine\> any \| good?" in readme
-    assert "| Mine beats pop. | shop | holds |" in readme
+    assert "| Mine beats pop. | shop | supported | holds |" in readme
     assert held["README.own.md"].decode() == OWN["README.md"]
     told = [n for n in held if n.startswith(("archived/", "README", "archive.json", "ro-crate"))]
     for name in (name for name in told if not name.endswith((".png", ".pdf"))):

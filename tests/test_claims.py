@@ -89,7 +89,7 @@ def test_significance_has_each_p_as_corrected_within_its_claim(tmp_path):
     one, four = claim(["b"], measures=["hr@10"]), claim(["b", "c"])
     results, _, tests = judged(tmp_path, one, four, levels=LEVELS | {"a": 0.256, "c": 0.254})
     table = comparisons.significance(results, tests).data
-    columns = "dataset,measure,algorithm,baseline,users,difference,low,high,p,p_holm"
+    columns = "dataset,measure,algorithm,baseline,users,difference,low,high,p,p_holm,runs"
     assert ",".join(table) == columns
     assert list(table.algorithm + table.baseline) == ["ab", "ac", "ad", "bc", "bd", "cd"] * 2
     is_claimed = (table.algorithm == "a") & (table.baseline != "d")

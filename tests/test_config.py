@@ -75,7 +75,7 @@ def setups(plan, study):
         (MINE % "search: {kind: tpe, trials: 0}", "studies.mine.search.trials is 0"),
         (MINE % "ours: kun", "'kun'.*'kunn'"),
         (MINE % "claims: [{says: x, winner: kunn, over: [ease]}]", "unknown name 'ease'"),
-        (MINE % "claims: [{says: x, over: [pop]}]", "needs a `winner`"),
+        (MINE % "claims: [{says: x, winner: pop}]", "needs a `winner`"),
         (MINE % "claims: [{says: x, winner: kunn, over: pop, measures: hr@3}]", "'hr@3'"),
         (MINE % "claims: [{says: x, winner: kunn, over: pop, datasets: shpo}]", "'shpo'.*'shop'"),
         (MINE % "" + "only: [ease]", "`only` names 'ease', which is in none"),

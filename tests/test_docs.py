@@ -59,7 +59,8 @@ def test_the_tutorial_goes_from_a_csv_file_to_a_verdict_and_an_archive(tmp_path)
     results = tmp_path / "study/results"
     assert "because you liked" in output
     assert "Two steps" in (results / "walk/table.tex").read_text()
-    assert (results / "walk/claims.csv").read_text() == "claim,dataset,verdict\nclaim1,shop,holds\n"
+    claims = (results / "walk/claims.csv").read_text()
+    assert claims == "claim,dataset,verdict,finding\nclaim1,shop,holds,supported\n"
     with zipfile.ZipFile(results / "archive.zip") as archive:
         texts = [archive.read(n).decode() for n in ("README.md", "archived/report.html")]
     for text in [*texts, (results / "walk/report.html").read_text()]:

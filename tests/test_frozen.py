@@ -50,7 +50,8 @@ def assert_same_results(run, released, names):
     """The same files, columns and results, and the same figures but for the two corrections."""
     assert [name for name in names if not (run / name).is_file()] == []
     for name in (name for name in names if name.endswith(".csv")):
-        assert list(pd.read_csv(run / name)) == list(pd.read_csv(released / name)), name
+        then = list(pd.read_csv(released / name))
+        assert list(pd.read_csv(run / name))[: len(then)] == then, name
     outcome = compare(run, released)
     assert (outcome.differences, outcome.not_run) == ([], [])
     assert outcome.near_ties or outcome.not_compared.keys() <= {FAMILIES, LEAK}

@@ -35,11 +35,12 @@ def run(tmp_path, capsys):
         return str(tmp_path / f"{role}.csv")
 
     def run(path=None, fingerprint=None, **settings):
+        known = [fingerprint] if fingerprint else []
         settings["path"] = path
         for role in ("path", "train", "validation", "test", "names"):
             settings[role] = settings.get(role) and file(role, settings[role])
         paths = {name: tmp_path / f"{name}.npz" for name in ("prepared", "names", "record")}
-        prepare.run(**paths, dataset="shop", settings=settings, fingerprint=fingerprint)
+        prepare.run(**paths, dataset="shop", settings=settings, fingerprints=known)
         data = store.load(paths["prepared"])
         data = SimpleNamespace(**data._asdict()) if isinstance(data, tuple) else data
         data.record, data.names = (json.loads(paths[n].read_text()) for n in ("record", "names"))

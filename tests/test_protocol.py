@@ -16,6 +16,7 @@ from knnlab import KUNN, ItemKNN, KernelKNNClassifier, UserItemEnsemble
 from knnlab.classify.features import PosterTfidf
 from knnlab.core.errors import InputError
 from knnlab.data import store
+from knnlab.data.events import Events
 from knnlab.data.prepared import Fold, Labelled, Preferences
 from knnlab.evaluate import classifiers, grids, models, protocols, search, spaces, splits
 from knnlab.evaluate.edges import edges
@@ -131,7 +132,8 @@ def generated(seed=0, shape=(50, 30)):
     folds = [Fold(likes, None, test), Fold(likes, validation, test)]
     times = rng.integers(0, 10, likes.nnz) * DAY
     rated = ones((test + bad).toarray() + (rng.random(shape) < 0.1) > 0)
-    return Preferences(likes, dislikes, times, "", test, bad, folds, test_rated=rated)
+    events = Events(*likes.nonzero(), time=times)
+    return Preferences(likes, dislikes, times, "", test, bad, folds, False, rated, events)
 
 
 def wine():

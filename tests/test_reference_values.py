@@ -36,7 +36,7 @@ def movielens(real_file):
     users = np.flatnonzero(counts >= 2)
     items = R.indices[R.indptr[users] + np.array(data.users, int)[users] % counts[users]]
     hits = sparse.csr_array((np.ones(len(users)), (users, items)), shape=R.shape)
-    return splits.without(R, as_preferences(hits))
+    return splits.apart_from(R, as_preferences(hits))
 
 
 def test_movielens_counts(movielens):

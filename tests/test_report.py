@@ -107,7 +107,8 @@ def test_generated_data_is_labelled_wherever_it_shows(report):
 def test_the_methods_say_what_was_done(report):
     methods = (report[1] / "methods.md").read_text()
     for said in [
-        "1,234 users, 50 items and 9,000 user–item pairs as read, and 60 users",
+        "1,234 users, 50 items and 9,000 user–item pairs as read, and 700 preferences",
+        "the matrix that is ranked has 60 users and 40 items",
         "at least 5 each",
         "(2 splits)",
         "HR@10",
@@ -141,7 +142,7 @@ def test_the_search_is_accounted_for(report):
         read(report[1] / f"{name}.csv").query("dataset == 'shop' and algorithm == 'mine'")
         for name in ("budget", "search_progress", "parameter_effects")
     )
-    assert budget.iloc[0, 2:].tolist() == ["grid", 6, 1, 2, 2, 2]
+    assert budget.iloc[0, 2:].tolist() == ["grid", 6, 1, 2, 2, 2, 0]
     np.testing.assert_allclose(progress.best, [0.05, 0.1, 0.15, 0.2, 0.25, 0.3])
     assert effects[["parameter", "value", "best"]].to_numpy().tolist() == [
         ["k", 10, 0.1],
@@ -190,7 +191,7 @@ def test_mean_ranks_by_group_leave_out_and_name_what_did_not_run_everywhere(tmp_
 
 
 def test_friedman_and_nemenyi_agree_with_scipy_and_demsar():
-    values = np.random.default_rng(0).integers(4, size=(9, 5))
+    values = np.random.default_rng(0).integers(4, size=(20, 5))
     expected = stats.friedmanchisquare(*values.T).pvalue
     assert mean_ranks.friedman(stats.rankdata(values, axis=1)) == pytest.approx(expected)
     assert mean_ranks.critical_difference(14, 4) == pytest.approx(1.25, abs=0.005)
@@ -237,10 +238,10 @@ def test_the_overview_gathers_verdicts_and_provenance(report):
     outputs = [root / name for name in OVERVIEW]
     overview.run(sections=[root / "mine.json"], files=outputs, provenance=made_up.PROVENANCE)
     assert (root / "claims.csv").read_text().splitlines() == [
-        "claim,dataset,verdict",
-        "wins,shop,holds",
-        "wins,films,holds",
-        "wins,closed,not run: needs a licence",
+        "claim,dataset,verdict,finding",
+        "wins,shop,holds,supported",
+        "wins,films,holds,supported",
+        "wins,closed,not run: needs a licence,not run",
     ]
     provenance = json.loads((root / "provenance.json").read_text())
     assert [data["dataset"] for data in provenance["datasets"]] == ["shop", "films"]

@@ -24,6 +24,7 @@ algorithms:
   k50: {model: LearnedKNN, label: k = 50, grid: {<<: *ridges, k: 50}}
   k150: {model: LearnedKNN, label: k = 150, grid: {<<: *ridges, k: 150}}
 ours: whole
+variants: [equal_users, formula, no_popularity, no_mirror, k50, k150]
 measures: [ndcg@10]
 search: {kind: grid, first_split_only: true}
 claims:

@@ -5,11 +5,15 @@ from knnlab.report.results import Results
 from knnlab.report.verdicts import (
     FAILS,
     HOLDS,
+    INCONCLUSIVE,
     NOISE,
     NOT_SELECTED,
+    REFUTED,
+    SUPPORTED,
     Lead,
     Verdict,
     corrected,
+    finding_of,
     not_run,
 )
 
@@ -24,8 +28,8 @@ ROWS = {  # of Table 3
 
 def five_of_seven(results: Results, claim: Claim, setup: Setup | None) -> Verdict:
     """Five of seven: holds if KUNN significantly leads the paper's six other algorithms in five
-    rows of Table 3, and within noise if it leads them in five. Each p has Holm's correction for
-    those comparisons on that dataset.
+    rows of Table 3, and within noise if it leads them in five. It is refuted if KUNN significantly
+    trails in three. Each p has Holm's correction for those comparisons on that dataset.
     """
     setups = [part for part in results.study.setups if part.name in ROWS and part.source]
     leads = []
@@ -34,19 +38,22 @@ def five_of_seven(results: Results, claim: Claim, setup: Setup | None) -> Verdic
             leads += _family(results, part, _paper_measures(results, part), "kunn", RIVALS)
     rows, ahead, clear = _rows_led(leads)
     evidence = f"KUNN leads in {ahead} of the {rows} rows that ran, {clear} significantly."
+    lost = {(t.comparison.dataset, t.comparison.measure) for t in leads if t.is_clear_deficit}
     if rows == 7:
-        return Verdict(HOLDS if clear >= 5 else NOISE if ahead >= 5 else FAILS, evidence, leads)
+        verdict = HOLDS if clear >= 5 else NOISE if ahead >= 5 else FAILS
+        return Verdict(verdict, evidence, leads, finding_of(verdict, len(lost) > 2))
     if ahead + 7 - rows < 5:
         evidence += f" The other {7 - rows} rows cannot make that five."
-        return Verdict(FAILS, evidence, leads)
+        return Verdict(FAILS, evidence, leads, finding_of(FAILS, len(lost) > 2))
     reasons = [f"not run: {part.not_run}" for part in setups if part.not_run]
     return Verdict(reasons[0] if reasons else NOT_SELECTED, evidence if rows else "", leads)
 
 
 def ensemble_adds_nothing(results: Results, claim: Claim, setup: Setup) -> Verdict:
     """UB+IB cannot outperform: holds if it leads both its parts on no measure, holds but within
-    noise if it does so only without significance, and otherwise does not hold. Each p has Holm's
-    correction for those comparisons on that dataset.
+    noise if it does so only without significance, and otherwise does not hold. It is supported
+    only if UB+IB significantly trails a part on every measure, since a test cannot show that two
+    are equal. Each p has Holm's correction for those comparisons on that dataset.
     """
     if reason := not_run(results, setup, ["ub_ib", *PARTS]):
         return reason
@@ -56,7 +63,10 @@ def ensemble_adds_nothing(results: Results, claim: Claim, setup: Setup) -> Verdi
     if not rows:
         return Verdict(NOT_SELECTED)
     evidence = f"UB+IB leads both on {ahead} of {rows} measures, {clear} significantly."
-    return Verdict(FAILS if clear else NOISE if ahead else HOLDS, evidence, leads)
+    verdict = FAILS if clear else NOISE if ahead else HOLDS
+    is_shown = len({lead.comparison.measure for lead in leads if lead.is_clear_deficit}) == rows
+    finding = REFUTED if clear else SUPPORTED if is_shown else INCONCLUSIVE
+    return Verdict(verdict, evidence, leads, finding)
 
 
 def _paper_measures(results: Results, setup: Setup) -> list[str]:

@@ -110,7 +110,7 @@ def table3(results: Results) -> Table:
                 rows.append([*start, source, *best_in_bold(map(names.spread, mean, std), mean)])
     header = ["dataset", "measure", "", *results.labels.values()]
     note = (
-        "Mean ± sample standard deviation over the outer splits; the random-selected set-up has "
+        "Mean ± sample standard deviation over the runs; the random-selected set-up has "
         "one split. Parameters are chosen on inner splits, per measure. The best of a row is "
         "bold."
     )

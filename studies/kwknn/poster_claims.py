@@ -6,7 +6,18 @@ from knnlab.config.description import Claim, Setup
 from knnlab.core.errors import InputError, nearest
 from knnlab.evaluate.significance import paired
 from knnlab.report.results import Comparison, Results
-from knnlab.report.verdicts import FAILS, HOLDS, NOISE, Lead, Verdict, all_lead, corrected
+from knnlab.report.verdicts import (
+    FAILS,
+    HOLDS,
+    INCONCLUSIVE,
+    NOISE,
+    REFUTED,
+    SUPPORTED,
+    Lead,
+    Verdict,
+    all_lead,
+    corrected,
+)
 
 from .poster_records import METHODS, POSTER_METHODS, by_k, recorded
 
@@ -38,7 +49,9 @@ def kernels_help(results: Results, claim: Claim, setup: Setup) -> Verdict:
 
 def k_is_chosen(results: Results, claim: Claim, setup: Setup) -> Verdict | None:
     """k = 3: holds if tuning plain KNN inside the training set picks it in most holdouts, holds
-    but within noise if no k is picked more often, and otherwise does not hold.
+    but within noise if no k is picked more often, and otherwise does not hold. It is supported if
+    k = 3 also has a significantly higher test accuracy than every other k, and refuted if another
+    k has a significantly higher one, both with Holm's correction.
     """
     if setup.kind != claim.settings.get("kind", setup.kind):
         return None
@@ -50,7 +63,20 @@ def k_is_chosen(results: Results, claim: Claim, setup: Setup) -> Verdict | None:
     share = shares[POSTER_K]
     verdict = HOLDS if share > 0.5 else NOISE if share == shares.max() else FAILS
     commonest = f"the commonest choice is k = {shares.idxmax()} ({shares.max():.0%})"
-    return Verdict(verdict, f"Picked in {share:.0%} of the holdouts; {commonest}.")
+    leads = _against_other_k(results, setup, features)
+    is_best = verdict == HOLDS and all(lead.is_clear for lead in leads)
+    is_beaten = any(lead.is_clear_deficit for lead in leads)
+    finding = SUPPORTED if is_best else REFUTED if is_beaten else INCONCLUSIVE
+    return Verdict(verdict, f"Picked in {share:.0%} of the holdouts; {commonest}.", (), finding)
+
+
+def _against_other_k(results: Results, setup: Setup, features: str) -> list[Lead]:
+    rows = recorded(results, setup)
+    rows = rows[(rows.reading == f"curve_{features}") & (rows.method == "knn")]
+    runs = rows.pivot(index="holdout", columns="k", values="accuracy")
+    others = runs.drop(columns=POSTER_K)
+    tests = (paired((runs[POSTER_K] - runs[k]).to_numpy(), rows.overlap.mean()) for k in others)
+    return corrected(Comparison(setup.name, "accuracy", "", "", len(runs), *t) for t in tests)
 
 
 def _leads(

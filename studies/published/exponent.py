@@ -21,7 +21,7 @@ from knnlab.recommend.base import Recommender
 from knnlab.recommend.ranks import rank_targets
 from knnlab.report import names
 from knnlab.report.exhibits.base import Shown
-from knnlab.report.figures.style import COLOURS
+from knnlab.report.figures.style import COLOURS, COLUMN
 from knnlab.report.material import Material
 from knnlab.report.results import Frame, Results
 from knnlab.report.tables.table import Row, Table, best_in_bold
@@ -118,21 +118,22 @@ def table(data: Frame, results: Results) -> Table:
 
 def figure(data: Frame, results: Results) -> Figure:
     datasets = data.groupby(["dataset", "measure"], sort=False)
-    columns = max(len(datasets), 1)
-    figure = Figure((max(1 + 1.9 * columns, 4.5), 4))
-    panels = figure.subplots(2, columns, sharex=True, squeeze=False)
-    for (above, below), ((dataset, measure), block) in zip(panels.T, datasets, strict=False):
-        above.plot(block.p_i, block["mean"], color=COLOURS[4], marker="o", markersize=4)
-        above.set(title=results.dataset_labels[dataset], ylabel=results.measure_labels[measure])
-        above.set_ylim(0, 1.1 * block["mean"].max() or 1)
+    rows = max(len(datasets), 1)
+    figure = Figure((COLUMN, 0.8 + 1.15 * rows))
+    panels = figure.subplots(rows, 2, sharex=True, squeeze=False)
+    for (left, right), ((dataset, measure), block) in zip(panels, datasets, strict=False):
+        left.plot(block.p_i, block["mean"], color=COLOURS[4], marker="o", markersize=4)
+        left.set(title=results.dataset_labels[dataset], ylabel=results.measure_labels[measure])
+        left.set_ylim(0, 1.1 * block["mean"].max() or 1)
         lists = {"color": COLOURS[3], "marker": "s", "markersize": 4, "label": "top lists"}
-        below.plot(block.p_i, block.listed_count, **lists)
-        below.axhline(block.target_count.iloc[0], color=COLOURS[0], linestyle="--", label="targets")
-        below.set(xlabel="p_i", ylabel="mean c(i)", ylim=(0, None))
-        for axes in above, below:
+        right.plot(block.p_i, block.listed_count, **lists)
+        right.axhline(block.target_count.iloc[0], color=COLOURS[0], linestyle="--", label="targets")
+        right.set(ylabel="mean c(i)", ylim=(0, None))
+        for axes in left, right:
             axes.axvline(KUNN_P_I, color="black", linewidth=0.7, linestyle=":")
             axes.grid(axis="y")
-    figure.legend(*panels[1, 0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
-    figure.suptitle("Accuracy and popularity against p_i (dotted: KUNN)")
-    figure.set_label(METHOD)
+    figure.legend(*panels[0, 1].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    for axes in panels[-1]:
+        axes.set_xlabel("p_i")
+    figure.set_label(f"Accuracy and popularity against p_i (dotted: KUNN). {METHOD}")
     return figure

@@ -4,7 +4,8 @@ notes:
     Anelli et al. (UMAP 2022), A23 Anelli et al. (RecSys 2023), and D21 Ferrari Dacrema et al.
     (TOIS 2021).
   - Rows marked "authors'" use the papers' parameters, and "untuned" our defaults. Every other
-    algorithm is tuned here on validation data, with the same number of trials.
+    algorithm is tuned here on validation data, with the same number of trials, in ranges that
+    one rule gives.
   - LearnedKNN's recipe came from trials that saw these test sets. Its further design and all its
     settings were chosen on validation data.
   - A model may take 6 GB, which leaves its job room under 8.
@@ -39,14 +40,38 @@ datasets:
     skip: [item_authors, user_authors, ease_authors]
     grids:
       rp3beta_authors: {<<: *walk, k: 710, alpha: 0, beta: 0}
+# One rule gives every tuned algorithm its ranges, by the kind of each parameter (docs/published.md).
 algorithms:
   learned:
+    space:
+      k: {low: 5, high: 500, log: true}  # the one exception: a fit's time grows with k²
+      ridge: &penalty {low: 0.1, high: 10000.0, log: true}
+      relative_ridge: &weight {low: 0.01, high: 100.0, log: true}
+      mirror: *weight
+      popularity: &exponent {low: -1.0, high: 1.0}
+      p_v: *exponent
   kunn:
-  family: {model: UnifiedKNN, label: "family, free exponents"}
+    space: {k_users: &neighbours {low: 5, high: 5000, log: true}, k_items: *neighbours}
+  family:
+    model: UnifiedKNN
+    label: "family, free exponents"
+    space: {k_users: *neighbours, k_items: *neighbours, p_i: *exponent, p_v: *exponent, p_j: *exponent}
   ease:
+    space: {regularization: *penalty}
   rp3beta:
+    space:
+      k: *neighbours
+      alpha: &power {low: 0.0, high: 2.0}
+      beta: *power
+      normalize: &switch [false, true]
+      keep_per_target: *switch
+  # The asymmetric cosine includes the plain one, and is the one whose alpha always has an effect.
   item_based:
-  user_based:
+    space: {k: *neighbours, similarity: asymmetric, alpha: *power, shrinkage: *penalty,
+            normalize: *switch, direction: [source, target]}
+  user_based:  # with `direction: target`, normalize would change no ranking
+    space: {k: *neighbours, similarity: asymmetric, alpha: *power, shrinkage: *penalty,
+            normalize: *switch, direction: source, weighted: true}
   pop:
   # An empty space leaves the grid's one point.
   learned_defaults: {model: LearnedKNN, label: "LearnedKNN, untuned", space: {}}
@@ -55,10 +80,11 @@ algorithms:
   item_authors: {model: ItemKNN, label: "item-based, authors'", space: {}}
   user_authors: {model: UserKNN, label: "user-based, authors'", space: {}}
 ours: learned
+variants: [learned_defaults]
 protocol: {kind: given}
 measures: [recall@20, ndcg@20]
 select_by: recall@20
-search: {kind: tpe, trials: 20, first_split_only: true, sample_users: 4000}
+search: {kind: tpe, trials: 50, first_split_only: true, sample_users: 4000}
 max_gigabytes: 6
 claims:
   - name: beats_neighbours
@@ -78,9 +104,11 @@ exhibits:
        ease_authors: EASE}
     reproduces_on: {citeulike: {pop: TopPopular}}
     rank_of: [kunn, learned]
-    unranked: [learned_defaults]
     notes:
       - We infer two slips in A22. Its EASE rows equal the best single fold, and not the mean of
         five. Its Epinions table has precision and recall at 10 exchanged. Both are shown as printed.
       - A23 did not binarise Allrecipes, so its figures for models that weigh ratings differ there.
+  validation.py:Validation:
+    authors: {item_based: item_authors, user_based: user_authors, rp3beta: rp3beta_authors,
+              ease: ease_authors}
   exponent.py:Exponent:

@@ -1,6 +1,5 @@
 # Publishing a run, and checking one against another.
 
-from functools import cache
 
 from knnlab.config.compat.archives import REDRAW_RULE
 from knnlab.workflow.publishing import Pack, Reference, Verify

@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+from functools import cache
 from pathlib import Path
 
 # Imports and planning make many objects and little garbage, so searching them is wasted time.
@@ -36,6 +37,7 @@ try:
 except InputError as error:
     sys.exit(f"Error in the config: {error}")
 
+IS_MODULE = internals.is_module(workflow)
 # Snakemake would read a {x} in the name of a folder as a wildcard.
 ENVIRONMENT = str(HOME / "envs/environment.yaml").replace("{", "{{").replace("}", "}}")
 STEP = (
@@ -48,15 +50,30 @@ wildcard_constraints:
     out=f"{MAIN}|{DEMO}",  # the root of a run that computes
 
 
+@cache
+def take_lock():
+    try:
+        lock.acquire(MAIN)
+    except InputError as error:
+        stop(f"Error: {error}")
+
+
+def stop(message):
+    """With the message alone. Snakemake would wrap it in a traceback."""
+    print(message, file=sys.stderr, flush=True)
+    os._exit(1)
+
+
 def refusing(function):
-    """Stop with the message alone. Snakemake would wrap it in a traceback."""
+    """An input function that stops at a mistake in the config."""
 
     def checked(wildcards):
         try:
+            if IS_MODULE and internals.will_run(workflow):  # and our `onstart` is never called
+                take_lock()
             return function(wildcards)
         except InputError as error:
-            print(f"Error in the config: {error}", file=sys.stderr, flush=True)
-            os._exit(1)
+            stop(f"Error in the config: {error}")
 
     return checked
 
@@ -115,10 +132,7 @@ def shown(files):
 
 
 onstart:
-    try:
-        lock.acquire(MAIN)
-    except InputError as error:
-        sys.exit(f"Error: {error}")
+    take_lock()
     internals.lift_rate_limit(workflow)
     if internals.jobs_in_this_python(workflow) >= fork_server.LEAST_JOBS:
         fork_server.start(launch.__file__)

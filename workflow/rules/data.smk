@@ -37,6 +37,6 @@ rule prepare:
     resources:
         mem_mb=data.sized(1000, 10),
     params:
-        job=data.step("prepare", "dataset", "settings", "fingerprint"),
+        job=data.step("prepare", "dataset", "settings", "fingerprints", "has_core"),
     shell:
         STEP

@@ -63,7 +63,7 @@ rule test:
     resources:
         mem_mb=lambda wildcards: fit.find(wildcards).memory_mb,
     params:
-        job=fit.step("test", *FIT, "depth"),
+        job=fit.step("test", *FIT, "run", "depth"),
     shell:
         STEP
 

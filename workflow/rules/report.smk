@@ -1,7 +1,5 @@
 # From records to tables, figures, verdicts and pages. A study decides which files it has.
 
-from functools import cache
-
 
 rule describe:
     """The study with every default filled in, to keep with its records."""

@@ -7,6 +7,7 @@ from pydantic import JsonValue
 from knnlab.core.section import Section
 
 Settings = dict[str, JsonValue]
+ALL = "all"  # among a claim's datasets, one verdict for them together
 
 
 class Entrant(Section):
@@ -56,7 +57,10 @@ class Study(Section):
     notes: list[str] = []
     task: Literal["recommend", "classify"]
     seed: int
+    seeds: int = 1
     ours: str | None = None
+    variants: list[str] = []  # of ours, which are no rivals
+    is_shipped: bool = True
     max_gigabytes: float | None = None
     labels: dict[str, str]  # of the algorithms that run, in the order shown
     setups: list[Setup]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 from knnlab.config.description import Claim, Entrant, Settings, Setup, Study
@@ -40,6 +41,11 @@ def resolve(name: str, config: Config, layers: Layers) -> Resolved:
         raise InputError(f"{where} has both ratings and labelled data. Make it two studies.")
     has_classes = any(d.kind != "ratings" for d in data.values())
     task: Task = "classify" if has_classes else "recommend"
+    if has_classes and entry.seeds > 1:
+        raise InputError(
+            f"{where}: `seeds` is for recommenders. Each split gives a classifier another seed, so "
+            "raise the protocol's `repeats`."
+        )
     algorithms = {a: _algorithm(a, entry, task, layers, where) for a in entry.algorithms}
     setups, splits = [], {}
     for dataset, changes in entry.datasets.items():
@@ -53,13 +59,17 @@ def resolve(name: str, config: Config, layers: Layers) -> Resolved:
                 raise InputError(f"{where}: two datasets would both have the name '{setup.name}'.")
             setups.append(setup)
             splits[setup.name] = count
+    _require_distinct_measures(setups, where)
     study = Study(
         name=name,
         title=entry.title or name,
         notes=entry.notes,
         task=task,
         seed=config.seed,
+        seeds=entry.seeds,
         ours=entry.ours,
+        variants=entry.variants,
+        is_shipped=name in layers.shipped,
         max_gigabytes=entry.max_gigabytes,
         labels={a: algorithm.label or a for a, algorithm in algorithms.items()},
         setups=setups,
@@ -83,6 +93,15 @@ def _changed(section: str, name: str, changes: Settings, layers: Layers, where: 
     is_whole = "model" in changes or "source" in changes or replaces(section, name, known, changes)
     entry = changes if is_whole else merged(known, changes)
     return validate({"version": 1, "seed": 0, section: {name: entry}}, where)
+
+
+def _require_distinct_measures(setups: list[Setup], where: str) -> None:
+    """Tables know a measure by its function's name alone."""
+    files: dict[str, str] = {}
+    for written in (name for setup in setups for name in (*setup.measures, *setup.select_by)):
+        file, _, name = written.rpartition(":")
+        if Path(other := files.setdefault(name, file)) != Path(file):
+            raise InputError(f"{where}: {other} and {file} both give {name}. Rename one function.")
 
 
 def _dataset(name: str, entry: StudyEntry, layers: Layers, where: str) -> DataEntry:
@@ -197,8 +216,8 @@ def _once(parsed: list[measures.Measure]) -> list[str]:
 
 def _claim(claim: ClaimEntry, number: int, entry: StudyEntry, setups: list[Setup]) -> Claim:
     values = claim.model_dump() | {"name": claim.name or f"claim{number}"}
-    if not claim.judge and entry.ours:
-        values["winner"] = claim.winner or [entry.ours]
+    if not claim.judge:
+        values["winner"] = claim.winner or [entry.ours or next(iter(entry.algorithms))]
     if claim.datasets:  # a dataset stands for all its set-ups
         of = {n: [s.name for s in setups if n in (s.name, s.dataset)] for n in claim.datasets}
         values["datasets"] = [setup for name in of for setup in of[name] or [name]]

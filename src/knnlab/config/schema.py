@@ -19,7 +19,7 @@ from pydantic_core import ErrorDetails
 from knnlab.config.compat.keys import PaperKeys
 from knnlab.config.description import Settings
 from knnlab.core.errors import InputError, nearest
-from knnlab.core.section import Section
+from knnlab.core.section import Section, Text
 from knnlab.data.settings import RatingsData, TableData, TextData, kind_of
 from knnlab.evaluate import grids, spaces
 
@@ -72,7 +72,6 @@ def _with_kind(value: object) -> object:
 WrittenGrid = Annotated[grids.Grid, BeforeValidator(_grid)]
 Name = Annotated[str, BeforeValidator(_name)]
 Names = Annotated[list[str], BeforeValidator(_several)]
-Text = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, int | float) else v)]
 Changes = Annotated[dict[Name, Settings], BeforeValidator(_with_changes), Field(min_length=1)]
 Kind = Annotated[Settings, BeforeValidator(_with_kind)]
 
@@ -115,7 +114,7 @@ class Algorithm(Section):
 
 
 class ClaimEntry(Section):
-    says: str
+    says: Text
     name: Name | None = None
     winner: Names = []
     over: Names = []
@@ -141,8 +140,10 @@ class StudyEntry(Method):
     datasets: Changes
     algorithms: Changes
     title: Text | None = None
-    notes: list[str] = []
+    notes: list[Text] = []
     ours: str | None = None
+    variants: Names = []
+    seeds: Annotated[int, Field(ge=1, le=100)] = 1
     claims: list[ClaimEntry] = []
     exhibits: Annotated[dict[str, Settings], BeforeValidator(_with_changes)] = {}
     max_gigabytes: PositiveFloat | None = None

@@ -18,7 +18,12 @@ def located(name: str | Path) -> Path:
 
 def portable(path: Path) -> Path:
     """The name under which `located` finds the file, relative wherever it can be."""
-    whole = path.resolve()
+    whole = path.absolute()  # a link keeps its name, as it may be pointed elsewhere
     if whole.is_relative_to(HOME / STUDIES):
         return whole.relative_to(HOME)
     return whole.relative_to(Path.cwd()) if whole.is_relative_to(Path.cwd()) else whole
+
+
+def without_home(text: str) -> str:
+    """A message that may be kept in records, which get published."""
+    return text.replace(f"{Path.cwd()}/", "").replace(f"{Path.home()}/", "~/")

@@ -1,8 +1,20 @@
 """The base of every typed piece of config."""
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from knnlab.core.errors import nearest
+
+
+def _text(value: object) -> object:
+    """YAML reads 2024 as a number, and an escaped emoji as two halves that no file can hold."""
+    if not isinstance(value, str | int | float):
+        return value
+    return str(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+Text = Annotated[str, BeforeValidator(_text)]
 
 
 class Section(BaseModel):

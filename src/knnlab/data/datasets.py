@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from knnlab.core.errors import InputError
+from knnlab.data.events import Events
 
 MIN_ROWS = 10
 
@@ -33,7 +34,7 @@ class Rated(NamedTuple):
     items: Column
     ratings: np.ndarray | None = None
     times: np.ndarray | None = None  # Unix seconds
-    no_times: str = "it has no times."
+    no_times: str = "The dataset has none."
     rows: np.ndarray | None = None  # the table's rows that these are, if some were skipped
 
 
@@ -53,6 +54,7 @@ class Entries(NamedTuple):
 class Ratings:
     users: list[str]
     items: list[str]
+    events: Events  # that `train` sums up
     train: Entries
     test: Entries | None = None
     names: dict[str, str] = field(default_factory=dict)
@@ -66,11 +68,12 @@ class Ratings:
         """Number the users and items by id. Of repeated rows, the highest rating counts, at the
         earliest time that it was given."""
         users, items = ids_of([train] if test is None else [train, test])
-        entries, times = entries_of(train, users, items)
-        ratings = cls(users, items, entries, repeats=len(train.users.codes) - len(entries.user))
+        events = events_of(train, users, items)
+        entries, times = entries_of(events)
+        ratings = cls(users, items, events, entries, repeats=len(events) - len(entries.user))
         ratings.times, ratings.no_times = times, train.no_times if times is None else ""
         if test is not None:
-            ratings.test = entries_of(test, users, items)[0]
+            ratings.test = entries_of(events_of(test, users, items))[0]
             ratings.repeats += len(test.users.codes) - len(ratings.test.user)
         return ratings
 
@@ -164,27 +167,29 @@ def ids_of(parts: Sequence[Rated]) -> tuple[list[str], list[str]]:
     return users, sorted({item for part in parts for item in part.items.values}, key=_natural)
 
 
-def entries_of(
-    rated: Rated, users: list[str], items: list[str]
-) -> tuple[Entries, np.ndarray | None]:
-    """One entry per pair, and its time."""
-
+def events_of(rated: Rated, users: list[str], items: list[str]) -> Events:
     def numbered(column: Column, ids: list[str]) -> np.ndarray:
         number = {name: index for index, name in enumerate(ids)}
-        return np.array([number[name] for name in column.values], np.int64)[column.codes]
+        return np.array([number[name] for name in column.values], np.int32)[column.codes]
 
-    pairs = numbered(rated.users, users) * len(items) + numbered(rated.items, items)
+    return Events(
+        numbered(rated.users, users), numbered(rated.items, items), rated.ratings, rated.times
+    )
+
+
+def entries_of(events: Events) -> tuple[Entries, np.ndarray | None]:
+    """One entry per pair, and its time."""
+    pairs = events.pairs()
     order = np.argsort(pairs)
-    pairs = pairs[order]
-    first = np.flatnonzero(np.diff(pairs, prepend=-1))
-    user, item = (part.astype(np.int32) for part in np.divmod(pairs[first], len(items)))
+    first = np.flatnonzero(np.diff(pairs[order], prepend=-1))
     del pairs
-    ratings = np.full(len(order), np.inf) if rated.ratings is None else rated.ratings[order]
-    entries = Entries(user, item, np.maximum.reduceat(ratings, first).astype(float, copy=False))
-    if rated.times is None:
+    ratings = np.full(len(order), np.inf) if events.value is None else events.value[order]
+    highest = np.maximum.reduceat(ratings, first).astype(float, copy=False)
+    entries = Entries(events.user[order[first]], events.item[order[first]], highest)
+    if events.time is None:
         return entries, None
-    is_highest = ratings == entries.rating.repeat(np.diff(first, append=len(order)))
-    return entries, np.minimum.reduceat(np.where(is_highest, rated.times[order], np.inf), first)
+    is_highest = ratings == highest.repeat(np.diff(first, append=len(order)))
+    return entries, np.minimum.reduceat(np.where(is_highest, events.time[order], np.inf), first)
 
 
 def fingerprint(text: object, *arrays: np.ndarray) -> str:

@@ -1,10 +1,13 @@
 """Data that is ready to be split."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+
+from knnlab.data.events import Events
 
 
 class Fold(NamedTuple):
@@ -28,9 +31,21 @@ class Preferences:
     folds: list[Fold] = field(default_factory=list)
     all_candidates: bool = False  # in a given split, also the items that training lacks
     test_rated: sparse.csr_array | None = None  # every randomly selected pair, however rated
+    events: Events | None = None  # that `likes` and `dislikes` sum up
+    core: tuple[int, int] = 1, 1  # the least per user and per item, if the protocol must see to it
 
 
 class Labelled(NamedTuple):
     X: np.ndarray | sparse.csr_array  # features, NaN where missing; or term counts
     y: np.ndarray
     categorical: np.ndarray  # by column: whether it holds codes 0, 1, … for text
+
+    def first_copies(self) -> np.ndarray:
+        """For each row, the position of the first one with the same features and class."""
+        X, first = sparse.csr_array(self.X).sorted_indices(), dict[object, int]()
+        rows = (slice(*ends) for ends in pairwise(X.indptr))
+        keys = (
+            (X.indices[r].tobytes(), X.data[r].tobytes(), y)
+            for r, y in zip(rows, self.y, strict=True)
+        )
+        return np.array([first.setdefault(key, at) for at, key in enumerate(keys)])

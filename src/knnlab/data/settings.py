@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
 
 from knnlab.core.errors import nearest
-from knnlab.core.section import Section
+from knnlab.core.section import Section, Text
 from knnlab.data.read.files import MAX_MEGABYTES
 from knnlab.data.sources.catalogue import SOURCES
 
@@ -54,7 +54,7 @@ class Dataset(FileOptions):
     path: str | None = None
     url: Annotated[str, Field(pattern="^https?://")] | None = None
     sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")] | None = None
-    terms: str | None = None
+    terms: Text | None = None
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
@@ -96,6 +96,16 @@ class RatingsData(Dataset, RatingOptions):
     @property
     def has_names(self) -> bool:
         return bool(self.names or (self.source and SOURCES[self.source].has_names))
+
+    @property
+    def no_times(self) -> str | None:
+        """Why it has no times, if the settings alone show that."""
+        if self.source and not SOURCES[self.source].has_times:
+            return f"the source {self.source} has none"
+        if self.layout in ("lists", "matrix"):
+            return f"`layout` {self.layout} holds none"
+        is_off = self.time_column is not None and str(self.time_column).lower() == "none"
+        return "`time_column` is none" if is_off and not self.source else None
 
     def _has_origin(self) -> bool:
         return bool(self.train or self.validation) or super()._has_origin()

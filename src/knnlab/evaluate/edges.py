@@ -14,7 +14,7 @@ NEAR_END = 0.05  # of a range, which a sampled value all but never ends
 def edges(
     make: Callable[..., object], space: Space, chosen: Point, shape: tuple[int, int]
 ) -> list[str]:
-    model, found = make(**deepcopy(chosen)), []
+    model, found = make(**models.seeded(make, deepcopy(chosen), 0)), []
     ceilings = model.ceilings(*shape) if hasattr(model, "ceilings") else {}
     for name, value in chosen.items():
         values = space[name]
@@ -40,7 +40,7 @@ def edges(
 
 def _accepts(make: Callable[..., object], point: Point) -> bool:
     try:
-        models.build(make, deepcopy(point))
+        models.build(make, models.seeded(make, deepcopy(point), 0))
     except Exception:  # however a user's model refuses a value
         return False
     return True

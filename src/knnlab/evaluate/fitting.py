@@ -51,10 +51,11 @@ def as_seen(split: Split | Holdout, features: str) -> Split | Holdout:
     return with_features(split, features == "standardised")
 
 
-def model_seed(seed: int, task: str, setup: str, number: int, algorithm: str) -> int:
+def model_seed(seed: int, task: str, setup: str, number: int, algorithm: str, run: int = 1) -> int:
     if task == "classify":
         return derived(derived(seed, setup), number, algorithm)
-    return derived(seed, setup, number, algorithm)
+    first = derived(seed, setup, number, algorithm)
+    return first if run == 1 else derived(first, "run", run)
 
 
 @contextmanager

@@ -15,6 +15,9 @@ class Group(NamedTuple):
     size: int
     measure: str
     value: float
+    error: float  # the value's standard error
+    fewest: int  # training preferences, of a user or an item in the group
+    most: int
 
 
 def by_activity(split: Split, measure: str, per_user: np.ndarray) -> Iterator[Group]:
@@ -33,5 +36,6 @@ def _groups(by: str, measure: str, counts: np.ndarray, values: np.ndarray) -> It
     """Equal counts stay together, so there can be fewer than four."""
     quartile = np.quantile(counts, [0.25, 0.5, 0.75], method="lower").searchsorted(counts)
     for number, members in enumerate((quartile == q for q in np.unique(quartile)), 1):
-        mean = round(float(values[members].mean()), 10)
-        yield Group(by, number, int(members.sum()), measure, mean)
+        own, bounds = values[members], (int(counts[members].min()), int(counts[members].max()))
+        error = own.std(ddof=1) / np.sqrt(len(own)) if len(own) > 1 else np.nan
+        yield Group(by, number, len(own), measure, round(own.mean(), 10), round(error, 10), *bounds)

@@ -19,10 +19,14 @@ def load(model: str) -> Any:
     return getattr(knnlab, name)
 
 
+def seeds_of(make: Callable[..., Any]) -> list[str]:
+    """The parameters by which a model takes its seed."""
+    return [name for name in ("seed", "random_state") if name in inspect.signature(make).parameters]
+
+
 def seeded(make: Callable[..., Any], point: dict[str, Any], seed: int) -> dict[str, Any]:
     """The point with a seed, if the model takes one and the point sets none."""
-    names = inspect.signature(make).parameters
-    return {name: seed for name in ("seed", "random_state") if name in names} | point
+    return dict.fromkeys(seeds_of(make), seed) | point
 
 
 def build(make: Callable[..., Any], point: dict[str, Any]) -> Any:

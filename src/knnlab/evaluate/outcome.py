@@ -1,7 +1,7 @@
 """What one algorithm did on a batch of outer splits: all that any measure needs, as one file."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, Literal, NamedTuple, TypedDict
 
 from knnlab.evaluate.grids import Point
 from knnlab.evaluate.holdouts import Holdout
@@ -34,8 +34,11 @@ class Tested(NamedTuple):
 @dataclass
 class Outcome:
     algorithm: str
+    run: int  # from 1; each has a seed of its own
     explains: bool
     exact: bool
+    seed: Literal["none", "varied", "fixed"] = "none"  # "fixed" by the config, and so one run
+    space: dict[str, Any] = field(default_factory=dict)  # that was searched, as it is written
     not_run: str | None = None
     warnings: list[str] = field(default_factory=list)
     splits: dict[int, Tested] = field(default_factory=dict)

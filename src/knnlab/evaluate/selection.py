@@ -1,22 +1,27 @@
 """Choosing parameters on inner splits (Section 5.3). Nothing here is given the outer test data."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from knnlab.core.errors import InputError
+from knnlab.core.places import without_home
+from knnlab.core.user_code import described, is_built_in
 from knnlab.evaluate import fitting
 from knnlab.evaluate.grids import Point
 from knnlab.evaluate.holdouts import Holdout
 from knnlab.evaluate.measures import Measure
-from knnlab.evaluate.progress import Progress, key
+from knnlab.evaluate.progress import Attempt, Progress, key
 from knnlab.evaluate.search.base import Domain, Scored, Search
 from knnlab.evaluate.splits import Split
+from knnlab.recommend.memory import OutOfRoom, OverBudget
 
 
 class Trial(NamedTuple):
     point: Point
-    scores: dict[str, list[float]]  # by measure, one for each inner split
+    scores: dict[str, list[float]]  # by measure, one for each inner split; NaN if it failed
+    failure: str = ""
 
 
 def tune(
@@ -27,24 +32,68 @@ def tune(
     domain: Domain,
     seed: int,
     progress: Progress | None = None,
+    log: Callable[[str], object] = lambda line: None,
 ) -> list[Trial]:
     """Every trial of the search, which the first measure steers. `seed` is also the model's."""
     progress, trials = Progress() if progress is None else progress, list[Trial]()
-    depth = max((m.cutoff or 0 for m in measures if m.needs_lists), default=0)
     places = [f"{seed}/{n}" for n in range(len(inner))]
     done: list[Scored] = []
     while batch := search.propose(domain, done, seed):
         for place, split in zip(places, inner, strict=True):
             if new := {key(place, p): p for p in batch if key(place, p) not in progress}:
-                found = fitting.results(make, [*new.values()], split, seed, depth)
-                means = ([float(m.of(result).mean()) for m in measures] for result in found)
-                progress.add(dict(zip(new, means, strict=True)))
+                attempts = _attempts(make, [*new.values()], split, measures, seed)
+                progress.add(dict(zip(new, attempts, strict=True)))
         for point in batch:
-            rows = [progress[key(place, point)] for place in places]
-            scores = {m.name: [row[n] for row in rows] for n, m in enumerate(measures)}
-            trials.append(Trial(point, scores))
+            trials.append(
+                _trial(point, [progress[key(place, point)] for place in places], measures)
+            )
             done.append(Scored(point, _overall(trials[-1], measures[0])))
+        log(_state(trials, measures[0]))
+    if all(trial.failure for trial in trials):
+        if all(progress[key(places[0], trial.point)].is_over_budget for trial in trials):
+            raise OverBudget(trials[0].failure)
+        raise InputError(f"every trial failed. The first: {trials[0].failure}")
     return trials
+
+
+def _attempts(
+    make: fitting.Make,
+    points: list[Point],
+    split: Split | Holdout,
+    measures: Sequence[Measure],
+    seed: int,
+) -> list[Attempt]:
+    """Our own models share work between points, so theirs go one by one only after a failure."""
+    depth = max((m.cutoff or 0 for m in measures if m.needs_lists), default=0)
+    if len(points) == 1 or is_built_in(make):
+        try:
+            found = fitting.results(make, points, split, seed, depth)
+            return [Attempt([float(m.of(result).mean()) for m in measures]) for result in found]
+        except (Exception, SystemExit) as error:
+            is_over_budget = isinstance(error, OverBudget)
+            if isinstance(error, MemoryError | OutOfRoom) and not is_over_budget:
+                raise  # what this machine lacks must not steer a choice
+            if len(points) == 1:
+                cause = str(error) if isinstance(error, InputError) else described(error)
+                return [Attempt([], without_home(cause), is_over_budget)]
+    return [_attempts(make, [point], split, measures, seed)[0] for point in points]
+
+
+def _trial(point: Point, attempts: list[Attempt], measures: Sequence[Measure]) -> Trial:
+    failure = next((attempt.failure for attempt in attempts if attempt.failure), "")
+    if not failure and np.isnan([attempt.scores for attempt in attempts]).any():
+        failure = "Its score is NaN."
+    scores = {
+        measure.name: [np.nan if failure else attempt.scores[n] for attempt in attempts]
+        for n, measure in enumerate(measures)
+    }
+    return Trial(point, scores, failure)
+
+
+def _state(trials: list[Trial], measure: Measure) -> str:
+    failed, score = sum(bool(t.failure) for t in trials), best(trials, measure).scores[measure.name]
+    tried = f"{len(trials)} tried" + f", {failed} failed" * bool(failed)
+    return f"{tried}, best {measure.name} so far {np.mean(score):.4f}"
 
 
 def best(trials: Sequence[Trial], measure: Measure) -> Trial:
@@ -54,6 +103,8 @@ def best(trials: Sequence[Trial], measure: Measure) -> Trial:
 
 def _overall(trial: Trial, measure: Measure) -> float:
     scores = trial.scores[measure.name]
+    if trial.failure:
+        return -np.inf
     if measure.task == "classify":
         return float(np.cumsum(scores)[-1])  # `sum` rounds differently from Python 3.12 on
     return float(np.mean(scores).round(12))  # so that the order of a sum over users decides nothing

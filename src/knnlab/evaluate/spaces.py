@@ -56,6 +56,10 @@ def parse(space: object) -> Space:
     return {name: _dimension(name, grids.with_numbers(entries[name])) for name in sorted(space)}
 
 
+def written(space: Space) -> dict[str, object]:
+    return {name: v._asdict() if isinstance(v, Range) else v for name, v in space.items()}
+
+
 def _dimension(name: str, entry: JsonValue) -> Range | list[JsonValue]:
     if not isinstance(entry, dict):
         if entry == []:

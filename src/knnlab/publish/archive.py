@@ -2,15 +2,18 @@
 
 import hashlib
 import json
+import os
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path, PurePosixPath
 
 import yaml
 
 from knnlab.config.description import Settings, Study
 from knnlab.core.errors import InputError
+from knnlab.data.sources import addresses
 from knnlab.publish import citation, contents, crate, environment, readme
 from knnlab.publish.git import commit_of
 from knnlab.publish.manifest import ARCHIVED, FORMAT_VERSION, MANIFEST
@@ -31,6 +34,9 @@ def write(target: Path, material: Holdings) -> list[str]:
     """Returns warnings."""
     source = contents.source_files(material.folder, material.own, material.data)
     files = {name: path.read_bytes() for name, path in source.items()}
+    for name in (name for name in files if name.endswith((".yaml", ".yml"))):
+        text = addresses.in_yaml(files[name].decode(errors="surrogateescape"), material.data)
+        files[name] = text.encode(errors="surrogateescape")
     files |= {f"{ARCHIVED}/{name}": path.read_bytes() for name, path in material.results.items()}
     files[f"{ARCHIVED}/config.yaml"] = yaml.safe_dump(material.config, sort_keys=False).encode()
     provenance = json.loads(files[f"{ARCHIVED}/provenance.json"])
@@ -39,13 +45,13 @@ def write(target: Path, material: Holdings) -> list[str]:
     datasets = _datasets(files)
 
     held = {path.resolve() for path in source.values()}
-    left_out = [str(p) for p in material.read if p.is_file() and p.resolve() not in held]
-    left_out += [str(p) for p in material.read if p.is_dir() and p not in material.own]
+    read = [path for path in material.read if not contents.is_installed(path)]
+    left_out = [str(p) for p in read if p.is_file() and p.resolve() not in held]
+    left_out += [str(p) for p in read if p.is_dir() and p not in material.own]
 
-    lock = (contents.HOME / contents.LOCK).read_text(encoding="utf-8")
     packages = {n: v for n, v in provenance["versions"].items() if n != "python"}
     packages |= material.packages
-    if requirements := environment.beyond(lock, packages):
+    if requirements := environment.beyond(packages):
         files[environment.MODELS] = "".join(f"{line}\n" for line in requirements).encode()
 
     commit = commit_of(material.folder)
@@ -78,10 +84,11 @@ def write(target: Path, material: Holdings) -> list[str]:
             "knnlab": provenance["knnlab"],
             "requirements": requirements,
             "datasets": datasets,
-            "data_files": sorted(left_out),
+            "data_files": sorted(map(addresses.public, left_out)),
         }
         readme.add(files, studies, facts)
     files["ro-crate-metadata.json"] = _json(crate.describe(cited, sorted(files), datasets))
+    _require_discreet(files, material.data)
     _pack(target, files)
 
     warnings = []
@@ -118,6 +125,19 @@ def _require_movable(studies: list[Study]) -> None:
         names += [*study.reporting(), *(name for e in entrants for name in (e.model, *e.files))]
         for name in (name for name in names if Path(name).is_absolute()):
             raise InputError(f"Name {name} relative to this folder, so that the archive can move.")
+
+
+def _require_discreet(files: Mapping[str, bytes], data: list[str]) -> None:
+    """The datasets' own entries have been rewritten. This finds the same things anywhere else."""
+    private = dict.fromkeys(chain(*map(addresses.secrets, data)), "a key from a dataset's address")
+    if Path.home().name:
+        private[f"{Path.home()}/"] = "the name of your home folder"
+    for text, what in private.items():
+        if found := [name for name in sorted(files) if os.fsencode(text) in files[name]]:
+            raise InputError(
+                f"{what} is in {', '.join(found[:5])}, and must not be published. Take it out of "
+                "your code or config, and run the study again."
+            )
 
 
 def _pack(target: Path, files: dict[str, bytes]) -> None:

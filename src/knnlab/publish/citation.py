@@ -23,6 +23,7 @@ class Citation:
     abstract: str = ""
     version: str = ""
     date: str = ""
+    doi: str = ""
     authors: list[Author] = field(default_factory=list)
     licences: list[str] = field(default_factory=list)  # addresses
 
@@ -34,11 +35,13 @@ def read(content: bytes | None) -> Citation:
         values = yaml.load(content, yaml.BaseLoader) or {}  # all text: version 1.10 is not 1.1
         names = values.get("license") or []
         licences = [f"https://spdx.org/licenses/{name}" for name in _several(names)]
+        dois = [i.get("value") for i in values.get("identifiers") or [] if i.get("type") == "doi"]
         return Citation(
             title=str(values.get("title", "")),
             abstract=str(values.get("abstract", "")),
             version=str(values.get("version", "")),
             date=str(values.get("date-released", "")),
+            doi=str(values.get("doi") or next(iter(dois), "")).rpartition("doi.org/")[2],
             authors=[_author(entry) for entry in values.get("authors") or []],
             licences=licences or _several(values.get("license-url") or []),
         )

@@ -51,6 +51,15 @@ def is_data(path: str | Path, data: Sequence[str]) -> bool:
     return any(whole.is_relative_to(Path(place).resolve()) for place in data if "://" not in place)
 
 
+def is_installed(path: Path) -> bool:
+    """Whether it is part of a library, as also one that `pip --target` put outside this folder."""
+    outside = [f for f in path.resolve().parents if not path.resolve().is_relative_to(Path.cwd())]
+    records = ((f, record) for f in outside for record in f.glob("*.dist-info/RECORD"))
+    return bool({"site-packages", "dist-packages"} & set(path.parts)) or any(
+        f"{path.resolve().relative_to(folder)}," in record.read_text() for folder, record in records
+    )
+
+
 def _matching(root: Path, patterns: Iterable[str]) -> dict[str, Path]:
     found = (path for pattern in patterns for path in root.glob(pattern) if path.is_file())
     return {path.relative_to(root).as_posix(): path for path in found}
@@ -75,7 +84,7 @@ def _needed_to_build(names: set[str]) -> list[str]:
 def _each_file(locations: Iterable[str | Path]) -> Iterator[Path]:
     """Folders are opened. Installed libraries are left to the list of their versions."""
     for location in map(Path, locations):
-        if location != PACKAGE and {"site-packages", "dist-packages"} & set(location.parts):
+        if location != PACKAGE and is_installed(location):
             continue
         for path in sorted(location.rglob("*")) if location.is_dir() else [location]:
             if path.is_file() and not {"__pycache__", ".DS_Store"} & set(path.parts):

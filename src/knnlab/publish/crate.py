@@ -33,6 +33,8 @@ def describe(
     root["datePublished"] = citation.date
     if citation.version:
         root["version"] = citation.version
+    if citation.doi:
+        root["identifier"] = f"https://doi.org/{citation.doi}"
     if citation.authors:
         root["author"] = [author(*numbered) for numbered in enumerate(citation.authors, 1)]
     licences = [entity(url, "CreativeWork", url.rpartition("/")[2]) for url in citation.licences]
@@ -40,7 +42,7 @@ def describe(
     root["license"] = licences if licences[1:] else licences[0]
     root["isBasedOn"] = [
         entity(
-            f"#{dataset['dataset']}",
+            f"#{dataset['dataset']}-{dataset['fingerprint'][:12]}",  # either may be shared
             "CreativeWork",
             dataset["dataset"],
             url=dataset["address"],

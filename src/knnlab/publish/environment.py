@@ -3,19 +3,32 @@
 import re
 from collections.abc import Mapping
 
+from knnlab.core.places import HOME
+from knnlab.publish.contents import LOCK
+
 MODELS = "envs/models.txt"
 GIVEN = ("knnlab", "pip", "setuptools")  # in the archive, or in every new environment
 
 
-def beyond(lock: str, packages: Mapping[str, str]) -> list[str]:
+def beyond(packages: Mapping[str, str]) -> list[str]:
     """Requirements for the packages that the lock lacks, or has in another version."""
-    pinned = re.findall(r"^([\w.-]+)==(\S+)", lock, re.MULTILINE)
-    locked = {(_normal(name), version) for name, version in pinned}
+    locked = _pinned()
     return [
         f"{name}=={version}"
         for name, version in sorted(packages.items())
         if (_normal(name), version) not in locked and _normal(name) not in GIVEN
     ]
+
+
+def added(packages: Mapping[str, str]) -> dict[str, str]:
+    """The packages that are there for a user's code alone."""
+    ours = {*GIVEN, *(name for name, _ in _pinned())}
+    return {name: version for name, version in packages.items() if _normal(name) not in ours}
+
+
+def _pinned() -> set[tuple[str, str]]:
+    pinned = re.findall(r"^([\w.-]+)==(\S+)", (HOME / LOCK).read_text("utf-8"), re.MULTILINE)
+    return {(_normal(name), version) for name, version in pinned}
 
 
 def _normal(name: str) -> str:

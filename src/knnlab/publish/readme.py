@@ -32,11 +32,16 @@ def add(files: dict[str, bytes], studies: Sequence[Study], facts: Mapping[str, o
         files[name] = render(name, **values, **facts).encode()
 
 
-def _verdicts(study: Study, files: Mapping[str, bytes]) -> list[tuple[str, str, str]]:
+def _verdicts(study: Study, files: Mapping[str, bytes]) -> list[tuple[str, ...]]:
     says = {claim.name: claim.says for claim in study.claims}
     labels = {setup.name: setup.label for setup in study.setups}
     rows = csv.DictReader(io.StringIO(files[f"{ARCHIVED}/{study.name}/claims.csv"].decode()))
     return [
-        (says[row["claim"]], labels.get(row["dataset"], row["dataset"]), row["verdict"])
+        (
+            says[row["claim"]],
+            labels.get(row["dataset"], row["dataset"]),
+            row["finding"],
+            row["verdict"],
+        )
         for row in rows
     ]

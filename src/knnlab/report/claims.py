@@ -4,43 +4,49 @@ import inspect
 from functools import lru_cache
 from typing import NamedTuple
 
-from knnlab.config.description import Claim
+from knnlab.config.description import ALL, Claim
 from knnlab.core import user_code
 from knnlab.core.errors import InputError
 from knnlab.report import verdicts
 from knnlab.report.results import Frame, NotRun, Results
 from knnlab.report.tables.table import Cell, Row, Table
-from knnlab.report.verdicts import HOLDS, NOT_SELECTED, Judge, Lead, Verdict
+from knnlab.report.verdicts import HOLDS, NOISE, NOT_SELECTED, SUPPORTED, Judge, Lead, Verdict
 
-ALL = "all"
 TESTS = {
     "recommend": "Differences are tested by a paired t-test over users, after averaging each "
-    "user's splits.",
+    "user's splits, or by a permutation test below 20 users. The variance between the runs of a "
+    "model that takes a seed is added, with Satterthwaite's degrees of freedom.",
     "classify": "Differences are tested by a paired t-test over the splits, with Nadeau and "
     "Bengio's correction for the rows that they share.",
 }
 
 
-class Finding(NamedTuple):
+FINDINGS = SUPPORTED, verdicts.INCONCLUSIVE, verdicts.REFUTED, verdicts.NOT_RUN
+FREE_SEED = "take its seed out of the grid, and "
+
+
+class Judged(NamedTuple):
     claim: str
     says: str
     dataset: str
     label: str
     verdict: str
     evidence: str
+    finding: str
 
 
 @lru_cache(1)  # the verdicts and the table of tests both ask
-def judge_all(results: Results) -> tuple[list[Finding], list[Lead]]:
+def judge_all(results: Results) -> tuple[list[Judged], list[Lead]]:
     """The verdicts, and the tests behind them."""
     labels = {ALL: "all datasets"} | results.dataset_labels
-    findings: list[Finding] = []
+    findings: list[Judged] = []
     tests: list[Lead] = []
     for claim in results.study.claims:
         for name in list(results.dataset_labels) if claim.datasets is None else claim.datasets:
             if found := _verdict(results, claim, name):
                 label = labels.get(name, name)
-                findings.append(Finding(claim.name, claim.says, name, label, *found[:2]))
+                finding = found.finding or verdicts.finding_of(found.verdict, True)
+                findings.append(Judged(claim.name, claim.says, name, label, *found[:2], finding))
                 tests += found.tests
     return findings, tests
 
@@ -52,6 +58,7 @@ def _verdict(results: Results, claim: Claim, dataset: str) -> Verdict | None:
     if setup and setup.not_run:
         return verdicts.not_run(results, setup, [])
     judge = _judge(claim)
+    results.compared.clear()
     with user_code.running(claim.judge or "", is_foreign=bool(claim.judge)):
         try:
             found = judge(results, claim, setup)
@@ -62,7 +69,28 @@ def _verdict(results: Results, claim: Claim, dataset: str) -> Verdict | None:
             f"The judge {claim.judge} returned {found!r}. Return a "
             "knnlab.report.verdicts.Verdict(verdict, evidence), or None."
         )
-    return found
+    if found and found.finding not in (None, *FINDINGS):
+        raise InputError(
+            f"The judge {claim.judge} gave the finding {found.finding!r}. Give one of: "
+            f"{', '.join(FINDINGS)}."
+        )
+    return found and _with_doubts(results, found)
+
+
+def _with_doubts(results: Results, found: Verdict) -> Verdict:
+    """One run of a seeded model says nothing of the next, whoever judges."""
+    advice = {}
+    for test in (test for test in results.compared if test.runs == 1):
+        setup = results.setup(test.dataset)
+        for name in (test.algorithm, test.baseline):
+            if setup and len(results.runs(setup, test.measure, name)) == 1:
+                is_fixed = results.models[test.dataset, name].seed == "fixed"
+                advice[name] = (
+                    f"{results.labels[name]} has one run: {FREE_SEED * is_fixed}raise `seeds`."
+                )
+    if advice and found.verdict == HOLDS and found.finding is None:
+        found = found._replace(verdict=NOISE)
+    return found._replace(evidence=" ".join([found.evidence, *advice.values()]).strip())
 
 
 def _judge(claim: Claim) -> Judge:
@@ -77,11 +105,11 @@ def rules(results: Results) -> list[str]:
     return [" ".join(text.split()) for text in dict.fromkeys(texts) if text]
 
 
-def table(findings: list[Finding], notes: list[str]) -> Table:
-    header = ["claim", "dataset", "verdict", "evidence"]
-    data = Frame(findings, columns=Finding._fields)[header[:3]]
+def table(findings: list[Judged], notes: list[str]) -> Table:
+    data = Frame(findings, columns=Judged._fields)[["claim", "dataset", "verdict", "finding"]]
     rows: list[Row] = [
-        [found.says, found.label, Cell(found.verdict, found.verdict == HOLDS), found.evidence]
-        for found in findings
+        [f.says, f.label, Cell(f.finding, f.finding == SUPPORTED), f.verdict, f.evidence]
+        for f in findings
     ]
-    return Table("Verdicts", data, header, rows, notes, prose=4)
+    header = ["claim", "dataset", "finding", "verdict", "evidence"]
+    return Table("Findings", data, header, rows, notes, prose=5)

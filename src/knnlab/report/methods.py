@@ -9,7 +9,7 @@ from knnlab.evaluate import protocols, search
 from knnlab.report import names
 from knnlab.report.claims import TESTS
 from knnlab.report.results import Results
-from knnlab.report.standard import scores
+from knnlab.report.standard import datasets, scores
 
 SIZES = ("users", "items", "preferences", "rows", "features", "classes")
 THRESHOLD = re.compile(r"preferences \((rated .*?): ")  # in a dataset's account
@@ -24,6 +24,7 @@ def paragraph(results: Results, knnlab: str, versions: Mapping[str, str]) -> str
     sentences += _data(results)
     sentences += _where(results, ran, lambda setup: _described(protocols.build(setup.protocol)))
     sentences += _where(results, ran, lambda setup: _measures(results, setup))
+    sentences += [_split_sizes(results, setup) for setup in ran]
     if study.task == "recommend":
         sentences.append("No negatives are sampled: all candidate items are ranked.")
     sentences += _where(results, searched, lambda setup: _described(search.build(setup.search)))
@@ -31,6 +32,8 @@ def paragraph(results: Results, knnlab: str, versions: Mapping[str, str]) -> str
     if ran and not searched:
         sentences.append("Every algorithm runs at fixed parameters, so nothing is chosen.")
     sentences += scores.absences(results)
+    if study.seeds > 1:
+        sentences.append(f"A model that takes a seed is fitted with {study.seeds} on each split.")
     sentences.append(f"Every split, search and model derives its seed from {study.seed}.")
     if len(study.labels) > 1:
         sentences.append(TESTS[study.task])
@@ -38,7 +41,7 @@ def paragraph(results: Results, knnlab: str, versions: Mapping[str, str]) -> str
         sentences.append("Holm's correction spans the comparisons of one claim on one dataset.")
     libraries = names.listed(f"{name} {version}" for name, version in versions.items())
     sentences.append(f"Results were computed by knnlab {knnlab} with {libraries}.")
-    return " ".join(sentences)
+    return " ".join(filter(None, sentences))
 
 
 def _described(method: protocols.Protocol | search.Search) -> str:
@@ -58,8 +61,12 @@ def _where(results: Results, setups: list[Setup], text: Callable[[Setup], str]) 
 
 def _data(results: Results) -> list[str]:
     sentences = []
-    for dataset in dict.fromkeys(setup.dataset for setup in results.setups):
-        setups = [setup for setup in results.setups if setup.dataset == dataset]
+    alike: dict[str, list[Setup]] = {}
+    for setup in results.setups:
+        alike.setdefault(f"{setup.dataset} {results.about[setup.name]['filters']}", []).append(
+            setup
+        )
+    for setups in alike.values():
         subject = names.listed(results.dataset_labels[setup.name] for setup in setups)
         origin = "is generated, not observed, and has" if setups[0].generated else "has"
         about = results.about[setups[0].name]
@@ -68,11 +75,26 @@ def _data(results: Results) -> list[str]:
             text = f"The data of {subject} {origin} {as_read}"
             if len(steps) > 1:
                 done = "; ".join(step["step"] for step in steps[1:])
-                text += f" as read, and {_size(steps[-1])} after filtering ({done})"
+                left = {k: v for k, v in steps[-1].items() if k not in ("users", "items")}
+                text += f" as read, and {_size(left)} after filtering ({done})"
             sentences.append(f"{text}.")
         if rule := THRESHOLD.search(" ".join(about["account"])):
             sentences.append(f"A preference is a pair {rule[1]}.")
     return sentences
+
+
+def _split_sizes(results: Results, setup: Setup) -> str:
+    label = results.dataset_labels[setup.name]
+    if results.study.task == "classify":
+        if setup.protocol.get("duplicates") == "together":
+            return f"On {label}, identical rows stay on one side of every split."
+        return (text := datasets.duplicates(results, setup)) and f"On {label}, {text}."
+    counts = results.counts[results.counts.dataset == setup.name]
+    users, items = (
+        " to ".join(f"{n:,}" for n in sorted({counts[name].min(), counts[name].max()}))
+        for name in ("users", "items")
+    )
+    return f"On {label}, the matrix that is ranked has {users} users and {items} items."
 
 
 def _size(step: Mapping[str, object]) -> str:

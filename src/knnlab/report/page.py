@@ -11,23 +11,23 @@ import yaml
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from knnlab.report import generated, names
-from knnlab.report.claims import Finding
+from knnlab.report import generated, names, printed
+from knnlab.report.claims import Judged
 from knnlab.report.contents import Item
 from knnlab.report.exhibits.base import FIGURE
 from knnlab.report.results import Results
 from knnlab.report.standard import datasets, leads, scores
 from knnlab.report.tables.table import Table
 from knnlab.report.templating import render
-from knnlab.report.verdicts import FAILS, HOLDS, NOISE
+from knnlab.report.verdicts import INCONCLUSIVE, NOT_RUN, REFUTED, SUPPORTED
 
-TONES = {HOLDS: "holds", NOISE: "noise", FAILS: "fails"}
-PIXELS = 105  # to the inch of a figure
+TONES = {SUPPORTED: "holds", INCONCLUSIVE: "noise", REFUTED: "fails", NOT_RUN: ""}
+PIXELS = 135  # to the inch of a figure
 
 
 class Page(NamedTuple):
     results: Results
-    findings: list[Finding]
+    findings: list[Judged]
     rules: list[str]
     items: list[Item]
     methods: str
@@ -40,6 +40,7 @@ class Page(NamedTuple):
         for item in self.items:
             if item.section and (shown := self._shown(item)):
                 sections.setdefault(item.section, []).append(shown)
+        tables = [item.content for item in self.items if isinstance(item.content, Table)]
         values = {
             "study": results.study,
             "folder": folder,
@@ -57,6 +58,7 @@ class Page(NamedTuple):
             absences=scores.absences(results),
             links=self._links("claims"),
             leads_links=self._links("leads"),
+            printed=[*printed.beside(results), *(t for t in tables if t.is_headline and t.rows)],
             main=next(item.content for item in self.items if item.name == "table"),
         )
         warnings = datasets.warnings(results)
@@ -83,21 +85,16 @@ class Page(NamedTuple):
         return None
 
 
-def _by_claim(findings: Iterable[Finding]) -> list[dict[str, object]]:
-    """Each claim with its findings, and with the datasets that share each verdict."""
+def _by_claim(findings: Iterable[Judged]) -> list[dict[str, object]]:
+    """Each claim with its evidence, and with the datasets that share each finding."""
     claims: list[dict[str, object]] = []
-    order = [*TONES, ""]
     for (_, says), group in groupby(findings, lambda found: (found.claim, found.says)):
-        own = list(group)
-        verdicts: dict[tuple[str, str], list[str]] = {}
-        for found in sorted(
-            own, key=lambda f: order.index(f.verdict if f.verdict in TONES else "")
-        ):
-            verdicts.setdefault((found.verdict, TONES.get(found.verdict, "")), []).append(
-                found.label
-            )
-        evidence = [found for found in own if found.evidence]
-        claims.append({"says": says, "verdicts": verdicts, "evidence": evidence})
+        own, shared = list(group), dict[tuple[str, str], list[str]]()
+        for found in sorted(own, key=lambda found: list(TONES).index(found.finding)):
+            word = found.verdict if found.finding == NOT_RUN else found.finding  # with its reason
+            shared.setdefault((word, TONES[found.finding]), []).append(found.label)
+        evidence = [found for found in own if found.evidence or found.finding != NOT_RUN]
+        claims.append({"says": says, "findings": shared, "evidence": evidence})
     return claims
 
 
@@ -114,7 +111,7 @@ def _drawn(results: Results, panel: leads.Panel) -> dict[str, object]:
             "rival": results.labels[test.baseline],
             "tone": leads.tone(test),
             "mean": at(test.difference),
-            "interval": (at(test.low), at(test.high)) if test.users > 1 else None,
+            "interval": (at(test.low), at(test.high)) if test.low <= test.high else None,
             "text": names.short(test.difference, 4 if high - low < 0.05 else 3, "+"),
             "p": names.p_value(test.p),
         }

@@ -1,7 +1,7 @@
 """A study's records as tidy frames. Claims, tables, figures and exhibits all start here."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property, partial
 from itertools import chain
 from pathlib import Path
@@ -14,12 +14,22 @@ from knnlab.config.description import Setup, Study
 from knnlab.core.errors import InputError
 from knnlab.data.sources.catalogue import SOURCES
 from knnlab.evaluate.measures import Measure, parse
-from knnlab.evaluate.significance import paired
+from knnlab.evaluate.significance import LEVEL, paired
 
 Frame: TypeAlias = pd.DataFrame
 RUN = ["dataset", "algorithm", "split"]
+SCORE = ["dataset", "measure", "algorithm"]
 PRINTED = ["source", "dataset", "measure", "algorithm", "printed", "std"]
-TEXT = ("source", "dataset", "algorithm", "baseline", "measure", "parameters", "bandwidth")
+TEXT = (
+    "source",
+    "dataset",
+    "algorithm",
+    "baseline",
+    "measure",
+    "parameters",
+    "bandwidth",
+    "failure",
+)
 
 
 class Comparison(NamedTuple):
@@ -34,6 +44,12 @@ class Comparison(NamedTuple):
     low: float
     high: float
     p: float
+    runs: int = 0  # the fewest of a model that takes a seed, or 0 if neither does
+
+    def sign(self, p: float | None = None) -> int:
+        """1 if significantly ahead, −1 if behind, and else 0. One run of a seeded model is 0."""
+        is_significant = (self.p if p is None else p) < LEVEL and self.runs != 1
+        return int(np.sign(self.difference)) * is_significant
 
 
 class NotRun(LookupError):
@@ -64,6 +80,7 @@ class Results:
         self._exhibits = {folder.name: folder for folder in exhibits}
         self._printed = printed
         self._parse = cache(partial(parse, task=study.task))
+        self.compared: list[Comparison] = []  # so far, which shows what a judge relied on
         self._observations: dict[str, dict[tuple[str, str], np.ndarray]] = {}
 
     def setup(self, name: str) -> Setup | None:
@@ -141,9 +158,7 @@ class Results:
         for setup in self.setups:
             for name in self.entered(setup):
                 record = json.loads((self._records[setup.name] / name / "model.json").read_bytes())
-                found[setup.name, name] = ModelRecord(
-                    *(record[field] for field in ModelRecord._fields)
-                )
+                found[setup.name, name] = ModelRecord(**record)
         return found
 
     @cached_property
@@ -153,12 +168,12 @@ class Results:
 
     @cached_property
     def users(self) -> Frame:
-        """dataset, algorithm, split, user, and a column per measure."""
-        return self._of_algorithms("users", [*RUN, "user"])
+        """dataset, algorithm, split, run, user, and a column per measure."""
+        return self._of_algorithms("users", [*RUN, "user"], run=1)
 
     @cached_property
     def lists(self) -> Frame:
-        return self._of_algorithms("lists", [*RUN, "fit_seconds"])
+        return self._of_algorithms("lists", [*RUN, "fit_seconds"], run=1)
 
     @cached_property
     def chosen(self) -> Frame:
@@ -166,11 +181,17 @@ class Results:
 
     @cached_property
     def grid(self) -> Frame:
-        return self._of_algorithms("grid", [*RUN, "inner", "trial", "parameters"])
+        return self._of_algorithms("grid", [*RUN, "inner", "trial", "parameters"], failure=np.nan)
 
     @cached_property
     def groups(self) -> Frame:
-        return self._of_algorithms("groups", [*RUN, "by", "group", "size", "measure", "value"])
+        return self._of_algorithms(
+            "groups",
+            [*RUN, "by", "group", "size", "measure", "value"],
+            fewest=np.nan,
+            most=np.nan,
+            error=np.nan,
+        )
 
     @cached_property
     def printed(self) -> Frame:
@@ -180,28 +201,42 @@ class Results:
         rows = read_csv(self._printed)
         if missing := [name for name in PRINTED[:-1] if name not in rows]:
             raise InputError(f"{self._printed} lacks the columns {', '.join(missing)}.")
-        # A user's own data under a built-in name is not the data that the paper had.
-        own = [s.name for s in self.study.setups if s.dataset in SOURCES and s.source != s.dataset]
+        # A user's own data, in a study of ours, is not the data that the paper had.
+        setups = self.study.setups if self.study.is_shipped else []
+        own = [s.name for s in setups if s.dataset in SOURCES and s.source != s.dataset]
         return rows[~rows.dataset.isin(own)].reindex(columns=PRINTED).reset_index(drop=True)
 
     @cached_property
-    def per_split(self) -> Frame:
-        """dataset, measure, algorithm, split, value: the mean over a split's users."""
-        means = self.users.drop(columns="user").groupby(RUN, sort=False).mean().reset_index()
+    def per_run(self) -> Frame:
+        """dataset, measure, algorithm, split, run, value: the mean over a split's users."""
+        keys = [*RUN, "run"]
+        means = self.users.drop(columns="user").groupby(keys, sort=False).mean().reset_index()
         rows = []
         for setup in self.setups:
             for measure in self.measures(setup) if self.ran(setup) else []:
                 source = means if measure.per_user else self.lists
-                block = source.loc[source.dataset == setup.name, [*RUN, measure.name]]
-                rows += [(d, measure.name, a, n, v) for d, a, n, v in block.itertuples(index=False)]
-        columns = ["dataset", "measure", "algorithm", "split", "value"]
-        return Frame(rows, columns=columns).astype({"value": float})
+                block = source.loc[source.dataset == setup.name, [*keys, measure.name]]
+                rows += [(d, measure.name, *rest) for d, *rest in block.itertuples(index=False)]
+        return Frame(rows, columns=[*SCORE, "split", "run", "value"]).astype({"value": float})
+
+    @cached_property
+    def per_split(self) -> Frame:
+        """dataset, measure, algorithm, split, value: the mean over a split's runs."""
+        return self.per_run.groupby([*SCORE, "split"], sort=False).value.mean().reset_index()
 
     @cached_property
     def means(self) -> Frame:
-        """dataset, measure, algorithm, mean, and the sample std over the outer splits."""
-        values = self.per_split.groupby(["dataset", "measure", "algorithm"], sort=False).value
-        return values.agg(["mean", "std"]).reset_index()
+        """dataset, measure, algorithm, mean, and the sample std over the splits and their runs."""
+        return self.per_run.groupby(SCORE, sort=False).value.agg(["mean", "std"]).reset_index()
+
+    def runs(self, setup: Setup, measure: str, algorithm: str) -> np.ndarray:
+        """A seeded model's mean in each run. It is one if the seed is fixed, and none without."""
+        seed = self.models[setup.name, algorithm].seed
+        if seed == "none" or self.study.task == "classify":  # whose test is over the runs already
+            return np.empty(0)
+        rows = self.per_run
+        is_own = (rows[SCORE] == [setup.name, measure, algorithm]).all(axis=1)
+        return rows.value[is_own].to_numpy()[: 1 if seed == "fixed" else None]
 
     def scores(self, setup: Setup, measure: str) -> Frame:
         """The mean and std of one measure on one set-up, indexed by algorithm."""
@@ -209,19 +244,27 @@ class Results:
         return rows.set_index("algorithm")[["mean", "std"]]
 
     def compare(self, setup: Setup, measure: str, algorithm: str, baseline: str) -> Comparison:
-        """A paired t-test over users, or Nadeau and Bengio's over a classifier's splits."""
+        """A paired test over users and runs, or Nadeau and Bengio's over a classifier's splits."""
         if not {algorithm, baseline} <= set(self.ran(setup)):
             raise NotRun(setup, [algorithm, baseline])
         if setup.name not in self._observations:
-            rows = self.users[self.users.dataset == setup.name].drop(columns=["dataset", "split"])
-            # A user's splits are averaged first: one user, one observation.
+            rows = self.users[self.users.dataset == setup.name].drop(
+                columns=["dataset", "split", "run"]
+            )
+            # A user's splits and runs are averaged first: one user, one observation.
             means = rows.groupby(["user", "algorithm"]).mean().unstack()
             self._observations[setup.name] = dict(zip(means, means.to_numpy().T, strict=True))
         values = self._observations[setup.name]
         differences = values[measure, algorithm] - values[measure, baseline]
         differences = differences[~np.isnan(differences)]
-        result = paired(differences, self._overlaps.get(setup.name, 0))
-        return Comparison(setup.name, measure, algorithm, baseline, len(differences), *result)
+        runs = [self.runs(setup, measure, name) for name in (algorithm, baseline)]
+        result = paired(differences, self._overlaps.get(setup.name, 0), runs)
+        fewest = min(filter(None, map(len, runs)), default=0)
+        found = Comparison(
+            setup.name, measure, algorithm, baseline, len(differences), *result, fewest
+        )
+        self.compared.append(found)
+        return found
 
     @cached_property
     def _overlaps(self) -> dict[str, float]:
@@ -230,9 +273,11 @@ class Results:
         rows = self.counts.groupby("dataset")[["test_rows", "train_rows"]].sum()
         return (rows.test_rows / rows.train_rows).to_dict()
 
-    def _of_algorithms(self, kind: str, columns: list[str]) -> Frame:
+    def _of_algorithms(self, kind: str, columns: list[str], **defaults: float) -> Frame:
+        """`defaults` fill the columns that older records lack."""
         folders = [self._records[s.name] / name for s in self.setups for name in self.ran(s)]
-        return _load(folders, kind, columns)
+        rows = _load(folders, kind, columns)
+        return rows.assign(**{name: v for name, v in defaults.items() if name not in rows})
 
 
 class ModelRecord(NamedTuple):
@@ -240,6 +285,8 @@ class ModelRecord(NamedTuple):
     exact: bool
     not_run: str | None
     warnings: list[str]
+    seed: str = "none"  # as in Outcome
+    space: Mapping[str, Any] = {}
 
 
 def _label(setup: Setup) -> str:

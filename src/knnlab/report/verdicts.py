@@ -8,12 +8,13 @@ import numpy as np
 from knnlab.config.description import Claim, Setup
 from knnlab.core.errors import InputError
 from knnlab.evaluate import measures
+from knnlab.evaluate.significance import LEVEL as LEVEL
 from knnlab.evaluate.significance import holm
 from knnlab.report import names
 from knnlab.report.results import Comparison, Results
 
-LEVEL = 0.05
 HOLDS, NOISE, FAILS = "holds", "holds but within noise", "does not hold"
+SUPPORTED, INCONCLUSIVE, REFUTED, NOT_RUN = "supported", "inconclusive", "refuted", "not run"
 NOT_SELECTED = "not run: not selected"
 NO_ROOM = "not run: needs more memory"
 
@@ -30,13 +31,20 @@ class Lead(NamedTuple):
 
     @property
     def is_clear(self) -> bool:
-        return self.is_ahead and self.p_holm < LEVEL
+        return self.comparison.sign(self.p_holm) > 0
+
+    @property
+    def is_clear_deficit(self) -> bool:
+        return self.comparison.sign(self.p_holm) < 0
 
 
 class Verdict(NamedTuple):
+    """A judge's answer. Without a `finding`, the verdict decides that."""
+
     verdict: str
     evidence: str = ""
     tests: Sequence[Lead] = ()
+    finding: str | None = None
 
 
 class Judge(Protocol):
@@ -46,6 +54,14 @@ class Judge(Protocol):
     """
 
     def __call__(self, results: Results, claim: Claim, setup: Setup | None) -> Verdict | None: ...
+
+
+def finding_of(verdict: str, is_refuted: bool) -> str:
+    if verdict == FAILS and is_refuted:
+        return REFUTED
+    return (
+        SUPPORTED if verdict == HOLDS else NOT_RUN if verdict.startswith(NOT_RUN) else INCONCLUSIVE
+    )
 
 
 def corrected(comparisons: Iterable[Comparison]) -> list[Lead]:
@@ -113,14 +129,16 @@ def all_lead(
         f"{names.short(weakest.difference, 4, '+')} in {where} ({shown})."
     )
     verdict = HOLDS if clear == len(leads) else NOISE if ahead == len(leads) else FAILS
-    return Verdict(verdict, evidence, leads)
+    finding = finding_of(verdict, any(lead.is_clear_deficit for lead in leads))
+    return Verdict(verdict, evidence, leads, finding)
 
 
 def beats(results: Results, claim: Claim, setup: Setup | None) -> Verdict:
-    """A claim that A beats B is a set of paired comparisons, one per rival and measure. It holds
-    if A leads in all of them with p below 0.05, holds but within noise if A leads in all but some
-    p is higher, and does not hold if A fails to lead in one. Each p has Holm's correction for the
-    claim's own comparisons on that dataset.
+    """A claim that A beats B is a set of paired comparisons, one per rival and measure. It is
+    supported if A leads in all of them with p below 0.05, refuted if A trails in one with p below
+    0.05, and otherwise inconclusive. Its verdict is "holds" if it is supported, "holds but within
+    noise" if A merely leads in all, and otherwise "does not hold". Each p has Holm's correction
+    for the claim's own comparisons on that dataset.
     """
     leads: list[Lead] = []
     missing = None

@@ -1,8 +1,10 @@
 """From a model's name, or a model object, to a new and unfitted model."""
 
+import inspect
 from collections.abc import Callable
 from copy import deepcopy
-from typing import NamedTuple, cast
+from functools import partial
+from typing import Any, NamedTuple, cast
 
 from knnlab.core.errors import InputError, nearest
 from knnlab.core.user_code import is_built_in
@@ -46,16 +48,35 @@ def named(name: str, point: Point) -> Recipe:
     return Recipe(models.load(MODELS.get(name.lower(), name)), point)
 
 
-def recipe_of(model: Model | type[Model] | str | None) -> Recipe:
+def recipe_of(model: Model | type[Model] | str | None, tune: bool = False) -> Recipe:
     """The caller's object is never fitted itself."""
     if model is None or isinstance(model, str):
         return named("kunn" if model is None else model, {})
     if isinstance(model, type):
         return Recipe(model, {})
     if not (isinstance(model, Recommender) and is_built_in(type(model))):
-        return Recipe(lambda: deepcopy(model), {})
+        return _tunable(model) if tune else Recipe(lambda: deepcopy(model), {})
     defaults = type(model)().get_params()
     return Recipe(type(model), {k: v for k, v in model.get_params().items() if v != defaults[k]})
+
+
+def _tunable(model: Model) -> Recipe:
+    """A user's object as its class, with the parameters that are not at their defaults."""
+    make, held = type(model), {}
+    for name, parameter in inspect.signature(make).parameters.items():
+        if parameter.kind in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL):
+            continue
+        if not hasattr(model, name):
+            raise InputError(
+                f"To tune it, {make.__name__} must keep its parameter `{name}` under that name. "
+                f"Or give the class itself, as model={make.__name__}."
+            )
+        if repr(value := getattr(model, name)) != repr(parameter.default):
+            held[name] = value
+    plain = {k: v for k, v in held.items() if isinstance(v, int | float | str | None)}
+    bound: Any = partial(make, **{name: held[name] for name in held.keys() - plain.keys()})
+    bound.__name__, bound.space = make.__name__, getattr(model, "space", {})
+    return Recipe(bound, plain)
 
 
 def described(point: Point) -> str:

@@ -26,7 +26,7 @@ def recipe_for(
     if study is None:
         if algorithm is not None or dataset is not None:
             raise InputError("`algorithm` and `dataset` name parts of a study. Set `study` too.")
-        recipe = models.recipe_of(model)
+        recipe = models.recipe_of(model, tune)
     elif model is not None or tune:
         raise InputError(
             "`study` gives the model and its parameters: leave out `model` and `tune`."

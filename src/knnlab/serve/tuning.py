@@ -32,8 +32,8 @@ def tuned(recipe: Recipe, likes: sparse.csr_array, log: Log) -> Recipe:
     )
     domain = Domain([], space | {name: [value] for name, value in recipe.point.items()})
     search = TPE(kind="tpe", trials=TRIALS)
-    trials = selection.tune(recipe.make, [split], [MEASURE], search, domain, SEED)
-    point, scores = selection.best(trials, MEASURE)
+    trials = selection.tune(recipe.make, [split], [MEASURE], search, domain, SEED, log=log)
+    point, scores, _ = selection.best(trials, MEASURE)
     [best], untuned = scores[MEASURE.name], _score(recipe, split)
     if best <= untuned:
         point, best = recipe.point, untuned

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from knnlab.config.description import Entrant, Study
+from knnlab.config.description import Entrant, Setup, Study
 from knnlab.config.schema import naming
 from knnlab.core import user_code
 from knnlab.core.errors import InputError
@@ -13,6 +13,7 @@ from knnlab.workflow.remembered import remembered
 from knnlab.workflow.runner.digests import Digests
 
 METHODS = {"recommend": "scores", "classify": "predict"}
+PACKAGES = "knnlab:recommend", "knnlab:classify", "knnlab:workflow/check.py"
 # Targets, rules and folders of results/, which a study's name would collide with.
 TAKEN = {
     *("all", "demo", "archive", "redraw", "verify", "reference", "download", "prepare", "split"),
@@ -26,18 +27,17 @@ def require_free_name(name: str) -> None:
         raise InputError(f"studies.{name}: the workflow uses this name. Choose another.")
 
 
-def check_models(study: Study, digests: Digests) -> None:
-    section = "classifiers" if study.task == "classify" else "algorithms"
-    for setup in study.setups:
-        for name, entrant in setup.entrants.items():
-            state = entrant.model_dump(), setup.search["kind"], study.task
-            sources = ["knnlab:recommend", "knnlab:classify", *jobs.own_files([entrant], [])]
-            check = partial(_check, entrant, search.build(setup.search), METHODS[study.task])
-            with naming(f"{section}.{name}"):
-                remembered(check, state, sources, digests)
+def traits(study: Study, setup: Setup, algorithm: str, digests: Digests) -> jobs.Traits:
+    """What planning must know of a model, which is checked on the way."""
+    entrant = setup.entrants[algorithm]
+    state = entrant.model_dump(), setup.search["kind"], study.task
+    sources = [*PACKAGES, *jobs.own_files([entrant], [])]
+    check = partial(_check, entrant, search.build(setup.search), METHODS[study.task])
+    with naming(f"{'classifiers' if study.task == 'classify' else 'algorithms'}.{algorithm}"):
+        return jobs.Traits(*remembered(check, state, sources, digests))
 
 
-def _check(entrant: Entrant, searcher: search.Search, method: str) -> None:
+def _check(entrant: Entrant, searcher: search.Search, method: str) -> jobs.Traits:
     for file in entrant.files:
         if not Path(file).exists():
             raise InputError(f"{file}, which is in its `files`, does not exist.")
@@ -47,9 +47,11 @@ def _check(entrant: Entrant, searcher: search.Search, method: str) -> None:
     domain = searcher.domain(entrant.grid, entrant.space, getattr(make, "space", None))
     with user_code.running(entrant.model):
         for point in grids.points(domain.grid) if domain.grid else _corners(domain.space):
-            built = models.build(make, point)
+            built = models.build(make, models.seeded(make, point, 0))
             if not (hasattr(built, "fit") and hasattr(built, method)):
                 raise InputError(f"{make.__name__} needs the methods `fit` and `{method}`.")
+    seeds = models.seeds_of(make)
+    return jobs.Traits(varies_with_seed=bool(seeds) and domain.space.keys().isdisjoint(seeds))
 
 
 def _corners(space: spaces.Space) -> list[grids.Point]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from knnlab.config.description import Entrant, Settings, Setup, Study, span
 from knnlab.config.schema import DataEntry, Offered
@@ -27,14 +28,23 @@ def own_files(entrants: list[Entrant], references: list[str]) -> list[str]:
     return sorted(code | {file for entrant in entrants for file in entrant.files})
 
 
-class DataJob:
-    """A dataset, read and filtered."""
+class Traits(NamedTuple):
+    """What a model's class means for its jobs."""
 
-    def __init__(self, out: str, name: str, entry: DataEntry, fingerprint: str | None) -> None:
-        self.out, self.dataset, self.fingerprint = out, name, fingerprint
+    varies_with_seed: bool
+
+
+class DataJob:
+    """A dataset, read and filtered. Without `has_core`, the k-core is left to the protocol."""
+
+    def __init__(
+        self, out: str, name: str, entry: DataEntry, fingerprints: list[str], has_core: bool
+    ) -> None:
+        self.out, self.dataset, self.fingerprints = out, name, fingerprints
         unset = entry.model_dump(exclude=set(Offered.model_fields), exclude_defaults=True)
         self.settings = unset | {"kind": entry.kind}
-        self.key = _key(name, self.settings)
+        self.has_core = has_core or not self.settings.keys() & {"min_per_user", "min_per_item"}
+        self.key = _key(name, self.settings, self.has_core)
         files = origins(entry).values()
         self.watch = [origin.location for origin in files if not origin.is_remote]
         folder = f"{out}/work/data/{self.key}"
@@ -66,11 +76,17 @@ class FitJob:
     """An algorithm on a batch of splits: its search, and the test of what that chose."""
 
     def __init__(
-        self, study: Study, setup: Setup, algorithm: str, batch: SplitJob, chooser: SplitJob
+        self,
+        study: Study,
+        setup: Setup,
+        algorithm: str,
+        run: int,
+        batch: SplitJob,
+        chooser: SplitJob,
     ) -> None:
         entrant = setup.entrants[algorithm]
         self.setup, self.algorithm, self.entrant = setup.name, algorithm, entrant.model_dump()
-        self.numbers, self.seed = batch.numbers, batch.seed
+        self.numbers, self.run, self.seed = batch.numbers, run, batch.seed
         self.train, self.test = batch.train, batch.test
         self.search, self.select_by = setup.search, setup.select_by
         parsed = [measures.parse(name, study.task) for name in (*setup.measures, *setup.select_by)]
@@ -81,7 +97,7 @@ class FitJob:
         name = _key(algorithm, self.entrant, searched, self.select_by, self.max_gigabytes)
         self.search_key = f"{batch.family}/{name}/{chooser.span}"
         longer = f"-top{self.depth}" if self.depth > LIST_DEPTH else ""
-        self.key = f"{batch.family}/{name}/{batch.span}{longer}"
+        self.key = f"{batch.family}/{name}/{batch.span}{longer}" + f"-run{run}" * (run > 1)
         self.trials = f"{batch.out}/work/fits/{self.search_key}/trials.json" if has_choice else None
         self.outcome = f"{batch.out}/work/fits/{self.key}/outcome.pickle"
         choosing = [*setup.select_by, str(setup.search["kind"])] if has_choice else []
@@ -107,12 +123,18 @@ class ExhibitJob:
     """What an exhibit records on a set-up, which has only the algorithms that it needs."""
 
     def __init__(
-        self, study: Study, name: str, setup: Setup, data: DataJob, batches: list[SplitJob]
+        self,
+        study: Study,
+        name: str,
+        setup: Setup,
+        data: DataJob,
+        batches: list[SplitJob],
+        fits: list[FitJob],
     ) -> None:
         self.exhibit, self.settings, self.seed = name, study.exhibits[name], study.seed
         self.setup, self.names = setup.model_dump(mode="json"), data.names
         self.train, self.test = batches[0].train, [batch.test for batch in batches]
-        self.outcomes = [fit.outcome for fit in fits(study, setup, batches)]
+        self.outcomes = [f.outcome for f in fits if f.algorithm in setup.entrants and f.run == 1]
         self.watch, self.megabytes = own_files([*setup.entrants.values()], [name]), data.megabytes
 
 
@@ -134,10 +156,13 @@ def batches(task: str, splits: int) -> list[list[int]]:
     return [numbers[first : first + size] for first in range(0, splits, size)]
 
 
-def fits(study: Study, setup: Setup, batches: list[SplitJob]) -> list[FitJob]:
+def fits(
+    study: Study, setup: Setup, algorithm: str, traits: Traits, batches: list[SplitJob]
+) -> list[FitJob]:
     chooser = batches[0] if setup.search.get("first_split_only") else None
+    runs = range(1, 1 + (study.seeds if traits.varies_with_seed else 1))
     return [
-        FitJob(study, setup, algorithm, batch, chooser or batch)
-        for algorithm in setup.entrants
+        FitJob(study, setup, algorithm, run, batch, chooser or batch)
         for batch in batches
+        for run in runs
     ]

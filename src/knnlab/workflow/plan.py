@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from knnlab.config.narrow import Selection
 from knnlab.config.resolve import require_known, resolve
 from knnlab.config.schema import naming, validate
 from knnlab.core.errors import InputError
+from knnlab.data.sources import addresses
 from knnlab.data.sources.origins import origins
 from knnlab.publish.manifest import ARCHIVED, MANIFEST, read_manifest
 from knnlab.report import contents
@@ -26,6 +28,9 @@ from knnlab.workflow.runner.digests import Digests
 from knnlab.workflow.work import Work
 
 MAIN, DEMO, REDRAWN = "results", "results/demo", "results/redrawn"
+
+
+NOT_OF_A_RUN = "against", "demo"  # keys of the config that change none of its results
 
 
 class Drawing:
@@ -92,7 +97,7 @@ class Plan(Drawing):
         self._resolved = {name: resolve(name, config, layers) for name in wanted}
         for name, found in self._resolved.items():
             check.require_free_name(name)
-            if name not in layers.shipped:
+            if not found.study.is_shipped:
                 checks.check_claims(found.study)
         self._selection = Selection(config, [found.study for found in self._resolved.values()])
         narrowed = [self._selection.narrowed(found.study) for found in self._resolved.values()]
@@ -120,7 +125,10 @@ class Plan(Drawing):
         """One that is asked for by its file, as on a cluster, is looked for study by study."""
         for study in self.studies:
             if key not in getattr(self.work, kind):
-                self.records(study)
+                with suppress(InputError):  # a study's fault stops no other
+                    self.records(study)
+        if key not in getattr(self.work, kind):
+            raise InputError(f"no study that can run has the job {key}.")
         return getattr(self.work, kind)[key]
 
     def provenance(self, studies: list[str]) -> Settings:
@@ -144,7 +152,6 @@ class Plan(Drawing):
             for origin in origins(self._resolved[name].data[setup.dataset]).values():
                 if not origin.is_remote and not Path(origin.location).exists():
                     raise InputError(f"datasets.{setup.dataset}: {origin.location} does not exist.")
-        check.check_models(study, self._digests)
         return super().report_job(name)
 
     def resolved(self, studies: Iterable[str]) -> Values:
@@ -170,7 +177,7 @@ class Plan(Drawing):
         if self.out == DEMO:  # its datasets replace the others
             setups = {setup.name for study in chosen for setup in study.setups}
             config |= {"only": sorted(setups | models), "skip": []}
-        return {key: value for key, value in config.items() if key not in ("against", "demo")}
+        return addresses.in_config({k: v for k, v in config.items() if k not in NOT_OF_A_RUN})
 
     def own_files(self, studies: Iterable[str]) -> list[str]:
         """The user's code, `files:` and study folders behind these studies."""
@@ -179,7 +186,7 @@ class Plan(Drawing):
             study = self.studies[name]
             entrants, measures = study.computing()
             found |= set(jobs.own_files(entrants, measures + study.reporting()))
-            if name in self.folders and name not in self._layers.shipped:
+            if name in self.folders and not study.is_shipped:
                 folder = self.folders[name]
                 found |= {
                     str(f) for f in (folder / "study.yaml", folder / "printed.csv") if f.exists()
@@ -236,7 +243,9 @@ def _can_run(study: Study) -> bool:
     return has_work and bool(study.run)
 
 
-def _archived_fingerprints() -> dict[str, str]:
-    if not Path(MANIFEST).exists():
-        return {}
-    return {data["dataset"]: data["fingerprint"] for data in read_manifest(Path())["datasets"]}
+def _archived_fingerprints() -> dict[str, list[str]]:
+    """A dataset has several if studies read it in different ways."""
+    found: dict[str, list[str]] = {}
+    for data in read_manifest(Path())["datasets"] if Path(MANIFEST).exists() else []:
+        found.setdefault(data["dataset"], []).append(data["fingerprint"])
+    return found

@@ -1,11 +1,14 @@
 """The jobs of a run, each once however many studies need it."""
 
+import sys
+
 from knnlab.config.description import Setup, Study
 from knnlab.config.resolve import Resolved
 from knnlab.core import user_code
+from knnlab.evaluate import protocols
 from knnlab.report import exhibits
 from knnlab.report.exhibits.base import name_of
-from knnlab.workflow import jobs
+from knnlab.workflow import check, jobs
 from knnlab.workflow.remembered import remembered
 from knnlab.workflow.runner.digests import Digests
 
@@ -13,7 +16,7 @@ from knnlab.workflow.runner.digests import Digests
 class Work:
     """Each mapping is by the wildcard that names the job."""
 
-    def __init__(self, out: str, fingerprints: dict[str, str], digests: Digests) -> None:
+    def __init__(self, out: str, fingerprints: dict[str, list[str]], digests: Digests) -> None:
         self._out, self._fingerprints, self._digests = out, fingerprints, digests
         self.data: dict[str, jobs.DataJob] = {}
         self.batch: dict[str, jobs.SplitJob] = {}
@@ -25,15 +28,24 @@ class Work:
         """Plan a study's jobs, and give the folders of records that they end in."""
         keys = []
         for setup in study.run:
-            expected = self._fingerprints.get(setup.dataset)
-            data = jobs.DataJob(self._out, setup.dataset, resolved.data[setup.dataset], expected)
+            entry, expected = (
+                resolved.data[setup.dataset],
+                self._fingerprints.get(setup.dataset, []),
+            )
+            protocol = protocols.build(setup.protocol)
+            for warning in protocol.warnings():
+                print(f"Warning: {study.name}, on {setup.name}: {warning}", file=sys.stderr)
+            data = jobs.DataJob(self._out, setup.dataset, entry, expected, not protocol.takes_core)
             self.data[data.key] = data
             batches = [
                 jobs.SplitJob(data, setup, study.seed, numbers)
                 for numbers in jobs.batches(study.task, resolved.splits[setup.name])
             ]
             self.batch |= {batch.key: batch for batch in batches}
-            fits = jobs.fits(study, setup, batches)
+            fits = []
+            for algorithm in setup.entrants:
+                traits = check.traits(study, setup, algorithm, self._digests)
+                fits += jobs.fits(study, setup, algorithm, traits, batches)
             for fit in fits:
                 self.fit.setdefault(fit.search_key, fit)
                 self.fit[fit.key] = fit
@@ -42,7 +54,9 @@ class Work:
             for name in study.exhibits:
                 if narrowed := self._as_needed(study, setup, name):
                     keys.append(f"{key}.{name_of(name)}")
-                    self.exhibit[keys[-1]] = jobs.ExhibitJob(study, name, narrowed, data, batches)
+                    self.exhibit[keys[-1]] = jobs.ExhibitJob(
+                        study, name, narrowed, data, batches, fits
+                    )
         return [f"{self._out}/records/{key}" for key in keys]
 
     def _as_needed(self, study: Study, setup: Setup, name: str) -> Setup | None:

@@ -82,3 +82,7 @@ def core(
         if np.array_equal(enough_items, users) and np.array_equal(enough_users, items):
             return users, items
         users, items = enough_items, enough_users
+
+
+def core_name(min_per_user: int, min_per_item: int) -> str:
+    return f"core of {min_per_user} per user and {min_per_item} per item"

@@ -1,12 +1,13 @@
 """From a dataset's files to its preferences: read, binarise and filter."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
 from knnlab.core.errors import InputError
-from knnlab.data.datasets import Entries, Rated, Ratings, entries_of, fingerprint, ids_of
+from knnlab.data.datasets import Entries, Rated, Ratings, entries_of, events_of, fingerprint, ids_of
 from knnlab.data.prepare import preferences
 from knnlab.data.prepare.account import Account
 from knnlab.data.prepared import Fold, Preferences
@@ -15,7 +16,9 @@ from knnlab.data.sources import published, published_splits
 from knnlab.data.sources.catalogue import SOURCES
 
 
-def prepare(data: RatingsData, files: dict[str, str], account: Account) -> Preferences:
+def prepare(
+    data: RatingsData, files: dict[str, str], account: Account, has_core: bool = True
+) -> Preferences:
     """`files` are the dataset's local files by role."""
     if data.given_folds:
         prepared, items = _given(data, files, account)
@@ -23,8 +26,12 @@ def prepare(data: RatingsData, files: dict[str, str], account: Account) -> Prefe
     else:
         ratings = _read(data, files, account)
         prepared, items, names = _binarised(data, ratings, account), ratings.items, ratings.names
-    if data.min_per_user or data.min_per_item:
-        prepared, kept = _core(prepared, data.min_per_user or 1, data.min_per_item or 1, account)
+    least = data.min_per_user or 1, data.min_per_item or 1
+    if not has_core:
+        prepared.core = least
+        account.say(f"the {preferences.core_name(*least)} is taken before the cut in time")
+    elif data.min_per_user or data.min_per_item:
+        prepared, kept = _core(prepared, *least, account)
         items = [items[at] for at in kept]
     if "names" in files:
         names = _names(data, files["names"], items, account)
@@ -73,6 +80,7 @@ def _binarised(data: RatingsData, ratings: Ratings, account: Account) -> Prefere
     like_from = preferences.threshold(ratings.train, data.like_from, name)
     account.warnings += preferences.warnings(ratings.train, like_from)
     prepared = Preferences(*_binarise(data, ratings.train, shape, like_from, name, account))
+    prepared.events = replace(ratings.events, like_from=like_from)
     if ratings.times is None:
         prepared.no_times = ratings.no_times
     else:
@@ -139,7 +147,8 @@ def _core(
         None if matrix is None else kept(matrix)
         for matrix in (whole.test_likes, whole.test_dislikes, whole.test_rated)
     )
-    step = f"core of {min_per_user} per user and {min_per_item} per item"
+    core.events = whole.events and whole.events.among(users, items)
+    step = preferences.core_name(min_per_user, min_per_item)
     account.say(
         f"the {step} keeps {users.sum():,} users, {items.sum():,} items and "
         f"{core.likes.nnz:,} preferences"
@@ -173,7 +182,9 @@ def _given(
     shape, folds = (len(users), len(items)), []
     read: list[Entries] = []
     for number, fold in enumerate(parts, 1):
-        entries = {role: entries_of(rated, users, items)[0] for role, rated in fold.items()}
+        entries = {
+            role: entries_of(events_of(rated, users, items))[0] for role, rated in fold.items()
+        }
         train = entries["train"]
         like_from = preferences.threshold(train, data.like_from, account.dataset)
         account.warnings += preferences.warnings(train, like_from)
@@ -192,7 +203,7 @@ def _given(
     account.count("read", users=shape[0], items=shape[1], preferences=rated_pairs.nnz)
     _count("binarised", union, account)
     none = sparse.csr_array(shape, dtype=np.float32)
-    return Preferences(union, none, no_times="a given split has no times.", folds=folds), items
+    return Preferences(union, none, no_times="A given split has none.", folds=folds), items
 
 
 def _rated(entries: Entries, shape: tuple[int, int]) -> sparse.csr_array:

@@ -27,6 +27,7 @@ class Source:
     fingerprint: str = ""
     has_test: bool = False
     has_names: bool = False
+    has_times: bool = False
     generated: bool = False
     needs_licence: bool = False
     folds: tuple[dict[str, str], ...] = ()  # files under `url`, pinned in published_splits.py
@@ -41,6 +42,7 @@ SOURCES = {
         "a6898adb50b9ca05aa231689da44c217cb524e7ebd39d264c56e2832f2c54e20",
         "3ecc54cc230a60ae65b5e8a70264c51deb47ca5d52fd682d411046425a417340",
         has_names=True,
+        has_times=True,
     ),
     "movielens_100k": Source(
         "ratings",
@@ -48,6 +50,7 @@ SOURCES = {
         "https://files.grouplens.org/datasets/movielens/ml-100k.zip",
         fingerprint="72b51c646d0a93f1661ce0d7bc1788b43c103fc20b42293ebeb5eaad39a4af16",
         has_names=True,
+        has_times=True,
     ),
     "coat": Source(
         "ratings",

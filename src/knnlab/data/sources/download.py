@@ -50,8 +50,8 @@ def fetch(dataset: str, origin: Origin, sha256: str | None, max_megabytes: float
             cause = f"the server's certificate was not accepted, and may have lapsed. {cause}"
         raise InputError(
             f"{dataset} could not be downloaded from {origin.location}\n  Cause: {cause}\n"
-            f"  Set the dataset's `url:` to a mirror, or fetch the file yourself and save it as "
-            f"{target}, or leave the dataset out with:\n"
+            f"  Set `url:` under datasets.{dataset} to a mirror, or fetch the file yourself and "
+            f"save it as {target}, or leave the dataset out with:\n"
             f"  snakemake --cores 8 --config 'skip=[{dataset}]'"
         ) from error
     return target

@@ -48,7 +48,7 @@ def _movielens(path: Path, ratings_file: str, films_file: str, separator: str) -
     content = _member(path, ratings_file).replace(b"::", b" ")
     user, item, rating, time = np.loadtxt(io.BytesIO(content), np.int64, ndmin=2).T
     times = time.astype(float) if time.min() < time.max() else None
-    no_times = "this copy's timestamps are all the same. Use the publisher's own file."
+    no_times = "This copy's timestamps are all the same. Use the publisher's own file."
     ratings = Ratings.of(Rated(Column.of(user), Column.of(item), rating, times, no_times))
     lines = _member(path, films_file).decode("latin-1").split("\n")
     films = [line.split(separator) for line in lines]

@@ -13,7 +13,10 @@ from knnlab.evaluate.measures.base import Measure
 from knnlab.evaluate.predictions import Predictions
 from knnlab.evaluate.ranking import Ranking
 
-RECORD_COLUMNS = ("dataset", "algorithm", "split", "user", "inner", "trial", "parameters")
+RECORD_COLUMNS = (
+    *("dataset", "algorithm", "split", "run", "user"),
+    *("inner", "trial", "parameters", "failure"),
+)
 
 
 def own_measure(address: str, task: str) -> Measure:
@@ -21,7 +24,7 @@ def own_measure(address: str, task: str) -> Measure:
     file, _, name = address.rpartition(":")
     if not file.endswith(".py") or not name.isidentifier():
         raise InputError(f"Name a measure of your own as 'file.py:function', not '{address}'.")
-    if name in RECORD_COLUMNS:
+    if name in RECORD_COLUMNS and task == "classify":  # any other's name ends in a cut-off
         raise InputError(f"{address} has the name of a column of the records. Rename the function.")
     user_code.locate(address)
     if task == "classify":

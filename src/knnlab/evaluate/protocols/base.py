@@ -25,6 +25,8 @@ class Protocol(Section):
     task: ClassVar[Literal["recommend", "classify"]]
     default_measures: ClassVar[tuple[str, ...]]
 
+    takes_core: ClassVar[bool] = False  # itself, from the training data alone
+
     kind: str
     repeats: Repeats = 5
     inner_repeats: Repeats = 1
@@ -32,6 +34,10 @@ class Protocol(Section):
     def describe(self) -> str:
         """Sentences for a methods section."""
         return sentence_of(self, "protocol")
+
+    def warnings(self) -> list[str]:
+        """About settings that do not do what they seem to."""
+        return []
 
     def count(self, data: Dataset) -> int:
         """The number of outer splits of this dataset."""
@@ -56,6 +62,15 @@ class RatingsProtocol(Protocol):
 
     # Ends the sentence "No user can be tested: the protocol needs …".
     needs: ClassVar[str] = "users with three or more preferences"
+
+    def refuses(self, data: Dataset) -> str | None:
+        if self.needs_times and (reason := getattr(data, "no_times", None)):
+            return f"a split by time needs times, and {reason}"
+        return super().refuses(data)
+
+    @property
+    def needs_times(self) -> bool:
+        return False
 
     @abstractmethod
     def split(self, data: Preferences, number: int, seed: int) -> Nested:
@@ -88,6 +103,10 @@ class PerUser(RatingsProtocol):
             self.repeats = 1
         return self
 
+    @property
+    def needs_times(self) -> bool:
+        return self.order == "time"
+
     @abstractmethod
     def carve(self, history: History, seed: int) -> tuple[Split, History]:
         """A split, and the part of the history that it trains on."""
@@ -115,6 +134,7 @@ class RowsProtocol(Protocol):
     default_measures = ("accuracy",)
 
     inner_repeats: Annotated[int, Field(ge=2, le=10_000)] = 5
+    duplicates: Literal["apart", "together"] = "apart"  # where identical rows may fall
 
     @abstractmethod
     def test_rows(self, y: np.ndarray, number: int, seed: int) -> np.ndarray:

@@ -37,6 +37,11 @@ class RandomSelected(RatingsProtocol):
         inner = [random_selected(R - part, part, untested) for part in held_out]
         return Nested(outer, inner, {"overlap": rated.multiply(R + data.dislikes).nnz})
 
+    def warnings(self) -> list[str]:
+        if self.repeats == 1:
+            return []
+        return [f"`repeats` is {self.repeats}, but the files give one split. `seeds` repeats fits."]
+
     def count(self, data: Dataset) -> int:
         return 1
 

@@ -7,16 +7,17 @@ import numpy as np
 from pydantic import model_validator
 
 from knnlab.core.errors import InputError
+from knnlab.data.events import Events
+from knnlab.data.prepare.preferences import core
 from knnlab.data.prepared import Preferences
 from knnlab.evaluate.protocols.base import (
-    History,
     RatingsProtocol,
     Repeats,
     Share,
     percent,
     times_of,
 )
-from knnlab.evaluate.splits import Nested, cold_users, share_of, warm_only, where
+from knnlab.evaluate.splits import Nested, Split, apart_from, cold_users, share_of, warm_only
 
 
 class Time(RatingsProtocol):
@@ -26,6 +27,8 @@ class Time(RatingsProtocol):
         "a user with a preference before the cut, and one after it for an item known by then; "
         "and the same for the inner cut. Change `date` or `test_share`"
     )
+
+    takes_core = True
 
     repeats: Repeats = 1
     date: datetime.datetime | None = None
@@ -39,8 +42,14 @@ class Time(RatingsProtocol):
             self.date = self.date.replace(tzinfo=datetime.UTC)
         return self
 
+    @property
+    def needs_times(self) -> bool:
+        return True
+
     def split(self, data: Preferences, number: int, seed: int) -> Nested:
-        times = times_of(data)
+        times_of(data)
+        assert data.events is not None
+        times = _times(data.events.first_likes())  # which no later row can move
         cut = self.date.timestamp() if self.date else self._cut_by_share(times)
         if not times.min() < cut <= times.max():
             lacking = "test" if cut > times.max() else "training"
@@ -49,12 +58,19 @@ class Time(RatingsProtocol):
                 f"the preferences run from {_written(times.min())} to "
                 f"{_written(times.max())}. Change `{'date' if self.date else 'test_share'}`."
             )
-        is_past, all_items = times < cut, data.all_candidates
-        past, future = History(data.likes, times).where(is_past), where(data.likes, ~is_past)
-        outer = warm_only(past.likes, future, all_items)
-        is_early = times[is_past] < self._cut_by_share(times[is_past])
-        inner = warm_only(where(past.likes, is_early), where(past.likes, ~is_early), all_items)
-        return Nested(outer, [inner], {"cold_users": cold_users(past.likes, future)})
+        outer, counts = self._cut(data, data.events, cut)
+        past = data.events.where(_times(data.events) < cut)
+        inner, _ = self._cut(data, past, self._cut_by_share(times[times < cut]))
+        return Nested(outer, [inner], counts)
+
+    def _cut(self, data: Preferences, events: Events, cut: float) -> tuple[Split, dict[str, int]]:
+        is_past, shape = _times(events) < cut, data.likes.shape
+        past, later = events.where(is_past), events.where(~is_past).likes(shape)
+        targets = apart_from(later, past.likes(shape))
+        users, items = core(past.likes(shape), *data.core)
+        train = past.where(users[past.user] & items[past.item]).likes(shape)
+        counts = {"cold_users": cold_users(train, targets), "repeats": later.nnz - targets.nnz}
+        return warm_only(train, targets, data.all_candidates), counts
 
     def _cut_by_share(self, times: np.ndarray) -> float:
         """Preferences at the time of the cut all fall after it."""
@@ -67,9 +83,15 @@ class Time(RatingsProtocol):
             tested = f"the preferences from {_written(self.date.timestamp())} on"
         return (
             f"One cut in time holds out {tested} for testing. Users without an earlier preference "
-            "are left out, and a target that nobody preferred before the cut counts as a miss. "
+            "are left out, and a target that training lacks counts as a miss. Any k-core is taken "
+            "of the preferences before the cut. "
             f"Parameters are chosen on {latest} the training data."
         )
+
+
+def _times(events: Events) -> np.ndarray:
+    assert events.time is not None
+    return events.time
 
 
 def _written(seconds: float) -> str:

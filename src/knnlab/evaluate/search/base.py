@@ -28,7 +28,7 @@ class Domain(NamedTuple):
 
 class Scored(NamedTuple):
     point: grids.Point
-    score: float  # on the first `select_by`
+    score: float  # on the first `select_by`; minus infinity if the trial failed
 
 
 class Search(Section):

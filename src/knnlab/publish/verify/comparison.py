@@ -4,7 +4,13 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from knnlab.config.compat.corrections import FAMILIES, FIRST_RELEASE
+from knnlab.config.compat.corrections import (
+    FAMILIES,
+    FIRST_RELEASE,
+    NEW_COLUMNS,
+    NEW_FILES,
+    SECOND_RELEASE,
+)
 from knnlab.config.compat.names import renamed
 from knnlab.config.description import Study
 from knnlab.core.errors import InputError
@@ -22,6 +28,7 @@ class Verification:
     differences: list[str] = field(default_factory=list)
     near_ties: list[str] = field(default_factory=list)
     corrections: list[str] = field(default_factory=list)
+    corrected: Counter[str] = field(default_factory=Counter)  # cells, by the table and the reason
     not_compared: Counter[str] = field(default_factory=Counter)  # cells, by the reason
     not_run: list[str] = field(default_factory=list)
     new: list[str] = field(default_factory=list)
@@ -30,6 +37,7 @@ class Verification:
         lines = [f"DIFFERS    {line}" for line in self.differences[:SHOWN]]
         lines += [f"near tie   {line}" for line in self.near_ties]
         lines += [f"corrected  {line}" for line in self.corrections]
+        lines += [f"corrected  {n:,} cells of {what}" for what, n in self.corrected.items()]
         lines += [f"set aside  {n:,} cells: {why}" for why, n in self.not_compared.items()]
         lines += [f"not run    {line}" for line in self.not_run]
         lines += [f"new        {line}" for line in self.new]
@@ -95,9 +103,16 @@ class _Comparison:
         self._absent(name, table, 0, {k: row for k, row in theirs.items() if k not in ours})
         self._absent(name, table, 1, {k: row for k, row in ours.items() if k not in theirs})
         others_ran = {(ours | theirs)[key].get("dataset") for key in ours.keys() ^ theirs.keys()}
+        new = [
+            column
+            for column in NEW_COLUMNS.get(table, ())
+            if study.corrections
+            and len({column in row for row in [*ours.values(), *theirs.values()]}) > 1
+        ]
+        self.outcome.new += [f"{path}, column {column}" for column in new]
         for key in [key for key in theirs if key in ours]:
             a, b = ours[key], theirs[key]
-            for column in [c for c in b | a if c not in runs.keys_of(b)]:
+            for column in [c for c in b | a if c not in (*runs.keys_of(b), *new)]:
                 if column == "p_holm" and self.corrected:
                     self.outcome.not_compared[FAMILIES] += 1
                 elif column == "p_holm" and a.get("dataset") in others_ran:
@@ -110,16 +125,19 @@ class _Comparison:
         self.outcome.cells += 1
         if (got or "") == (wanted or ""):  # a column may be there only for other datasets' rows
             return
-        line = f"{where}: {got}, expected {wanted}"
+        line, newer = f"{where}: {got}, expected {wanted}", a if study.runs[0].has_findings else b
+        correction = study.corrections and study.corrections.of_cell(column, newer)
         if got is None or wanted is None:
             self.outcome.differences.append(f"{where}: only one of the runs has this column")
-        elif column == "verdict":
+        elif column in ("verdict", "finding"):
             reasons = (other.on_threshold(a, b) for other in self._behind(name))
             self._explained(line, next(filter(None, reasons), None))
-        elif column == "parameters":
-            self._explained(line, study.other_choice(a))
         elif abs(number(got) - number(wanted)) <= study.tolerance(table, column, a, b):
             return
+        elif correction:
+            self.outcome.corrected[f"{name}/{table} ({correction})"] += 1
+        elif column == "parameters":
+            self._explained(line, study.other_choice(a))
         elif reason := study.other_choice(a):
             self.outcome.cells -= 1
             self.outcome.not_compared[reason] += 1
@@ -129,7 +147,7 @@ class _Comparison:
     def _explained(self, line: str, reason: str | None) -> None:
         if reason is None:
             self.outcome.differences.append(line)
-        elif FIRST_RELEASE in reason:
+        elif FIRST_RELEASE in reason or SECOND_RELEASE in reason:
             self.outcome.corrections.append(f"{line} ({reason})")
         else:
             self.outcome.near_ties.append(f"{line} ({reason})")
@@ -145,10 +163,13 @@ class _Comparison:
                 for other in self._behind(name)
             )
             is_waived = "verdict" in row and key in run.tables.get(table, {})
+            is_waived = is_waived and any(s.lacks_for(side, row) for s in self._behind(name))
             # Worked examples are chosen by several algorithms together.
             lacks_partner = "example" in row and not study.have_same_scope
             if not is_due or not has_run or is_waived or lacks_partner:
                 left_out.append(key)
+            elif reason := study.corrections and study.corrections.of_row(row):
+                self.outcome.corrected[f"{path} ({reason})"] += len(row)
             elif "split" not in row and "mean" not in row and study.other_choice(row):
                 self.outcome.not_compared["trials that only one of the searches made"] += len(row)
             else:
@@ -169,7 +190,8 @@ def _files_due(run: StudyRun) -> list[str]:
     """Descriptions of format 2 list no files, and name no exhibits but knnlab's own."""
     if not run.records or "files" in run.description:
         return run.description.get("files", [])
-    return contents.files(Study.model_validate(renamed(run.description)))
+    files = contents.files(Study.model_validate(renamed(run.description)))
+    return [name for name in files if name not in NEW_FILES]
 
 
 def _some(keys: list[str]) -> str:

@@ -44,6 +44,7 @@ class StudyRun:
 
     tables: dict[str, KeyedRows] = field(default_factory=dict)
     records: Node | None = None
+    has_findings: bool = True  # as every run since 1.2
 
     @cached_property
     def description(self) -> dict[str, Any]:
@@ -90,7 +91,7 @@ class StudyRun:
                 grouped[key].append(row)
         found: dict[str, Trials] = defaultdict(list)
         for (split, _, point), rows in sorted(grouped.items()):
-            measures = rows[0].keys() - {"dataset", "algorithm", "inner"}
+            measures = rows[0].keys() - {"dataset", "algorithm", "inner", "failure"}
             scores = {name: fmean(float(row[name] or "nan") for row in rows) for name in measures}
             found[split].append((_as_shown(json.loads(point)), scores))
         return dict(found)
@@ -126,7 +127,7 @@ def read(location: Path) -> Run:
             folder = location.resolve()
             return Run({folder.name: _study(folder.parent, folder.name)}, is_one_study=True)
         studies = {name: _study(root, name) for name in _study_folders(root)}
-        return Run({OVERVIEW: StudyRun(_tables(root)), **studies})
+        return Run({OVERVIEW: StudyRun(_tables(root), None, _has_findings(root)), **studies})
     except (zipfile.BadZipFile, UnicodeError, csv.Error) as error:
         raise InputError(f"{location} cannot be read: {error}.") from error
 
@@ -164,7 +165,16 @@ def _study_folders(root: Node) -> list[str]:
 
 def _study(root: Node, name: str) -> StudyRun:
     records = root / "records" / name
-    return StudyRun(_tables(root / name), records if (records / "study.json").exists() else None)
+    if not (records / "study.json").exists():
+        return StudyRun(_tables(root / name), None, _has_findings(root / name))
+    return StudyRun(
+        _tables(root / name), records, "seeds" in json.loads((records / "study.json").read_bytes())
+    )
+
+
+def _has_findings(folder: Node) -> bool:
+    file = folder / "claims.csv"
+    return file.exists() and b"finding" in file.read_bytes().partition(b"\n")[0]
 
 
 def _tables(folder: Node) -> dict[str, KeyedRows]:

@@ -16,13 +16,14 @@ from knnlab.config.compat.corrections import (
     LEAK,
     MAIN_TABLE,
     UNRECORDED_INEXACT,
+    Corrections,
     may_have_leaked,
 )
+from knnlab.evaluate.significance import FEW, LEVEL
 from knnlab.publish.verify.runs import KINDS, CsvRow, StudyRun, Trials, measured
 
 EXACT = 1e-4
 INEXACT = 0.002  # or one test case, if that weighs more
-LEVEL = 0.05
 RANKS = ("rank_run", "mean_rank", "friedman_p")
 TALLIES = ("wins", "ties", "losses", "significant_wins", "significant_losses")
 NEAR_TIE = "a near tie fell the other way"
@@ -37,6 +38,11 @@ class Dependencies:
         self.runs, self.corrected = (ours, theirs), corrected
         self._models = [*theirs.models.items(), *ours.models.items()]
         self._counts = theirs.counts | ours.counts
+        older, newer = sorted(self.runs, key=lambda run: run.has_findings)
+        self.corrections = None
+        if newer.has_findings and not older.has_findings:
+            old, new = ({n: [*t.values()] for n, t in run.tables.items()} for run in (older, newer))
+            self.corrections = Corrections(old, new, newer.description or older.description)
         self._inexact = {key for key, model in self._models if not model["exact"]}
 
     def tolerance(self, table: str, column: str, ours: CsvRow, theirs: CsvRow) -> float:
@@ -56,6 +62,11 @@ class Dependencies:
         if "difference" not in ours or column not in ("difference", "low", "high", "p"):
             return noise
         if column == "p":
+            if number(ours.get("runs", "0")) > 1 or self._observations(ours) < FEW:
+                # No t of known freedom gives this p, so it is held only while its interval is.
+                return (
+                    1 if (ours["low"], ours["high"]) != (theirs["low"], theirs["high"]) else EXACT
+                )
             implied = [self._implied_p(row) for row in (ours, theirs)]
             return EXACT + _distance(*implied)
         if column == "difference":
@@ -77,7 +88,13 @@ class Dependencies:
 
     def on_threshold(self, ours: CsvRow, theirs: CsvRow) -> str | None:
         """Why a verdict may differ, although the tests behind it agree."""
-        named = self._named_by(ours["claim"])
+        named, both = self._named_by(ours["claim"]), ours["verdict"] + theirs["verdict"]
+        # Significance only ever moves a finding, or a verdict to or from "within noise".
+        may_be_of_p = "noise" in both or ours["verdict"] == theirs["verdict"]
+        if self.corrections and ("", "claim", ours["claim"]) in self.runs[0].ran:
+            of_tests = self.corrections.of_tests(ours["dataset"], named) if may_be_of_p else None
+            if reason := self.corrections.of_row(ours) or of_tests:
+                return reason
         for (_, dataset), family in self._tests.items():
             for a, b in family if ours["dataset"] in (dataset, "all") else ():
                 if named and not set(algorithms_of(a)) <= named:
@@ -87,13 +104,23 @@ class Dependencies:
                 low, high = sorted(number(row["p"]) for row in (a, b))
                 if _sign(number(a["difference"])) != _sign(number(b["difference"])):
                     return "a lead near 0 changed sides"
-                if "noise" not in ours["verdict"] + theirs["verdict"]:
-                    continue  # significance only ever moves a verdict to or from "within noise"
+                if not may_be_of_p:
+                    continue
                 if any(low * size < LEVEL <= high * size for size in range(1, len(family) + 1)):
                     return f"a p-value near {LEVEL} changed sides"
                 if self.corrected and low < LEVEL <= high * len(family):
                     return FAMILIES
         return None
+
+    def lacks_for(self, side: int, verdict: CsvRow) -> bool:
+        """Whether one run lacks something that the other's verdict rests on."""
+        named, other = self._named_by(verdict["claim"]), self.runs[1 - side].ran
+        return any(
+            verdict["dataset"] in (dataset, "all")
+            and (kind != "algorithm" or name in (named or [name]))
+            for dataset, kind, name in other - self.runs[side].ran
+            if kind not in ("claim", "split")
+        )
 
     @cached_property
     def _other_choices(self) -> dict[tuple[str, str], dict[str, str | None]]:
@@ -188,12 +215,15 @@ class Dependencies:
         difference, margin = number(row["difference"]), number(row["high"]) - number(row["low"])
         if not margin > 0:
             return float(difference == 0 or math.isnan(margin))
-        splits = self._counts.get(row["dataset"], [])
-        # Recommenders are tested over users, and classifiers over splits.
-        counted = max((split.get("test_users") or len(splits) for split in splits), default=0)
-        freedom = (number(row["users"]) if "users" in row else counted or math.inf) - 1
+        freedom = self._observations(row) - 1
         t = 2 * abs(difference) / margin * float(stdtrit(freedom, 0.975))
         return 2 * float(stdtr(freedom, -t))
+
+    def _observations(self, row: CsvRow) -> float:
+        """Recommenders are tested over users, and classifiers over splits."""
+        splits = self._counts.get(row["dataset"], [])
+        counted = max((split.get("test_users") or len(splits) for split in splits), default=0)
+        return number(row["users"]) if "users" in row else counted or math.inf
 
     def _of_holm(self, table: str, ours: CsvRow, theirs: CsvRow) -> float:
         """Holm's p is a multiple of its own p or of a smaller one, and moves by the same factor."""

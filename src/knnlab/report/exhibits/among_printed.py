@@ -17,7 +17,7 @@ class AmongPrinted(Exhibit):
     reproduces: dict[str, str] = {}  # our algorithm: the printed one whose parameters it has
     reproduces_on: dict[str, dict[str, str]] = {}  # by set-up, where the printed names differ
     rank_of: list[str] = []  # default: the study's `ours`
-    unranked: list[str] = []  # variants that take no place among those run
+    unranked: list[str] = []  # that take no place among those run, as the study's `variants`
     notes: list[str] = []
 
     def files(self, study: Study) -> list[str]:
@@ -116,9 +116,8 @@ def standing(results: Results, options: AmongPrinted) -> Table:
         measure, printed = _measures(results, setup)[0], _printed(results, setup)
         digits = _digits(printed)
         figures = printed[printed.measure == measure].set_index("algorithm").printed
-        contestants = [
-            a for a in _contestants(results, setup, options) if a not in options.unranked
-        ]
+        unranked = *options.unranked, *results.study.variants
+        contestants = [a for a in _contestants(results, setup, options) if a not in unranked]
         run = pd.Series({a: _mean(results, setup, measure, a) for a in contestants}).dropna()
         leaders = names.listed(figures.index[figures == figures.max()])
         best = f"{leaders} {names.short(figures.max(), digits)}" if leaders else ""
@@ -141,7 +140,15 @@ def standing(results: Results, options: AmongPrinted) -> Table:
         "the better rank. A rank is no test of significance."
     )
     frame = frame.astype(dict.fromkeys(ranks, "Int64"))
-    return Table("Rank on each dataset", frame, [*header, "best printed"], rows, [note], keys=2)
+    return Table(
+        "Rank on each dataset",
+        frame,
+        [*header, "best printed"],
+        rows,
+        [note],
+        keys=2,
+        is_headline=True,
+    )
 
 
 def _printed(results: Results, setup: Setup) -> Frame:

@@ -6,8 +6,8 @@ from matplotlib.axes import Axes
 from knnlab.report.figures import panels
 from knnlab.report.figures.style import GREY
 
-SIZE, HEIGHT, DOT = 8.5, 10.5, 5  # in points, as is everything here
-DISTANCES = (7, 14, 24, 36, 50, 66, 84, 104)
+SIZE, HEIGHT, DOT = panels.SMALL, 8.5, 4  # in points, as is everything here
+DISTANCES = (5, 11, 19, 29, 41, 55, 71, 89)
 ANGLES = np.radians([0, 180, 30, -30, 150, -150, 90, -90, 60, -60, 120, -120])
 
 

@@ -12,10 +12,10 @@ from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
-from knnlab.report.figures.style import BY_HAND, FOOT, GREY
+from knnlab.report.figures.style import BY_HAND, COLUMN, FOOT, GREY, PAGE, TALLEST
 
-SMALL, LINE = 8, 0.17  # the size of labels, and the inches that a line of them takes
-TITLE = 0.35
+SMALL, LINE = 7, 0.14  # the size of labels, and the inches that a line of them takes
+LEFT, ABOVE, BELOW = 0.52, 0.2, 0.4  # inches around a panel, for its labels
 ROUND = [1, 2, 5, 10]
 PLAIN = FuncFormatter(lambda value, _: f"{value:g}".replace("-", "−"))
 
@@ -28,17 +28,14 @@ def inches(texts: Iterable[str], size: float = SMALL) -> float:
 
 
 def blank(width: float, height: float, title: str, caption: str) -> Figure:
+    """The title is not drawn: as in a journal, it starts the caption."""
     with mpl.rc_context(BY_HAND):
-        figure = Figure((max(width, inches([title], 11.5) + 0.3), height), label=caption)
-    x, y = 0.12 / figure.get_figwidth(), 1 - 0.12 / height
-    # Nothing is bold, because embedding a second font doubles the time that a PDF takes.
-    figure.text(x, y, title, size=11.5, va="top")
-    return figure
+        return Figure((width, height), label=f"{title}. {caption}".strip())
 
 
 def empty(title: str, reason: str) -> Figure:
-    figure = blank(6, 1.1, title, "")
-    figure.text(0.02, 0.45, fill(reason, 85), color=GREY, va="center")
+    figure = blank(COLUMN, 0.5 + FOOT, title, "")
+    figure.text(0.02, 0.65, fill(reason, 50), color=GREY, va="center")
     return figure
 
 
@@ -62,8 +59,9 @@ def place(figure: Figure, left: float, top: float, width: float, height: float) 
 
 def name(axes: Axes, title: str) -> None:
     # An explicit height spares matplotlib from measuring the whole panel at every draw.
-    letters = int(16 * axes.bbox.width / axes.figure.dpi) + 1
-    axes.set_title(fill(title, letters), loc="left", size=8.5, y=1, pad=4)
+    letters = int(19 * axes.bbox.width / axes.figure.dpi) + 1
+    # Nothing is bold, because embedding a second font doubles the time that a PDF takes.
+    axes.set_title(fill(title, letters), loc="left", size=7.5, y=1, pad=3)
 
 
 def panels(
@@ -71,22 +69,21 @@ def panels(
     title: str,
     caption: str,
     key: list[tuple[str, dict[str, Any]]],
-    columns: int = 3,
-    size: tuple[float, float] = (2.3, 1.6),
-    margins: tuple[float, float] = (0.7, 0.85),
+    per_column: int = 1,
+    tall: float = 1.15,
 ) -> tuple[Figure, list[Axes]]:
-    """A panel for each title, above a key to the lines."""
-    rows = ceil(len(titles) / columns)
-    columns = ceil(len(titles) / rows)
-    across, down = size[0] + margins[0], size[1] + margins[1]
-    width = max(columns * across + 0.25, 5)
-    per_line = max(1, int(width / (inches(label for label, _ in key) + 0.7)))
-    height = TITLE + rows * down + LINE * ceil(len(key) / per_line) + 0.1 + FOOT
-    figure = blank(width, height, title, caption)
-    placed = []
+    """A panel for each title, above a key. It is a column wide, unless that outgrows a page."""
+    above = ABOVE + LINE * (per_column > 1)  # a narrow panel's title takes two lines
+    down = above + tall + BELOW
+    for width, columns in (COLUMN, per_column), (PAGE, 2 * per_column + (len(titles) > 8)):
+        per_line = max(1, int(width / (inches(label for label, _ in key) + 0.5)))
+        height = ceil(len(titles) / columns) * down + LINE * ceil(len(key) / per_line) + 0.15 + FOOT
+        if height <= TALLEST:
+            break
+    figure, across, placed = blank(width, height, title, caption), (width - 0.1) / columns, []
     for at, text in enumerate(titles):
         row, column = divmod(at, columns)
-        axes = place(figure, margins[0] + column * across, TITLE + 0.35 + row * down, *size)
+        axes = place(figure, LEFT + column * across, above + row * down, across - LEFT, tall)
         name(axes, text)
         axes.grid(axis="y")
         placed.append(axes)
@@ -95,8 +92,9 @@ def panels(
             [Line2D([], [], **look) for _, look in key],
             [label for label, _ in key],
             loc="lower center",
-            bbox_to_anchor=(0.5, (FOOT - 0.1) / height),
+            bbox_to_anchor=(0.5, (FOOT - 0.05) / height),
             ncols=per_line,
-            fontsize=SMALL,
+            columnspacing=1,
+            labelspacing=0.3,
         )
     return figure, placed

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from textwrap import fill
 from typing import Any
 
 import matplotlib as mpl
@@ -14,14 +15,19 @@ COLOURS = ("#777777", "#56B4E9", "#009E73", "#E69F00", "#0072B2")
 MARKERS = (("o", 8), ("s", 4.5), (".", 3), ("^", 4.5), ("D", 3.5))
 GREY, SKY, GREEN, ORANGE, BLUE = COLOURS
 RED, PINK, INK = "#D55E00", "#CC79A7", "#1C1C1C"
-FOOT = 0.2  # inches kept free for a stamp
+COLUMN, PAGE = 241 / 72, 506 / 72  # inches: a column of a two-column paper, and its text
+TALLEST = 8.6  # inches of a page that a figure can have
+FOOT = 0.26  # inches kept free for a stamp
 BY_HAND: dict[Any, bool] = {"figure.constrained_layout.use": False}
 
 mpl.rcParams.update(
     {
-        "font.size": 9,
-        "axes.titlesize": 9.5,
-        "figure.titlesize": 10.5,
+        "font.size": 8,
+        "axes.titlesize": 8,
+        "figure.titlesize": 9,
+        "xtick.labelsize": 7,
+        "ytick.labelsize": 7,
+        "legend.fontsize": 7,
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.axisbelow": True,
@@ -53,9 +59,10 @@ def save(figure: Figure, paths: Iterable[Path], stamp: str = "") -> None:
             engine.set(rect=(0, foot, 1, 1 - foot))
         engine.execute(figure)
     if stamp:
-        figure.text(0.99, foot / 2, stamp, ha="right", va="center", size=7.5, color=RED)
+        text = fill(stamp, int(17 * figure.get_figwidth()), max_lines=2, placeholder=" …")
+        figure.text(0.99, foot / 2, text, ha="right", va="center", size=7, color=RED)
     with mpl.rc_context(BY_HAND):
         figure.set_layout_engine(None)
         for path in paths:
             undated = {"CreationDate": None} if path.suffix == ".pdf" else None
-            figure.savefig(path, dpi=160, metadata=undated)
+            figure.savefig(path, dpi=200, metadata=undated)

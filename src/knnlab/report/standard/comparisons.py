@@ -42,11 +42,13 @@ def significance(results: Results, claimed: list[Lead]) -> Table:
         [(*test, corrected.get(_pair(test), test.p)) for test in tests],
         columns=[*Comparison._fields, "p_holm"],
     )
+    data["runs"] = data.pop("runs")  # last, so that older columns keep their places
 
     def column(setup: Setup, measure: str) -> scores.ByAlgorithm:
         return {
             test.baseline: Cell(
-                f"{names.short(test.difference, 4, '+')} ({names.p_value(test.p)})", test.p < LEVEL
+                f"{names.short(test.difference, 4, '+')} ({names.p_value(test.p)})",
+                bool(test.sign()),
             )
             for test in against_ours(results, setup, measure)
         }
@@ -54,7 +56,8 @@ def significance(results: Results, claimed: list[Lead]) -> Table:
     header, rows = scores.by_algorithm(results, results.tested, column, results.labels)
     note = (
         f"Mean difference and its plain p, with no correction for multiple tests. Bold: p below "
-        f"{LEVEL}. {TESTS[results.study.task]} The CSV file has every pair, and each p as "
+        f"{LEVEL}, unless a model that takes a seed has only one run. "
+        f"{TESTS[results.study.task]} The CSV file has every pair, and each p as "
         "corrected within the claim that tests it."
     )
     title = f"{results.labels.get(results.ours, 'Ours')} minus each other algorithm"

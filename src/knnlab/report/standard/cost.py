@@ -9,7 +9,7 @@ from knnlab.config.description import Setup, Study
 from knnlab.report.exhibits.base import Exhibit, Shown, figure_files, table_files
 from knnlab.report.figures import panels
 from knnlab.report.figures.labelling import label_points
-from knnlab.report.figures.style import BLUE, FOOT, GREY, INK, RED
+from knnlab.report.figures.style import BLUE, COLUMN, FOOT, GREY, INK, RED
 from knnlab.report.results import RUN, Frame, Results
 from knnlab.report.tables.table import Table
 
@@ -68,9 +68,9 @@ def figure(results: Results, setup: Setup, costs: Frame) -> Figure:
     rows = costs[costs.dataset == setup.name].dropna(subset="mean")
     if rows.empty:
         return panels.empty(title, "No algorithm ran.")
-    height = 2.6 + 0.07 * max(len(rows), 8)
-    whole = panels.blank(7, height + 1.1 + FOOT, title, CAPTION)
-    axes = panels.place(whole, 0.75, 0.6, 6.05, height)
+    height = 1.2 + 0.12 * max(len(rows), 8)
+    whole = panels.blank(COLUMN, height + 0.65 + FOOT, title, CAPTION)
+    axes = panels.place(whole, panels.LEFT, 0.25, COLUMN - panels.LEFT - 0.08, height)
     x, y = rows.fit_seconds.clip(lower=INSTANT).to_numpy(float), rows["mean"].to_numpy(float)
     std, explains = rows["std"].fillna(0).to_numpy(float), rows.explains.to_numpy(bool)
     is_ours = (rows.algorithm == results.study.ours).to_numpy()
@@ -81,14 +81,14 @@ def figure(results: Results, setup: Setup, costs: Frame) -> Figure:
     axes.plot(x[front], y[front], color="#E3EDF4", lw=5, solid_capstyle="round", zorder=1)
     axes.vlines(x, y - std, y + std, colours, lw=0.8, alpha=0.6)
     faces = np.where(explains, colours, "white")
-    axes.scatter(x, y, np.where(is_ours, 80, 45), faces, edgecolors=colours, lw=1.3, zorder=3)
+    axes.scatter(x, y, np.where(is_ours, 40, 24), faces, edgecolors=colours, lw=1.3, zorder=3)
 
     pad = 0.09 * ((y + std).max() - (y - std).min()) or 0.01
     margin = max(1.5, (x.max() / x.min()) ** 0.1)
     axes.set(xscale="log", xlim=(x.min() / margin, x.max() * margin**1.5))
     axes.set_ylim((y - std).min() - pad, (y + std).max() + pad)
-    axes.set_xlabel("CPU seconds for one fit", size=9)
-    axes.set_ylabel(results.measure_labels[rows.measure.iloc[0]], size=9)
+    axes.set_xlabel("CPU seconds for one fit")
+    axes.set_ylabel(results.measure_labels[rows.measure.iloc[0]])
     steps = (1,) if x.max() > 30 * x.min() else (1, 2, 5)
     axes.xaxis.set(major_locator=LogLocator(subs=steps), minor_locator=NullLocator())
     axes.xaxis.set_major_formatter(panels.PLAIN)
@@ -100,11 +100,11 @@ def figure(results: Results, setup: Setup, costs: Frame) -> Figure:
         dots = [(BLUE, BLUE), ("white", GREY)]
         axes.legend(
             [Line2D([], [], ls="", marker="o", mfc=face, mec=edge, mew=1.3) for face, edge in dots],
-            ["filled: explains each recommendation", "hollow: does not"],
+            ["explains its recommendations", "does not"],
             loc="lower left",
             bbox_to_anchor=(-0.02, 0.99),
             ncols=2,
-            fontsize=panels.SMALL,
+            columnspacing=0.6,
             handletextpad=0.1,
         )
     return whole

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from knnlab.config.description import Study
+from knnlab.config.description import Setup, Study
+from knnlab.evaluate import protocols
 from knnlab.report.exhibits.base import Exhibit, Shown, table_files
 from knnlab.report.results import Frame, Results
 from knnlab.report.tables.table import Row, Table
@@ -14,8 +15,10 @@ SPLIT_COUNTS = {
     "cold_users": "cold users",
     "cold_items": "cold items",
     "overlap": "pairs in both files",
+    "repeats": "repeats dropped",
     "train_rows": "training rows",
     "test_rows": "test rows",
+    "duplicates": "of them duplicates",
 }
 
 
@@ -69,12 +72,28 @@ def splits(results: Results) -> Table:
     return Table("The splits", data, header, rows, [note])
 
 
+def duplicates(results: Results, setup: Setup) -> str:
+    """How many test rows have a copy among the training rows, if any has."""
+    counts = results.counts[results.counts.dataset == setup.name]
+    if "duplicates" not in counts or not counts.duplicates.any():
+        return ""
+    return (
+        f"on average {counts.duplicates.mean():,.2f} of {_whole(counts.test_rows.mean())} test "
+        "rows are duplicates of a training row"
+    )
+
+
 def warnings(results: Results) -> list[str]:
-    """Those of the datasets, then those of the models."""
+    """Those of the datasets, of the protocols and of the models."""
     where = results.dataset_labels
     lines = [
         f"{where[name]}: {w}" for name, about in results.about.items() for w in about["warnings"]
     ]
+    for setup in results.setups:
+        lines += [f"{where[setup.name]}: {w}" for w in protocols.build(setup.protocol).warnings()]
+        if text := duplicates(results, setup):
+            advice = "Set the protocol's `duplicates` to together, to keep copies on one side."
+            lines.append(f"{where[setup.name]}: {text}, which can flatter a classifier. {advice}")
     return lines + [
         f"{results.labels[name]} on {where[setup]}: {line}"
         for (setup, name), model in results.models.items()

@@ -7,11 +7,15 @@ from knnlab.report.exhibits.base import Exhibit, Shown, figure_files
 from knnlab.report.figures import panels, style
 from knnlab.report.results import Frame, Results
 
-AXES = {"activity": "users, by training preferences", "popularity": "targets, by item's popularity"}
+AXES = {
+    "activity": "users, by training preferences",
+    "popularity": "targets, by their item's preferences",
+}
 TITLE = "Results by users' activity and by items' popularity"
 CAPTION = (
     "Users are put in up to four groups by their number of training preferences, and targets by "
-    "their item's. Values are means over the splits."
+    "their item's. Each group is labelled with the fewest and the most that it has in any split. "
+    "Values are means over the runs, and bars are the 95% interval of a single run."
 )
 
 
@@ -26,7 +30,10 @@ class Groups(Exhibit):
         rows = results.groups.groupby(
             ["dataset", "algorithm", "by", "group", "measure"], sort=False
         )
-        data = rows.agg(size=("size", "mean"), mean=("value", "mean")).reset_index()
+        how = {"size": "mean", "value": "mean", "fewest": "min", "most": "max", "error": "mean"}
+        data = rows.agg(how).rename(columns={"value": "mean"}).reset_index()
+        margin = 1.96 * data.pop("error")
+        data = data.assign(low=data["mean"] - margin, high=data["mean"] + margin)
         yield "groups", data
         yield "groups", figure(results, data)
 
@@ -40,13 +47,18 @@ def figure(results: Results, data: Frame) -> Figure:
     ]
     blocks = data.groupby(["dataset", "by"], sort=False)
     titles = [results.dataset_labels[dataset] for (dataset, _), _ in blocks]
-    columns = 2 if len(blocks) <= 6 else 4
-    whole, placed = panels.panels(titles, TITLE, CAPTION, key, columns)
+    whole, placed = panels.panels(titles, TITLE, CAPTION, key)
     for axes, ((_, by), block) in zip(placed, blocks, strict=True):
-        for name, line in block.sort_values("group").groupby("algorithm", sort=False):
-            axes.plot(line.group, line["mean"], **looks[name])
-        numbers = sorted(block.group.unique())
-        ends = {numbers[0]: "least", numbers[-1]: "most"} if len(numbers) > 1 else {}
-        axes.set_xticks(numbers, [ends.get(number, "") for number in numbers])
+        lines = block.sort_values("group").groupby("algorithm", sort=False)
+        for at, (name, line) in enumerate(lines):
+            x = line.group + 0.4 * ((at + 0.5) / len(lines) - 0.5)  # side by side
+            axes.vlines(x, line.low, line.high, looks[name]["color"], lw=0.7, alpha=0.7)
+            axes.plot(x, line["mean"], **looks[name])
+        bounds = block.groupby("group").agg({"fewest": "min", "most": "max"})
+        labels = [
+            f"{low:.0f}–{high:.0f}" if low <= high else f"no. {group}"  # older records have none
+            for group, low, high in bounds.itertuples()
+        ]
+        axes.set_xticks(bounds.index, labels)
         axes.set(xlabel=AXES[by], ylabel=results.label_of(block.measure.iloc[0]))
     return whole

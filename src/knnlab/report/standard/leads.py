@@ -5,19 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from knnlab.config.description import Study
 from knnlab.report.exhibits.base import Exhibit, Shown, figure_files
 from knnlab.report.figures import panels
-from knnlab.report.figures.style import BLUE, FOOT, GREY, INK, RED
+from knnlab.report.figures.style import BLUE, COLUMN, FOOT, GREY, INK, PAGE, RED, TALLEST
 from knnlab.report.results import Comparison, Frame, Results
 from knnlab.report.standard.comparisons import against_ours
-from knnlab.report.verdicts import LEVEL
 
 TONES = {"ahead": BLUE, "behind": RED, "level": GREY}
 CAPTION = (
     "Mean difference with its 95% interval, which is not corrected for multiple tests. Blue: "
-    "significantly ahead. Orange: significantly behind. Grey: within noise."
+    "significantly ahead. Orange: significantly behind. Grey: within noise, or one run of a "
+    "seeded model."
 )
 
 
@@ -48,7 +49,7 @@ class Leads(Exhibit):
 
 
 def tone(test: Comparison) -> str:
-    return "level" if test.p >= LEVEL else "ahead" if test.difference > 0 else "behind"
+    return {1: "ahead", 0: "level", -1: "behind"}[test.sign()]
 
 
 def by_panel(results: Results) -> list[Panel]:
@@ -70,19 +71,18 @@ def figure(results: Results, shown: list[Panel]) -> Figure:
     compared = {test.baseline for panel in shown for test in panel.tests}
     rivals = [name for name in results.labels if name in compared]
     labels = [results.labels[name] for name in rivals]
-    rows = _rows(shown)
-    left, across = panels.inches(labels) + 0.25, 1.95
-    height = panels.LINE * len(rivals) + 0.1
-    whole = panels.blank(
-        left + across * max(map(len, rows)),
-        panels.TITLE + len(rows) * (height + 0.7) + FOOT,
-        f"{title(results)}, with 95% intervals",
-        CAPTION,
-    )
+    left, height = panels.inches(labels) + 0.12, panels.LINE * len(rivals) + 0.1
+    for width in COLUMN, PAGE:
+        rows = _rows(shown, max(1, int((width - left) / 1.15)))
+        if len(rows) * (height + 0.6) + FOOT <= TALLEST:
+            break
+    across = (width - left) / max(map(len, rows))
+    whole = panels.blank(width, len(rows) * (height + 0.6) + FOOT, title(results), CAPTION)
     for down, row in enumerate(rows):
         for at, panel in enumerate(row):
-            top = panels.TITLE + 0.35 + down * (height + 0.7)
-            axes = panels.place(whole, left + at * across, top, across - 0.3, height)
+            top = 0.35 + down * (height + 0.6)
+            axes = panels.place(whole, left + at * across, top, across - 0.18, height)
+            axes.xaxis.set_major_locator(MaxNLocator(2, steps=panels.ROUND))
             panels.name(axes, f"{panel.dataset}: {panel.measure}")
             y = [rivals.index(test.baseline) for test in panel.tests]
             colours = [TONES[tone(test)] for test in panel.tests]
@@ -90,7 +90,7 @@ def figure(results: Results, shown: list[Panel]) -> Figure:
             axes.hlines(range(len(rivals)), *panel.limits, "#EEEEEE", lw=0.6, zorder=0)
             axes.axvline(0, color=INK, lw=0.7)
             axes.hlines(y, lows, highs, colours, lw=1.5)
-            axes.scatter(means, y, 16, colours, zorder=3)
+            axes.scatter(means, y, 10, colours, zorder=3)
             axes.set(xlim=panel.limits, ylim=(len(rivals) - 0.4, -0.6), yticks=[])
             axes.spines["left"].set_visible(False)
             if at == 0:
@@ -99,7 +99,7 @@ def figure(results: Results, shown: list[Panel]) -> Figure:
     return whole
 
 
-def _rows(shown: list[Panel], most: int = 4) -> list[list[Panel]]:
+def _rows(shown: list[Panel], most: int) -> list[list[Panel]]:
     """A set-up's panels stay in one row if they fit, and short rows are joined."""
     rows: list[list[Panel]] = [[]]
     for dataset in dict.fromkeys(panel.tests[0].dataset for panel in shown):

@@ -10,10 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from knnlab.config.description import Setup, Study
+from knnlab.evaluate.significance import friedman
 from knnlab.report import names
 from knnlab.report.exhibits.base import Exhibit, Shown, figure_files, table_files
 from knnlab.report.figures import panels
-from knnlab.report.figures.style import BLUE, FOOT, GREY, INK, RED
+from knnlab.report.figures.style import BLUE, COLUMN, FOOT, GREY, INK, PAGE, RED
 from knnlab.report.results import Frame, Results
 from knnlab.report.tables.table import Row, Table, best_in_bold
 from knnlab.report.verdicts import LEVEL
@@ -44,16 +45,6 @@ class Ranked(Exhibit):
         ranked = rankings(results)
         yield "mean_ranks", figure(results, ranked)
         yield "mean_ranks", table(results, ranked)
-
-
-def friedman(ranks: np.ndarray) -> float:
-    """The p of datasets × algorithms ranks, allowing for ties. Unlike scipy's, it takes two."""
-    centred = ranks - (ranks.shape[1] + 1) / 2
-    if not centred.any():
-        return 1.0
-    freedom = ranks.shape[1] - 1
-    statistic = freedom * (centred.sum(axis=0) ** 2).sum() / (centred**2).sum()
-    return float(scipy.stats.chi2.sf(statistic, freedom))
 
 
 def critical_difference(datasets: int, algorithms: int) -> float:
@@ -128,21 +119,21 @@ def _notes(results: Results) -> list[str]:
 def figure(results: Results, ranked: list[MeanRanks]) -> Figure:
     if not ranked:
         return panels.empty(TITLE, "No two algorithms ran on every dataset.")
-    side = panels.inches(f"{label}  00.00" for label in results.labels.values()) + 0.3
+    side = panels.inches(f"{label}  00.00" for label in results.labels.values()) + 0.1
+    width = COLUMN if COLUMN - 2 * side >= 1 else PAGE  # the scale needs an inch
     heights = [0.06 * len(cliques(r)) + panels.LINE * ceil(len(r.ranks) / 2) + 0.2 for r in ranked]
-    whole = panels.blank(
-        2 * side + 3.8, panels.TITLE + sum(heights) + 0.65 * len(ranked) + FOOT, TITLE, CAPTION
-    )
-    top = panels.TITLE + 0.1
+    whole = panels.blank(width, sum(heights) + 0.6 * len(ranked) + FOOT, TITLE, CAPTION)
+    top = 0.05
     for ranking, height in zip(ranked, heights, strict=True):
         text = (
-            f"{ranking.group}: {ranking.datasets} datasets, Friedman's p "
+            f"{ranking.group}: {ranking.datasets} datasets\nFriedman's p "
             f"{names.p_value(ranking.friedman_p)}, critical difference "
             f"{ranking.critical_difference:.2f}"
         )
-        whole.text(0.12 / whole.get_figwidth(), 1 - top / whole.get_figheight(), text, va="top")
-        _diagram(panels.place(whole, side, top + 0.5, 3.8, height), height, results, ranking)
-        top += height + 0.65
+        whole.text(0.01, 1 - top / whole.get_figheight(), text, va="top", size=panels.SMALL)
+        axes = panels.place(whole, side, top + 0.5, max(width - 2 * side, 1), height)
+        _diagram(axes, height, results, ranking)
+        top += height + 0.6
     return whole
 
 
@@ -160,7 +151,7 @@ def _diagram(axes: Axes, height: float, results: Results, ranking: MeanRanks) ->
     """Heights are in inches below the scale."""
     count, bars = len(ranking.ranks), cliques(ranking)
     axes.set(xlim=(1, count), ylim=(height, 0), yticks=[])
-    axes.set_xticks(range(1, count + 1, ceil(count / 12)))
+    axes.set_xticks(range(1, count + 1, ceil(count / 8)))
     axes.xaxis.tick_top()
     axes.spines[["left", "bottom"]].set_visible(False)
     axes.spines["top"].set_visible(True)

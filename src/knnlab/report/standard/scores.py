@@ -68,6 +68,8 @@ def table(results: Results, spread: bool = True) -> Table:
     labels = dict(results.labels)
     if results.study.ours in labels:
         labels[results.ours] += " (ours)"
+    for name in labels.keys() & results.study.variants:
+        labels[name] += " (variant of ours)"
     header, rows = by_algorithm(
         results,
         lambda setup: [measure.name for measure in results.measures(setup)],
@@ -91,7 +93,7 @@ def _column(results: Results, setup: Setup, measure: str, spread: bool) -> ByAlg
     if ours in shown and measure in results.tested(setup):
         for rival in shown.keys() - {ours}:
             test = results.compare(setup, measure, ours, rival)
-            marks[rival] = "" if test.p >= LEVEL else AHEAD if test.difference > 0 else BEHIND
+            marks[rival] = {1: AHEAD, 0: "", -1: BEHIND}[test.sign()]
     cells = {name: Cell("not run", italic=True) for name in results.entered(setup)}
     for name, mean, std in scores.itertuples():
         cells[name] = Cell(
@@ -100,8 +102,8 @@ def _column(results: Results, setup: Setup, measure: str, spread: bool) -> ByAlg
             underline=has_best and shown[name] in second,
             mark=marks.get(name, ""),
         )
-    if marks:
-        rival = str(scores["mean"].drop(ours).idxmax())
+    if rivals := [name for name in shown if name in marks and name not in results.study.variants]:
+        rival = str(scores["mean"][rivals].idxmax())
         gain = _gain(scores["mean"][ours], scores["mean"][rival])
         cells[GAIN] = Cell(gain, mark=marks[rival])
     return cells
@@ -119,7 +121,7 @@ def _gain(ours: float, rival: float) -> str:
 def _notes(results: Results, spread: bool) -> list[str]:
     has_spread = spread and results.means["std"].notna().any()
     notes = [
-        "Mean ± sample standard deviation over the outer splits; a single split has no deviation."
+        "Mean ± sample standard deviation over the runs: one for each outer split and seed."
         if has_spread
         else "Means on the test data."
     ]

@@ -27,14 +27,19 @@ class Searches(Exhibit):
         if not any(map(_may_search, study.run)):
             return []
         names = "search_progress", "parameter_effects"
-        return [*table_files("budget"), *(f"{name}.csv" for name in names), *figure_files(*names)]
+        return [
+            *table_files("budget", "spaces"),
+            *(f"{name}.csv" for name in names),
+            *figure_files(*names),
+        ]
 
     def show(self, results: Results) -> Shown:
         trials = scored(results)
         yield "budget", tuning.budget(results)
+        yield "spaces", tuning.spaces(results)
         yield "search_progress", (best := progress(trials))
         yield "search_progress", progress_figure(results, best)
-        yield "parameter_effects", (held := effects(trials))
+        yield "parameter_effects", (held := effects(trials.dropna(subset="score")))
         yield "parameter_effects", effects_figure(results, held)
 
 
@@ -63,6 +68,9 @@ def progress(trials: Frame) -> Frame:
     """The best inner score after so many trials, averaged over the splits."""
     splits = trials.sort_values("trial", kind="stable").groupby(RUN)
     running = trials.assign(trial=splits.cumcount() + 1, best=splits.score.cummax())
+    running["best"] = (
+        running.sort_values("trial", kind="stable").groupby(RUN).best.ffill()
+    )  # over failures
     return running.groupby([*KEYS, "trial"], sort=False).best.mean().reset_index()
 
 
@@ -139,7 +147,7 @@ def effects_figure(results: Results, data: Frame) -> Figure:
         data.groupby(["algorithm", "parameter"], sort=False), key=lambda x: order.index(x[0][0])
     )
     titles = [f"{results.labels[algorithm]}: {name}" for (algorithm, name), _ in blocks]
-    figure, placed = panels.panels(titles, title, caption, key, 5, (1.45, 1), (0.55, 0.7))
+    figure, placed = panels.panels(titles, title, caption, key, 2, 0.65)
     for axes, (_, block) in zip(placed, blocks, strict=True):
         position = _positions(axes, sorted(block.value.unique(), key=_order))
         for name, line in block.groupby("dataset", sort=False):
@@ -162,6 +170,6 @@ def _positions(axes: Axes, values: list[str]) -> dict[str, float]:
         return dict(zip(values, numbers, strict=True))
     labels = [f"{x:.3g}" if x % 1 > 0 else v for v, x in zip(values, numbers, strict=True)]
     labels = [label if len(label) <= 12 else f"…{label[-11:]}" for label in labels]
-    step = int(np.ceil(len(values) * (panels.inches(labels, 7) + 0.03) / 1.7))
-    axes.set_xticks(range(0, len(values), step), labels[::step], size=7)
+    step = int(np.ceil(len(values) * (panels.inches(labels) + 0.05) / 1.0))
+    axes.set_xticks(range(0, len(values), step), labels[::step])
     return {value: at for at, value in enumerate(values)}

@@ -101,10 +101,12 @@ def budget(results: Results) -> Table:
         inner = block.inner.nunique()
         if results.study.task == "classify":  # whose records hold the mean over the folds
             inner = setup.protocol["inner_repeats"]
-        sizes = trials, inner, block.split.nunique(), made[key], on_edge[key]
+        failed = len(block.dropna(subset="failure").groupby(["split", "trial"]))
+        sizes = trials, inner, block.split.nunique(), made[key], on_edge[key], failed
         found.append((*key, setup.search["kind"], *sizes))
         cells[key] = f"{trials} ({on_edge[key]}/{made[key]})" if on_edge[key] else f"{trials}"
-    columns = ["search", "trials", "inner_splits", "tuned_splits", "choices", "on_edge"]
+        cells[key] += f", {failed} failed" * bool(failed)
+    columns = ["search", "trials", "inner_splits", "tuned_splits", "choices", "on_edge", "failed"]
     data = Frame(found, columns=[*RUN[:2], *columns])
     datasets = list(data.dataset.unique())
     rows: list[Row] = [
@@ -114,7 +116,35 @@ def budget(results: Results) -> Table:
     ]
     note = (
         "Trials on each split. In brackets: how many of the choices lie on an edge of the grid or "
-        "space. An algorithm with nothing to choose is left out."
+        "space. Failures are counted over all splits. "
+        "An algorithm with nothing to choose is left out."
     )
     header = ["algorithm", *(results.dataset_labels[name] for name in datasets)]
     return Table("The search's budget", data, header, rows, [note, *shortcuts(results)])
+
+
+def spaces(results: Results) -> Table:
+    found = [
+        (setup, name, parameter, _values(values))
+        for (setup, name), model in results.models.items()
+        for parameter, values in model.space.items()
+    ]
+    data = Frame(found, columns=["dataset", "algorithm", "parameter", "searched"])
+    rows: list[Row] = []
+    for name, label in results.labels.items():
+        own = data[data.algorithm == name]
+        for (parameter, values), block in own.groupby(["parameter", "searched"], sort=False):
+            is_everywhere = len(block) == own.dataset.nunique()
+            on = "all" if is_everywhere else names.listed(block.dataset.map(results.dataset_labels))
+            rows.append([label, parameter, values, on])
+    note = "A grid that is a list of products does not try every combination of its values."
+    header = ["algorithm", "parameter", "values", "datasets"]
+    return Table("The spaces searched", data, header, rows, [note], prose=2)
+
+
+def _values(values: dict[str, object] | list[object]) -> str:
+    if isinstance(values, list):
+        return ", ".join(map(text, values))
+    return f"from {values['low']:g} to {values['high']:g}" + ", on a log scale" * bool(
+        values["log"]
+    )

@@ -45,6 +45,7 @@ class Table:
     prose: int = 0  # trailing columns that hold sentences
     stub: int = 0  # leading columns that each part of a table too wide for LaTeX repeats; 0: keys
     width: int = PAGE
+    is_headline: bool = False  # also shown on the page's first screen
 
     def __post_init__(self) -> None:
         if not self.header:

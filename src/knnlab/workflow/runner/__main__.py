@@ -32,15 +32,14 @@ def run(request: Request, job: str) -> None:
             inspector.require_current(inputs)
         read = {name: inspector.digest(name) for name in (*inputs, *request.watch)}
         progress = Resumption(job, [request.recipe, read])
-        progress.begin()
-        watch = Watch(request.watch, progress.journal)
+        watch = Watch(request.watch, [*map(Path, inputs), *partial], progress)
         _call(request, dict(zip(outputs, partial, strict=True)), progress, watch)
         sources = watch.stop()
         progress.discard()
         if not outputs:
             return
         hashes = {name: inspector.digest(name) for name in sources}
-        _require_unedited(sources, began)
+        _require_unedited(hashes, progress.read, began)
         _remove_dropped(outputs)
     made = {output: Digests()(output) for output in outputs}
     used = {name: read[name] for name in inputs}
@@ -56,7 +55,7 @@ def _call(request: Request, partial: dict[str, Path], progress: Resumption, watc
         if name != UNREAD and (value != [] or parameters[name].default is not None):
             arguments[name] = value
     if "progress" in parameters:
-        arguments["progress"] = progress.resumed()
+        arguments["progress"] = progress.file()
     if "provenance" in parameters:
         from knnlab.workflow.runner.provenance import collect
 
@@ -74,12 +73,14 @@ def _paths(files: Files, locate: Callable[[str], Path]) -> dict[str, Path | list
     }
 
 
-def _require_unedited(sources: list[str], began: int) -> None:
+def _require_unedited(hashes: seals.Hashes, seen: seals.Hashes, began: int) -> None:
     """Otherwise the seal would vouch for content that the job did not see."""
-    for name in sources:
+    for name, digest in hashes.items():
         path = seals.source_path(name)
-        files = [path, *path.rglob("*")] if path.is_dir() else [path]
-        if not path.exists() or any(file.stat().st_ctime_ns > began for file in files):
+        is_whole = digest is not None and not name.startswith(seals.LISTING)
+        files = [path, *path.rglob("*")] if is_whole else []
+        is_newer = any(file.lstat().st_ctime_ns > began for file in files)
+        if is_newer or seen.get(name, digest) != digest:
             raise seals.edited(name)
 
 

@@ -42,3 +42,25 @@ def jobs_in_this_python(workflow: Any) -> int:
     if workflow.non_local_exec or workflow.deployment_settings.deployment_method:
         return 0
     return len(list(workflow.dag.needrun_jobs()))
+
+
+def is_module(workflow: Any) -> bool:
+    """Whether the rules that are being read are another workflow's `module`."""
+    return not workflow.modifier.is_main_snakefile()
+
+
+def will_run(workflow: Any) -> bool:
+    """Whether this process plans in order to start jobs."""
+    return workflow.executor_plugin is not None and not workflow.dryrun and workflow.is_main_process
+
+
+class _Yielding(str):
+    def __bool__(self) -> bool:
+        return False  # so Snakemake takes the next rule for its default, if there is one
+
+
+def yield_default_target(workflow: Any) -> None:
+    """As a module, leave the default to the first rule of the workflow that uses ours."""
+    is_ours = workflow.default_target in {rule.name for rule in workflow.modifier.rules}
+    if is_ours and is_module(workflow):
+        workflow.default_target = _Yielding(workflow.default_target)

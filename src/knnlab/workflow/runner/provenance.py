@@ -10,6 +10,7 @@ from typing import Any
 
 import knnlab
 from knnlab.core.places import PACKAGE
+from knnlab.publish import environment
 from knnlab.publish.git import commit_of
 from knnlab.workflow.runner import seals
 
@@ -31,7 +32,9 @@ def collect(
         "knnlab": knnlab.__version__,
         "source": commit_of(PACKAGE.parents[1]),
         "machine": f"{platform.system()} {platform.machine()}, {os.cpu_count()} CPUs",
-        "versions": {"python": platform.python_version()} | {n: version(n) for n in LIBRARIES},
+        "versions": {"python": platform.python_version()}
+        | {n: version(n) for n in LIBRARIES}
+        | environment.added(seals.sources(*inputs)[1]),
         "config": config,
         "jobs": [{"job": seal.job, "rule": _rule(seal), **seal.cost} for seal in found],
         "edges": sorted({(maker[name], user) for name, user in links if name in maker}),

@@ -24,9 +24,9 @@ class Request:
     outputs: Files
 
     def saved(self) -> str:
-        path = FOLDER / f"{of_value(vars(self), 24)}.json"
-        if not path.exists():
-            write_whole(path, json.dumps(vars(self)))
+        path, text = FOLDER / f"{of_value(vars(self), 24)}.json", json.dumps(vars(self))
+        if not path.exists() or path.read_bytes() != text.encode():
+            write_whole(path, text)
         return str(path)
 
     @classmethod

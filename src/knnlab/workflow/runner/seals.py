@@ -12,12 +12,13 @@ from pathlib import Path
 from knnlab.core.errors import InputError
 from knnlab.core.files import write_whole
 from knnlab.core.places import PACKAGE, located
-from knnlab.workflow.runner.digests import Digests, of_value
+from knnlab.workflow.runner.digests import UNHASHED, Digests, of_value
 from knnlab.workflow.runner.requests import flat
 
 RESULTS = "results"
 FOLDER = Path(RESULTS, "work/seals")
 OURS = "knnlab:"  # marks a file of the package, wherever that is installed
+LISTING = "listing:"  # marks a folder of which only the names in it were read
 
 Hashes = dict[str, str | None]
 
@@ -47,7 +48,17 @@ def read(output: str | Path) -> Seal | None:
 
 
 def source_path(source: str) -> Path:
-    return PACKAGE / source.removeprefix(OURS) if source.startswith(OURS) else located(source)
+    if source.startswith(OURS):
+        return PACKAGE / source.removeprefix(OURS)
+    return located(source.removeprefix(LISTING))
+
+
+def source_digest(source: str, digests: Digests) -> str | None:
+    path = source_path(source)
+    if not (source.startswith(LISTING) and path.is_dir()):
+        return digests(path)
+    names = {entry.name for entry in path.iterdir() if not entry.name.startswith(".")}
+    return of_value(sorted(names - {RESULTS, *UNHASHED}))
 
 
 class Inspector:
@@ -77,7 +88,7 @@ class Inspector:
 
     def digest(self, name: str) -> str | None:
         if name not in self._seen:
-            self._seen[name] = self._digests(source_path(name))
+            self._seen[name] = source_digest(name, self._digests)
         return self._seen[name]
 
     def _changed(self, hashes: Hashes) -> str | None:
@@ -101,7 +112,8 @@ def behind(outputs: Iterable[str | Path]) -> Iterator[Seal]:
 def sources(*outputs: str | Path) -> tuple[list[Path], dict[str, str]]:
     """The user's files that the jobs behind these results read, and their libraries' versions."""
     found = list(behind(outputs))
-    files = {Path(name) for seal in found for name in seal.sources if not name.startswith(OURS)}
+    names = {name for seal in found for name in seal.sources if not name.startswith(OURS)}
+    files = {Path(name.removeprefix(LISTING)) for name in names}
     return sorted(files), dict(sorted(pair for seal in found for pair in seal.packages.items()))
 
 

@@ -1,33 +1,36 @@
 """What a job really reads: our modules, and the user's modules and files however they are found."""
 
-import json
 import os
 import re
 import sys
+import traceback
 from functools import cache
 from importlib import machinery
 from pathlib import Path
 from types import CodeType
+from typing import Any
 
 from knnlab.core.places import PACKAGE, located, portable
 from knnlab.workflow.runner.digests import Digests
-from knnlab.workflow.runner.seals import OURS, RESULTS
+from knnlab.workflow.runner.resumption import Resumption
+from knnlab.workflow.runner.seals import LISTING, OURS, RESULTS, source_digest
 
 INSTALLED = tuple(f"{Path(prefix).resolve()}/lib" for prefix in (sys.prefix, sys.base_prefix))
 NOT_SOURCES = {"site-packages", "dist-packages", "__pycache__", ".snakemake"}
 TEMPLATES = "templates"
+EVENTS = {"open", "sqlite3.connect", "os.listdir", "os.scandir"}
 
 
 class Watch:
-    """Notes the user's files as they are opened, in a journal that outlives a kill."""
+    """Notes the user's files as they are opened. `own` are the job's inputs and outputs."""
 
-    def __init__(self, known: list[str], journal: Path) -> None:
-        self.files, self._written, self._journal = set(known), set[str](), journal
-        self.has_code = any(name.endswith(".py") for name in known)
-        self._folders = {
-            Path.cwd(),
-            *(located(n).resolve().parent for n in known if n.endswith(".py")),
-        }
+    def __init__(self, known: list[str], own: list[Path], progress: Resumption) -> None:
+        self._known, self._progress = known, progress
+        self._own = [path.absolute() for path in own]
+        self._code = {str(located(name).resolve()) for name in known if name.endswith(".py")}
+        self.has_code = bool(self._code)
+        self._folders = {Path.cwd(), *(Path(file).parent for file in self._code)}
+        self._written, self._writable = set[str](), set[str]()
         self._is_on = False
         self._runner = set(_loaded().values())  # which computes no result
 
@@ -38,17 +41,25 @@ class Watch:
             sys.addaudithook(self._on_event)
 
     def stop(self) -> list[str]:
-        """Every source of the job, by its name in a seal."""
+        """Every source of the job, by its name in a seal. What the config names is always one."""
         self._is_on = False
-        ours = set()
+        found, ours = set(self._progress.read), set()
         for file in set(_loaded().values()) - self._runner:
             path = Path(file).absolute()
             if path.is_relative_to(PACKAGE):
                 ours |= {path, *(path.parent / TEMPLATES).glob("*.*")}
             elif self.has_code and _is_users(path):
-                self.files.add(str(portable(path)))
+                found.add(str(portable(path)))
         named = {f"{OURS}{path.relative_to(PACKAGE)}" for path in ours}
-        return sorted(named | (self.files - self._written))
+        return sorted(named | {*self._known} | found - self._logs_and_caches())
+
+    def _logs_and_caches(self) -> set[str]:
+        """The files that the job wrote, and the listings of the folders that they are in."""
+        seen = self._progress.read
+        open_to_change = [name for name in seen if name in self._writable or seen[name] is None]
+        written = {name for name in open_to_change if source_digest(name, Digests()) != seen[name]}
+        written |= self._written
+        return written | {f"{LISTING}{folder}" for name in written for folder in Path(name).parents}
 
     def packages(self) -> dict[str, str]:
         """The versions of the libraries that a job with a user's code has imported."""
@@ -62,20 +73,35 @@ class Watch:
         found = [d for d in distributions() if owned.search(d.read_text("RECORD") or "")]
         return {library.name: library.version for library in reversed(found)}
 
-    def _on_event(self, event: str, arguments: tuple[object, ...]) -> None:
-        if event != "open" or not self._is_on or not isinstance(arguments[0], str | Path):
+    def _on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if not (event in EVENTS and self._is_on) or isinstance(arguments[0], int):
             return
-        path, flags = Path(arguments[0]).resolve(), arguments[2]
-        is_near = path.suffix == ".py" or any(map(path.is_relative_to, self._folders))
-        if not is_near or not _is_users(path) or path.is_relative_to(Path(RESULTS).resolve()):
+        path = Path(os.fsdecode(arguments[0] or ".")).absolute()
+        near = (own.is_relative_to(f) for own in (path, path.resolve()) for f in self._folders)
+        is_near = path.suffix == ".py" or any(near)
+        if not is_near or not _is_users(path) or any(map(path.is_relative_to, self._own)):
             return
-        name = str(portable(path))
-        if isinstance(flags, int) and flags & (os.O_WRONLY | os.O_RDWR):
-            self._written.add(name)  # a log or a cache, and no source
-        elif name not in self.files and path.is_file():
-            self.files.add(name)
-            with self._journal.open("a") as journal:
-                print(json.dumps([name, Digests()(path)]), file=journal)
+        name, flags = str(portable(path)), arguments[2] if event == "open" else os.O_RDWR
+        is_listing = event in ("os.listdir", "os.scandir")
+        if (is_listing or path.is_relative_to(Path.cwd() / RESULTS)) and not self._is_users_call():
+            return
+        if is_listing:
+            self._progress.note(f"{LISTING}{name}")
+        elif flags & (os.O_WRONLY | os.O_TRUNC):
+            self._written.add(name)
+        elif path.is_file() or not path.exists():  # a file that is missing may appear
+            self._writable |= {name} if flags & os.O_RDWR else set()
+            self._progress.note(name)
+
+    def _is_users_call(self) -> bool:
+        """Whether the user's code led here, and not knnlab's or an import's."""
+        for frame, _ in traceback.walk_stack(sys._getframe(2)):
+            file = frame.f_code.co_filename
+            if file in self._code or (file[0] != "<" and _is_users(Path(file))):
+                return True
+            if re.search("importlib|pkgutil", file) or Path(file).is_relative_to(PACKAGE):
+                return False
+        return True  # in a thread of its own
 
 
 def _loaded() -> dict[str, str]:

@@ -43,16 +43,12 @@ def run(
     by_algorithm = defaultdict(list)
     for outcome in map(store.load, outcomes):
         by_algorithm[outcome.algorithm].append(outcome)
-    ran = {
-        name: {number: tested for outcome in found for number, tested in outcome.splits.items()}
-        for name, found in by_algorithm.items()
-        if _write_model(records, found)
-    }
+    ran = {name: found for name, found in by_algorithm.items() if _write_model(records, found)}
     for splits in map(Splits, test):
         outer = {number: splits[number][0] for number in splits.numbers}
-        for algorithm, tested in ran.items():
+        for algorithm, found in ran.items():
             key = {"dataset": described.name, "algorithm": algorithm}
-            _write_batch(records / algorithm, key, tested, outer, reported, first)
+            _write_batch(records / algorithm, key, found, outer, reported, first)
     for searched in map(read_json, trials):
         if searched["algorithm"] in ran:
             key = {"dataset": described.name, "algorithm": searched["algorithm"]}
@@ -69,32 +65,29 @@ def _write_model(records: Path, outcomes: list[Outcome]) -> bool:
     not_run = next((outcome.not_run for outcome in outcomes if outcome.not_run), None)
     warnings = list(dict.fromkeys(line for outcome in outcomes for line in outcome.warnings))
     model = {"explains": first.explains, "exact": first.exact, "not_run": not_run}
+    more = {"warnings": warnings, "seed": first.seed, "space": first.space}
     (records / first.algorithm).mkdir()
-    write_json(records / first.algorithm / "model.json", model | {"warnings": warnings})
+    write_json(records / first.algorithm / "model.json", model | more)
     return not_run is None
 
 
 def _write_batch(
     folder: Path,
     names: Mapping[str, object],
-    outcomes: Mapping[int, Tested],
+    outcomes: list[Outcome],
     outer: Mapping[int, Split | Holdout],
     reported: list[Measure],
     first: Measure,
 ) -> None:
-    users, lists, chosen, grouped = (
-        list[RecordRow](),
-        list[RecordRow](),
-        list[RecordRow](),
-        list[RecordRow](),
-    )
-    for number, split in outer.items():
-        key, tested = {**names, "split": number}, outcomes[number]
+    users, lists, chosen, grouped = (list[RecordRow]() for _ in range(4))
+    fits = [(n, own.run, own.splits[n]) for own in outcomes for n in own.splits if n in outer]
+    for number, run, tested in fits:
+        key, split = {**names, "split": number, "run": run}, outer[number]
         values = {m.name: m.of(tested.result(split, m.name)) for m in reported}
         per_user = {m.name: values[m.name] for m in reported if m.per_user}
         whole = {m.name: values[m.name].item() for m in reported if not m.per_user}
         lists.append(key | {"fit_seconds": tested.fit_seconds} | whole)
-        chosen += [key | dict(choice) for choice in tested.choices]
+        chosen += [key | dict(choice) for choice in tested.choices if run == 1]
         if isinstance(split, Holdout):
             users.append(key | {"user": number} | {name: v.item() for name, v in per_user.items()})
             continue
@@ -126,4 +119,8 @@ def _trials(split: int, trials: list[dict], task: str, **_: object) -> Iterator[
         for number, trial in enumerate(trials, 1):
             row = {"split": split, "inner": inner, "trial": number}
             scores = {m: s[inner - 1] if inner else np.mean(s) for m, s in trial["scores"].items()}
-            yield row | {"parameters": json.dumps(trial["point"])} | scores
+            yield (
+                row
+                | {"parameters": json.dumps(trial["point"]), "failure": trial["failure"]}
+                | scores
+            )

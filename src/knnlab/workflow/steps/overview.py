@@ -19,7 +19,7 @@ ROW_HEIGHT = 30
 def run(*, sections: list[Path], files: list[Path], provenance: dict[str, Any]) -> None:
     paths = {path.name: path for path in files}
     studies = [json.loads(path.read_bytes()) for path in sections]
-    findings = [claims.Finding(*found) for study in studies for found in study["findings"]]
+    findings = [claims.Judged(*found) for study in studies for found in study["findings"]]
     notes = dict.fromkeys(note for study in studies for note in study["notes"])
     for name in table_files("claims"):
         write_table(claims.table(findings, list(notes)), paths[name])

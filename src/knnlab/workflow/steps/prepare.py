@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from knnlab.config.compat.archives import as_fingerprinted
@@ -11,6 +12,7 @@ from knnlab.data.prepare import classes, ratings
 from knnlab.data.prepare.account import Account
 from knnlab.data.prepared import Labelled, Preferences
 from knnlab.data.settings import Dataset, RatingsData, TableData, TextData, parse
+from knnlab.data.sources.addresses import public
 from knnlab.data.sources.catalogue import SOURCES
 from knnlab.data.sources.origins import Origin, origins
 
@@ -26,13 +28,14 @@ def run(
     record: Path,
     dataset: str,
     settings: dict[str, object],
-    fingerprint: str | None = None,
+    fingerprints: Sequence[str] = (),
+    has_core: bool = True,
 ) -> None:
     data, account = parse(settings), Account(dataset)
     found = origins(data)
     files = {role: _location(origin, role, downloads) for role, origin in found.items()}
     try:
-        result = _prepare(data, files, account)
+        result = _prepare(data, files, account, has_core)
     except InputError as error:
         message = str(error)
         for role, origin in found.items():
@@ -40,19 +43,20 @@ def run(
                 kept = origin.keep_in / origin.file_name
                 message += f" It was downloaded to {kept}: remove that to download it again."
         raise InputError(message) from error
-    if fingerprint and fingerprint != account.fingerprint:
+    if fingerprints and account.fingerprint not in fingerprints:
         _prepare(parse(as_fingerprinted(settings)), files, earlier := Account(dataset))
-        if fingerprint != earlier.fingerprint:
+        if earlier.fingerprint not in fingerprints:
             raise InputError(
                 f"{dataset} is not the data that the archive was made from: its fingerprint is "
-                f"{account.fingerprint}, and the archive's is {fingerprint}."
+                f"{account.fingerprint}, and the archive's is {' or '.join(fingerprints)}."
             )
     lines = [_by_address(line, found, downloads) for line in account.lines]
     print(*lines, *(f"Warning: {warning}" for warning in account.warnings), sep="\n")
     source = SOURCES[data.source] if data.source else None
+    written = data.url or data.path or getattr(data, "train", "")
     about = {
         "dataset": dataset,
-        "address": source.url if source else data.url or data.path or getattr(data, "train", ""),
+        "address": source.url if source else public(written),
         "terms": data.terms or (source.terms if source else "Not stated."),
         "fingerprint": account.fingerprint,
         "generated": bool(source and source.generated),
@@ -65,9 +69,11 @@ def run(
     record.write_text(json.dumps(about))
 
 
-def _prepare(data: Dataset, files: dict[str, str], account: Account) -> Preferences | Labelled:
+def _prepare(
+    data: Dataset, files: dict[str, str], account: Account, has_core: bool = True
+) -> Preferences | Labelled:
     if isinstance(data, RatingsData):
-        return ratings.prepare(data, files, account)
+        return ratings.prepare(data, files, account, has_core)
     if isinstance(data, TableData):
         return classes.table(data, files, account)
     assert isinstance(data, TextData)
@@ -81,8 +87,9 @@ def _location(origin: Origin, role: str, downloads: Path | None) -> str:
 
 
 def _by_address(line: str, found: dict[str, Origin], downloads: Path | None) -> str:
-    """The line with downloaded files named by address, which is the same in every run."""
+    """The line with each file named as it may be published, which is the same in every run."""
     for role, origin in found.items():
         if downloads and origin.is_remote:
             line = line.replace(str(origin.downloaded(downloads, role)), origin.location)
+        line = line.replace(origin.location, public(origin.location))
     return line

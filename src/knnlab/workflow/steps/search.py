@@ -1,11 +1,12 @@
 """Inner splits to trials and choices. This step is not given the test file."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, TypedDict
 
 from knnlab.core.errors import InputError
-from knnlab.evaluate import fitting, measures, models, selection
+from knnlab.evaluate import fitting, measures, models, selection, spaces
 from knnlab.evaluate.edges import edges
 from knnlab.evaluate.holdouts import Holdout
 from knnlab.evaluate.outcome import Choice
@@ -58,7 +59,10 @@ def run(
                     for n, split in enumerate(splits[number])
                 ]
                 own_seed = fitting.model_seed(seed, splits.task, setup, number, algorithm)
-                tried = selection.tune(make, inner, choosers, searcher, domain, own_seed, finished)
+                log = partial(print, f"{who}, split {number}:", flush=True)
+                tried = selection.tune(
+                    make, inner, choosers, searcher, domain, own_seed, finished, log
+                )
                 chosen = []
                 for measure in choosers:
                     point = selection.best(tried, measure).point
@@ -68,14 +72,21 @@ def run(
                 searched.append(Searched(split=number, trials=rows, chosen=chosen))
     except OverBudget as error:
         not_run, searched = str(error), []
-    for warning in domain.warnings:
+    warnings = [*domain.warnings, *_failures(searched)]
+    for warning in warnings:
         print(f"Warning: {who}: {warning}")
     choices = [choice for entry in searched for choice in entry["chosen"] if choice["edges"]]
     if on_edge := dict.fromkeys(f"{c['measure']}: {c['edges']}" for c in choices):
         where = "grid" if domain.grid else "space"
         print(f"Warning: {who} is on an edge of its {where}:", "; ".join(on_edge))
-    about = {"algorithm": algorithm, "not_run": not_run, "warnings": domain.warnings}
-    write_json(trials, about | {"splits": searched})
+    about = {"algorithm": algorithm, "not_run": not_run, "warnings": warnings}
+    write_json(trials, about | {"space": spaces.written(domain.space), "splits": searched})
+
+
+def _failures(searched: list[Searched]) -> list[str]:
+    causes = [trial["failure"] for entry in searched for trial in entry["trials"]]
+    failed = [cause for cause in causes if cause]
+    return [f"{len(failed)} of {len(causes)} trials failed. The first: {c}" for c in failed[:1]]
 
 
 def _for_trials(

@@ -33,7 +33,8 @@ def run(
         if isinstance(splitter, RatingsProtocol) and isinstance(data, Preferences):
             nested = {n: _nested(splitter, data, n, derived(seed, setup, n)) for n in numbers}
         elif isinstance(splitter, RowsProtocol) and isinstance(data, Labelled):
-            nested = {n: _rows(splitter, data, n, derived(seed, setup)) for n in numbers}
+            copies = data.first_copies()
+            nested = {n: _rows(splitter, data, copies, n, derived(seed, setup)) for n in numbers}
         else:
             raise InputError(f"The protocol `{splitter.kind}` is not for this kind of data.")
     stored.save(train, test, nested)
@@ -49,23 +50,29 @@ def _nested(protocol: RatingsProtocol, data: Preferences, number: int, seed: int
         ) from None
 
 
-def _rows(protocol: RowsProtocol, data: Labelled, number: int, seed: int) -> Nested:
+def _rows(
+    protocol: RowsProtocol, data: Labelled, copies: np.ndarray, number: int, seed: int
+) -> Nested:
     y = data.y
-    is_test = as_mask(protocol.test_rows(y.copy(), number, seed), len(y), "test_rows")
+    leaders = copies if protocol.duplicates == "together" else np.arange(len(y))  # that rows follow
+    drawn, place = np.unique(leaders, return_inverse=True)
+    is_test = as_mask(protocol.test_rows(y[drawn], number, seed), len(drawn), "test_rows")[place]
     train, test = np.flatnonzero(~is_test), np.flatnonzero(is_test)
     if len(train) < 2 or not len(test):
         raise InputError(
             f"{len(y)} rows are too few for the protocol `{protocol.kind}`: it leaves "
             f"{len(train)} for training and {len(test)} for testing."
         )
-    folds = protocol.inner_folds(y[train], derived(seed, number, "folds"))
+    drawn, place = np.unique(leaders[train], return_inverse=True)
+    folds = protocol.inner_folds(y[drawn], derived(seed, number, "folds"))[place]
     inner = [RowSplit(data, train[folds != n], train[folds == n]) for n in np.unique(folds)]
-    return Nested(RowSplit(data, train, test), inner)
+    counts = {"duplicates": int(np.isin(copies[test], copies[train]).sum())}
+    return Nested(RowSplit(data, train, test), inner, counts)
 
 
 def _counts(nested: Nested) -> dict[str, float]:
     if isinstance(split := nested.outer, RowSplit):
-        return {"train_rows": len(split.train), "test_rows": len(split.test)}
+        return {"train_rows": len(split.train), "test_rows": len(split.test), **nested.counts}
     cold_items = np.count_nonzero(split.item_counts[np.unique(split.targets.indices)] == 0)
     if split.unreachable is not None:
         cold_items += len(np.unique(split.unreachable.indices))

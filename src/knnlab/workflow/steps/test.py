@@ -30,6 +30,7 @@ def run(
     setup: str,
     algorithm: str,
     numbers: list[int],
+    run: int = 1,
     seed: int,
     entrant: Mapping[str, Any],
     select_by: list[str],
@@ -40,14 +41,18 @@ def run(
     choosers = [measures.parse(name, splits.task) for name in select_by]
     is_ours, who = is_built_in(make), f"{algorithm} on {setup}"
     is_exact = is_ours and getattr(make, "exact", False)
-    found = Outcome(algorithm, hasattr(make, "explain"), is_exact)
+    found = Outcome(algorithm, run, hasattr(make, "explain"), is_exact)
     if trials:
         searched = read_json(trials)
         found.not_run, found.warnings = searched["not_run"], searched["warnings"]
+        found.space = searched["space"]
         chosen = {entry["split"]: entry["chosen"] for entry in searched["splits"]}
     else:
         point = spaces.only_point(entrant["grid"], entrant["space"])
         chosen = {1: [Choice(measure=m.name, parameters=point, edges="") for m in choosers]}
+    if seeds := set(models.seeds_of(make)):
+        is_fixed = any(seeds & c["parameters"].keys() for own in chosen.values() for c in own)
+        found.seed = "fixed" if is_fixed else "varied"
     choosers_depth = max((m.cutoff or 0 for m in choosers if m.needs_lists), default=0)
     depth = max(depth, choosers_depth)
     try:
@@ -55,7 +60,7 @@ def run(
             for number in [] if found.not_run else numbers:
                 choices = chosen[number if number in chosen else 1]  # 1: one choice for all splits
                 split = fitting.as_seen(splits[number][0], entrant["features"])
-                own_seed = fitting.model_seed(seed, splits.task, setup, number, algorithm)
+                own_seed = fitting.model_seed(seed, splits.task, setup, number, algorithm, run)
                 keys = [json.dumps(choice["parameters"]) for choice in choices]
                 first, *others = map(json.loads, distinct := [*dict.fromkeys(keys)])
                 # The first is fitted alone, for the time of one fit.
@@ -64,11 +69,12 @@ def run(
                     results += fitting.results(make, others, split, own_seed, choosers_depth)
                 arrays = [results[distinct.index(key)].arrays() for key in keys]
                 found.splits[number] = Tested(choices, arrays, results[0].seconds)
-                is_checked = number <= FITTED_TWICE[splits.task] and not is_ours
+                is_checked = number <= FITTED_TWICE[splits.task] and run == 1 and not is_ours
                 if is_checked and UNSEEDED not in found.warnings:
                     [again] = fitting.results(make, [first], split, own_seed, depth)
                     if _differ(results[0], again):
                         found.warnings.append(UNSEEDED)
+                        found.seed = "varied"
                         print(f"Warning: {who}: {UNSEEDED}")
     except OverBudget as error:
         found.not_run = str(error)
