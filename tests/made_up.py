@@ -111,7 +111,9 @@ def _algorithm(study, part, name, folder, level, noise, users):
         pd.DataFrame(trials).to_csv(folder / f"grid{batch}.csv", index=False)
     if study.task == "recommend":
         groups = [
-            key | {"split": n, "by": by, "group": g, "size": 15, "measure": m, "value": level * g}
+            key
+            | {"split": n, "by": by, "group": g, "size": 15, "measure": m, "value": level * g}
+            | {"error": 0.01, "fewest": 10 * g, "most": 10 * g + 8 + n}
             for n in numbers
             for by, m in (("activity", parsed[0].name), ("popularity", "recall@10"))
             for g in (1, 2, 3, 4)
@@ -128,13 +130,14 @@ def results(study, root, levels, **options):
     return Results(study, records(study, root, levels, **options))
 
 
-def written(study, root, levels, **options):
+def written(study, root, levels, printed=None, **options):
     """The folder of the study's whole report."""
     folder = root / study.name
     folder.mkdir(parents=True)
     report.run(
         records=records(study, root, levels, **options),
         exhibits=[],
+        printed=printed,
         files=[folder / name for name in files(study)],
         section=root / f"{study.name}.json",
         study=study.model_dump(mode="json"),

@@ -5,7 +5,10 @@ import json
 import re
 import shutil
 import socket
+import threading
 import zipfile
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from importlib.resources import files
 from io import BytesIO
 from pathlib import Path
@@ -77,7 +80,7 @@ def write(folder, texts):
 @pytest.fixture(scope="module")
 def root(tmp_path_factory):
     root = tmp_path_factory.mktemp("archive")
-    write(root / "site-packages", LIBRARY)
+    write(root / "target", LIBRARY)  # as `pip install --target` leaves it
     random = np.random.default_rng(0)
     likes = [(u, 10 * (u % 3) + i) for u in range(60) for i in random.choice(10, 6, replace=False)]
     write(root, {"shop.csv": "user,item\n" + "".join(f"ann{u},jam{i}\n" for u, i in likes)})
@@ -86,7 +89,7 @@ def root(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def snakemake(root):
-    return f"PYTHONPATH={root}/site-packages:$PYTHONPATH snakemake --cores 2"
+    return f"PYTHONPATH={root}/target:$PYTHONPATH snakemake --cores 2"
 
 
 @pytest.fixture(scope="module")
@@ -122,6 +125,7 @@ def test_it_holds_the_users_code_and_files_and_the_versions_of_their_libraries(h
     assert b"shrinkage==1.2" in beyond_the_pins
     assert not {*beyond_the_pins} & {*held["vendor/knnlab/envs/requirements.txt"].split()}
     assert b"-r envs/models.txt" in held["Makefile"]
+    assert b"shrinkage 1.2" in held["archived/mine/methods.md"]
     assert json.loads(held["archive.json"])["format_version"] == 3
     sums = dict(line.split("  ")[::-1] for line in held["SHA256SUMS"].decode().splitlines())
     others = held.keys() - {"SHA256SUMS"}
@@ -320,3 +324,44 @@ def test_authors_and_licences_are_entities_of_the_crate():
 def test_a_faulty_citation_is_named(text):
     with pytest.raises(InputError, match=r"CITATION\.cff"):
         citation.read(text.encode())
+
+
+def test_the_crate_has_the_doi_and_every_dataset():
+    cited = citation.read(b"identifiers: [{type: doi, value: 10.5281/zenodo.1}]")
+    datasets = [
+        {"dataset": name, "fingerprint": mark, "address": "a.csv", "terms": "own"}
+        for name, mark in [("shop", "f"), ("copy", "f"), ("shop", "g")]
+    ]
+    graph = crate.describe(cited, [], datasets)["@graph"]
+    assert graph[0]["identifier"] == "https://doi.org/10.5281/zenodo.1"
+    assert [e["name"] for e in graph if "conditionsOfAccess" in e] == ["shop", "copy", "shop"]
+
+
+PRIVATE = """
+datasets:
+  near: {{path: "{home}/shop.csv"}}
+  far: {{url: "http://ada:hunter2hunter2@127.0.0.1:{port}/shop.csv?token=sesame123&dl=1"}}
+  # old: {{url: "https://example.org/old.csv?token=expired99"}}
+studies:
+  mine: {{datasets: [near, far], algorithms: [pop], protocol: {{kind: ratio, repeats: 1}}}}
+"""
+
+
+def test_no_credential_and_no_home_folder_is_published(root, tmp_path):
+    home, lab = tmp_path / "ada", Lab(tmp_path / "study")
+    write(home, {"shop.csv": (root / "shop.csv").read_text()})
+    main(["init", str(lab.folder)])
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=home)) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        write(lab.folder, {"config.yaml": PRIVATE.format(home=home, port=server.server_port)})
+        lab.run("snakemake --cores 2 archive")
+        server.shutdown()
+    with zipfile.ZipFile(lab.folder / "results/archive.zip") as archive:
+        texts = {name: archive.read(name) for name in archive.namelist()}
+    private = re.compile(f"hunter2|sesame|expired99|{tmp_path.name}".encode())
+    assert [name for name, text in texts.items() if private.search(text)] == []
+    config = yaml.safe_load(texts["archived/config.yaml"])["datasets"]
+    assert config["far"]["url"].endswith("/shop.csv?dl=1")
+    assert f"First put the data at `{config['near']['path']}`".encode() in texts["README.md"]
+    write(lab.folder, {"README.md": "The key is sesame123."})
+    assert "is in README.own.md" in lab.run("snakemake --cores 2 archive", succeeds=False)

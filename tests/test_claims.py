@@ -1,3 +1,5 @@
+import re
+
 import made_up
 import numpy as np
 import pytest
@@ -128,6 +130,9 @@ def margin(results, claim, setup):
     lead = results.compare(setup, "hr@10", claim.winner[0], claim.over[0]).difference
     return Verdict("holds" if lead > claim.settings["by"] else "does not hold", f"{lead:.2f}")
 
+def says(results, claim, setup):
+    return Verdict("does not hold", **claim.settings)
+
 def silent(results, claim, setup):
     return None
 
@@ -160,3 +165,49 @@ def test_printed_figures_are_dropped_for_a_users_data_under_a_built_in_name(tmp_
     setups = [made_up.setup("movielens", "a"), made_up.setup("coat", "a", source="coat")]
     setups.append(made_up.setup("shop", "a"))
     assert list(Results(made_up.study(setups), [], printed=printed).printed.printed) == [0.3, 0.4]
+
+
+def test_a_users_study_keeps_all_its_printed_figures_and_shows_them_first(tmp_path):
+    printed = tmp_path / "printed.csv"
+    printed.write_text("source,dataset,measure,algorithm,printed\np,movielens,hr@10,kunn,.2\n")
+    study = made_up.study([made_up.setup("movielens", ["kunn", "pop"])], is_shipped=False)
+    folder = made_up.written(study, tmp_path, {"kunn": 0.25, "pop": 0.1}, printed=printed)
+    answer = (folder / "report.html").read_text().partition("<nav>")[0]
+    assert re.search(r"beside the printed.*KUNN.*\.250.*\.200.*\+\.050", answer, re.S)
+
+
+@pytest.mark.parametrize(
+    ("rival", "level", "verdict", "finding"),
+    [
+        ("b", 0.25, "holds", "supported"),
+        ("b", 0.2999, "holds but within noise", "inconclusive"),
+        ("b", 0.3001, "does not hold", "inconclusive"),
+        ("b", 0.35, "does not hold", "refuted"),
+        ("absent", 0.25, "not run: not selected", "not run"),
+    ],
+)
+def test_only_a_significant_deficit_refutes(tmp_path, rival, level, verdict, finding):
+    _, [found], _ = judged(tmp_path, claim([rival]), levels=LEVELS | {"b": level})
+    assert (found.verdict, found.finding) == (verdict, finding)
+
+
+@pytest.mark.parametrize(("splits", "seed"), [(1, "varied"), (3, "fixed")])
+def test_one_run_of_a_seeded_model_neither_supports_nor_refutes_whoever_judges(
+    tmp_path, splits, seed
+):
+    (tmp_path / "judges.py").write_text(JUDGES)
+    own = claim(["b"], judge=f"{tmp_path}/judges.py:margin", settings={"by": 0})
+    options = {"setups": [made_up.setup("shop", "abcd", splits=splits)], "seeds": {"a": seed}}
+    _, found, _ = judged(tmp_path, claim(["b"]), own, claim(["d"]), **options)
+    assert [f.verdict for f in found] == ["holds but within noise"] * 2 + ["does not hold"]
+    assert all(f.finding == "inconclusive" and "raise `seeds`" in f.evidence for f in found)
+
+
+def test_a_judge_may_set_the_finding_and_otherwise_its_verdict_does(tmp_path):
+    (file := tmp_path / "judges.py").write_text(JUDGES)
+    said = [
+        claim(["b"], judge=f"{file}:says", settings=s) for s in ({}, {"finding": "inconclusive"})
+    ]
+    assert [f.finding for f in judged(tmp_path, *said)[1]] == ["refuted", "inconclusive"]
+    with pytest.raises(InputError, match="the finding 'maybe'"):
+        judged(tmp_path, claim(["b"], judge=f"{file}:says", settings={"finding": "maybe"}))

@@ -75,6 +75,12 @@ def setups(plan, study):
         (MINE % "search: {kind: tpe, trials: 0}", "studies.mine.search.trials is 0"),
         (MINE % "ours: kun", "'kun'.*'kunn'"),
         (MINE % "claims: [{says: x, winner: kunn, over: [ease]}]", "unknown name 'ease'"),
+        (MINE % "variants: [kun]", "variants.*'kun'"),
+        (
+            "studies: {m: {datasets: coat, algorithms: pop, protocol: {kind: ratio, order: time}}}",
+            "on coat: a split by time needs times, and the source coat has none",
+        ),
+        ("studies: {mine: {datasets: [wine], algorithms: svm, seeds: 2}}", "for recommenders"),
         (MINE % "claims: [{says: x, winner: pop}]", "needs a `winner`"),
         (MINE % "claims: [{says: x, winner: kunn, over: pop, measures: hr@3}]", "'hr@3'"),
         (MINE % "claims: [{says: x, winner: kunn, over: pop, datasets: shpo}]", "'shpo'.*'shop'"),
@@ -237,3 +243,47 @@ def test_a_users_model_is_followed_through_its_imports(plan, text):
         Path(name).touch()
     names = {path.name for path in imports.behind("models/mine.py:Mine")}
     assert names == {"mine.py", "helper.py", "in_the_run_folder.py"}
+
+
+def test_a_claim_may_be_on_all_datasets_and_about_the_first_algorithm(plan):
+    [claim] = plan(MINE % "claims: [{says: x, over: pop, datasets: [all]}]").studies["mine"].claims
+    assert (claim.winner, claim.datasets) == (["kunn"], ["all"])
+
+
+def test_two_measures_of_one_name_are_refused(plan):
+    for file in "a.py", "b.py":
+        Path(file).touch()
+    with pytest.raises(InputError, match=r"a\.py and b\.py both give found@5"):
+        plan(MINE % "measures: ['a.py:found@5', 'b.py:found@5']")
+
+
+def test_halves_of_a_character_become_text_that_a_file_can_hold(plan):
+    study = plan(MINE % r'title: "\ud83d\ude00 \udc80", notes: ["\ud800"]').studies["mine"]
+    assert (study.title, study.notes) == ("\U0001f600 \ufffd", ["\ufffd"])
+
+
+def test_repeats_that_the_files_cannot_give_are_warned_of(plan, capsys):
+    study = "{datasets: coat, algorithms: pop, protocol: {kind: random_selected, repeats: 3}}"
+    plan(f"studies: {{mine: {study}}}").records("mine")
+    assert "`repeats` is 3, but the files give one split" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("protocol", ["time", "{kind: ratio, repeats: 1}"])
+def test_seeds_add_runs_of_the_seeded_models_alone_and_no_search(plan, protocol):
+    def fits(seeds):
+        algorithms = "{wrmf: , pop: , bprmf: {grid: {seed: 1}}}"
+        text = (MINE % f"seeds: {seeds}, protocol: {protocol}").replace("[kunn, pop]", algorithms)
+        (made := plan(text)).records("mine")
+        return made.work.records["mine/shop"]
+
+    one, three = fits(1), fits(3)
+    added = [path for path in three.outcomes if path not in one.outcomes]
+    assert [Path(path).parent.name for path in added] == ["1-run2", "1-run3"]
+    assert all("/wrmf-" in path for path in added) and len(three.outcomes) == 5
+    assert one.trials == three.trials
+
+
+def test_a_cut_in_time_takes_its_core_itself(plan):
+    text = (MINE % "protocols: {cut: time, drawn: ratio}").replace("csv}", "csv, min_per_user: 5}")
+    (made := plan(text)).records("mine")
+    assert [job.has_core for job in made.work.data.values()] == [False, True]

@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from types import MappingProxyType
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ import knnlab
 from knnlab import EASE, KUNN, ItemKNN, LearnedKNN, UserKNN, recommend_for
 from knnlab.config.description import Entrant, Setup, Study
 from knnlab.core.errors import InputError
+from knnlab.data import generated
 from knnlab.recommend.base import Recommender
 from knnlab.serve import tuning
 
@@ -261,3 +263,23 @@ def test_a_studys_commonest_choice_for_its_first_measure_is_fitted_exactly(tmp_p
     ]:
         with pytest.raises(InputError, match=message):
             knnlab.fit(RATINGS, study=folder, **names)
+
+
+class Damped:
+    space = MappingProxyType({"damping": [0, 1], "power": [1, 2]})
+
+    def __init__(self, damping=9, power=1, prior=None):
+        self.damping, self.power, self.prior = damping, power, prior
+
+    def fit(self, R):
+        self.R, self.W = R, (R.T @ R).toarray() ** self.power / (1 + R.sum(axis=0)) ** self.damping
+
+    def scores(self, users):
+        return self.R[users] @ self.W
+
+
+def test_an_object_of_ones_own_is_tuned_and_keeps_what_it_was_given():
+    liked = generated.ratings(80, 40, per_user=12).train
+    frame, prior = pd.DataFrame({"user": liked.user, "item": liked.item}), np.ones(3)
+    model = knnlab.fit(frame, Damped(power=3, prior=prior), tune=True, quiet=True).model
+    assert model.damping in (0, 1) and model.power == 3 and model.prior is prior

@@ -69,6 +69,32 @@ def test_a_job_that_is_not_intact_is_forced_and_no_other(lab):
     assert "output: 2.txt" in output and "output: 1.txt" not in output
 
 
+MODULE = """
+from knnlab.workflow.runner import internals
+
+def asked(wildcards):
+    print("module", IS_MODULE, "will run", internals.will_run(workflow))
+    return []
+
+rule first:
+    input: asked
+
+IS_MODULE = internals.is_module(workflow)
+internals.yield_default_target(workflow)
+"""
+USER = 'module ours:\n    snakefile: "ours.smk"\nuse rule * from ours\n'
+
+
+def test_a_module_knows_whether_jobs_will_run_and_leaves_the_default_to_its_user(tmp_path):
+    (tmp_path / "ours.smk").write_text(MODULE)
+    (tmp_path / "Snakefile").write_text(USER)
+    lab = Lab(tmp_path)
+    assert "module True will run True" in lab.run("snakemake --cores 1")
+    assert "module False will run False" in lab.run("snakemake -s ours.smk --cores 1 --dry-run")
+    (tmp_path / "Snakefile").write_text(USER + 'rule own:\n    shell: "echo own rule"\n')
+    assert "own rule" in lab.run("snakemake --cores 1")
+
+
 def test_a_local_run_has_no_rate_limit(lab):
     assert "limit True None" in lab.output
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from dataclasses import replace
 from itertools import product
 
@@ -93,6 +94,20 @@ class Unseeded:
 class Broken(Overlap):
     def fit(self, R):
         return R.missing
+
+
+class Fragile(Overlap):
+    def fit(self, R):
+        super().fit(R)
+        self.W *= 1 / (self.damping - 1) ** 2 if self.damping != 2 else np.nan
+
+
+class Seeded(Unseeded):
+    def __init__(self, seed, unused=1):
+        self.seed = seed
+
+    def fit(self, R):
+        self.all = np.random.default_rng(self.seed).random(R.shape)
 
 
 def found(top, targets):
@@ -248,7 +263,9 @@ def with_other_targets(lab, protocol, data):
         when = np.pad(when.toarray(), [(0, 0), (0, data.likes.shape[1] - when.shape[1])])
         is_past = (when > 0) & (when <= 8 * DAY)
         when = np.where(is_past, when, other.test_likes.toarray() * 20 * DAY)
-        return lab.split(replace(data, likes=ones(when > 0), times=when[when > 0] - 1), protocol)
+        events = Events(*when.nonzero(), time=when[when > 0] - 1)
+        changed = replace(data, likes=ones(when > 0), times=events.time, events=events)
+        return lab.split(changed, protocol)
     [outer] = Splits(lab.files["test"])[1]
     known = outer.known.toarray()
     free = np.where(known, -1, np.arange(known.shape[1])).argmax(axis=1)
@@ -617,7 +634,7 @@ def test_a_model_that_overwrites_its_arguments_changes_nothing(lab):
     job, grid = (["ndcg@5"], {"kind": "grid"}), {"damping": [0, 1]}
     plain = lab.fit(lab.model("Overlap"), *job, grid=grid)
     vandal = lab.fit(lab.model("Vandal"), *job, grid=grid | {"extra": [[0]]})
-    assert (vandal["users"], vandal["model"]) == (plain["users"], plain["model"])
+    assert (vandal["users"], vandal["model"]["warnings"]) == (plain["users"], [])
 
 
 def test_a_model_that_fails_is_named_with_its_line(lab):
@@ -662,3 +679,82 @@ def test_holdouts_are_disjoint_and_each_its_own():
     assert sorted([*first.X_train, *first.X_test]) == list(range(100))
     assert len(first.X_test) == 20
     assert set(first.X_test) != set(second.X_test)
+
+
+@pytest.mark.parametrize("searcher", [{"kind": "grid"}, {"kind": "tpe", "trials": 12}], ids=label)
+def test_a_trial_that_raises_or_gives_nan_is_recorded_and_the_search_goes_on(lab, searcher, capsys):
+    lab.split(generated(), {"kind": "ratio"})
+    values = {"damping": [0, 1, 2]}
+    found = lab.fit(lab.model("Fragile"), ["ndcg@5"], searcher, grid=values, space=values)
+    causes = {json.loads(row["parameters"])["damping"]: row["failure"] for row in found["grid"]}
+    assert causes[0] == "" and "ZeroDivisionError" in causes[1] and "NaN" in causes[2]
+    assert found["chosen"][0]["parameters"] == {"damping": 0}
+    assert f"of {len(found['grid'])} trials failed" in found["model"]["warnings"][0]
+    batches = re.findall(r"a on d, split 1: (\d+) tried", log := capsys.readouterr().out)
+    assert re.search(r"failed, best ndcg@5 so far 0\.\d{4}\n", log)
+    assert batches == (["3"] if searcher["kind"] == "grid" else ["5", "10", "12"])
+
+
+def test_a_search_fails_if_every_trial_does(lab):
+    lab.split(generated(), {"kind": "ratio"})
+    with pytest.raises(InputError, match=r"a on d: every trial failed.*ZeroDivisionError.*line"):
+        lab.fit(lab.model("Fragile"), ["ndcg@5"], {"kind": "grid"}, grid={"damping": [1, 2]})
+
+
+def test_a_seed_needs_no_default_and_the_record_says_whether_it_varies(lab):
+    lab.split(generated(), {"kind": "ratio"})
+    job = lab.model("Seeded"), ["ndcg@5"]
+    assert lab.fit(*job, {"kind": "grid"}, grid={"unused": [1, 2]})["model"]["seed"] == "varied"
+    assert lab.fit(*job, grid={"seed": 4})["model"]["seed"] == "fixed"
+    assert lab.fit(lab.model("Unseeded"), ["ndcg@5"])["model"]["seed"] == "varied"
+    assert lab.fit(lab.model("Overlap"), ["ndcg@5"])["model"]["seed"] == "none"
+
+
+def test_popularity_under_new_users_is_a_share_of_the_trained_users(lab):
+    everything = np.ones((20, 6))
+    data = Preferences(ones(everything), ones(everything * 0))
+    lab.split(data, {"kind": "new_users", "user_share": 0.5})
+    lab.fit("Popularity", ["hr@1"])
+    assert lab.measure(["popularity@1"])["lists"][0]["popularity@1"] == 1
+
+
+@pytest.mark.parametrize("kind", ["holdout", "folds"])
+def test_copies_of_a_row_are_counted_and_can_be_kept_together(lab, kind):
+    rng = np.random.default_rng(0)
+    flips = np.tile(rng.random((80, 3)), (4, 1)), np.tile(rng.choice(["h", "t"], 80), 4)
+    data, found = Labelled(*flips, np.zeros(3, bool)), {}
+    for way in "apart", "together":
+        inner = lab.split(data, {"kind": kind, "duplicates": way}, numbers=range(1, 6))[1]
+        users = lab.fit("KernelKNNClassifier", ["accuracy"], grid={"n_neighbors": 1})["users"]
+        counts = read_json(lab.folder / "counts.json")
+        shared = sum(np.isin(fold.X_test[:, 0], fold.X_train[:, 0]).sum() for fold in inner)
+        accuracy = np.mean([float(row["accuracy"]) for row in users])
+        found[way] = sum(row["duplicates"] for row in counts), shared, accuracy
+    assert found["apart"][0] > 300 and found["apart"][1] > 200 and found["apart"][2] > 0.95
+    assert found["together"][:2] == (0, 0) and found["together"][2] < 0.7
+
+
+def cut_in_time(lab, rows, **settings):
+    (lab.folder / "rows.csv").write_text("user,item,rating,timestamp\n" + "\n".join(rows))
+    paths = {name: lab.folder / f"{name}.npz" for name in ("prepared", "names", "record")}
+    settings["path"] = str(lab.folder / "rows.csv")
+    prepare_step.run(**paths, dataset="d", settings=settings, has_core=False)
+    inner = lab.split(None, {"kind": "time", "date": "2021-01-01"})[1]
+    return Splits(lab.files["test"])[1][0], inner[0]
+
+
+@pytest.mark.parametrize(
+    ("later", "settings"),
+    [
+        (["u0,i0,5,2021-06-01"], {}),  # a higher rating of a pair that training has
+        (["u0,rare,4,2021-06-01", "u1,rare,4,2021-06-01"], {"min_per_item": 2}),
+    ],
+)
+def test_no_row_after_a_cut_in_time_changes_what_is_before_it(lab, later, settings):
+    rows = [f"u{u},i{(u + n) % 6},4,2020-0{n + 1}-0{u + 1}" for u in range(6) for n in range(5)]
+    rows += ["u2,rare,4,2020-01-01", "u0,i5,4,2021-02-01"]
+    before, after = cut_in_time(lab, rows, **settings), cut_in_time(lab, rows + later, **settings)
+    for one, other in zip(before, after, strict=True):
+        assert pairs(one, one.train) == pairs(other, other.train)
+    assert before[0].train.nnz == (30 if settings else 31)
+    assert every_target(before[1]) == every_target(after[1])

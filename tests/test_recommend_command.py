@@ -156,7 +156,7 @@ def test_the_readers_settings_are_flags(run):
 
 def test_negative_shares_are_shown_apart_with_their_meaning(capsys):
     because = {"tea": 1.0, "jam": 0.4, "oat": -0.001, "rye": -0.1, "gin": -0.299}
-    showing.print_advice([[Recommendation("ann", 1, "cake", 0.5, "model", because)]], {})
+    showing.print_recommendations([[Recommendation("ann", 1, "cake", 0.5, "model", because)]], {})
     assert capsys.readouterr().out.splitlines()[2:] == [
         "      because you liked tea 100%, jam 40%",
         "      although you liked gin -30%, rye -10% and 1 more",

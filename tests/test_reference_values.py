@@ -36,7 +36,8 @@ def movielens(real_file):
     users = np.flatnonzero(counts >= 2)
     items = R.indices[R.indptr[users] + np.array(data.users, int)[users] % counts[users]]
     hits = sparse.csr_array((np.ones(len(users)), (users, items)), shape=R.shape)
-    return splits.apart_from(R, as_preferences(hits))
+    hits = as_preferences(hits)
+    return splits.Split(R - hits, hits)
 
 
 def test_movielens_counts(movielens):

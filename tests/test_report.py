@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from scipy import stats
 
 from knnlab.report import generated, methods
-from knnlab.report.contents import OVERVIEW, files
+from knnlab.report.contents import OVERVIEW, files, items
 from knnlab.report.figures import style
-from knnlab.report.standard import cost, mean_ranks, scores, trials, tuning
+from knnlab.report.standard import cost, datasets, mean_ranks, scores, trials, tuning
 from knnlab.workflow.steps import overview, prepare
 
 LEVELS = {"mine": 0.30, "best": 0.40, "NA": 0.2999, "weak": 0.15}
@@ -252,3 +253,44 @@ def test_the_overview_gathers_verdicts_and_provenance(report):
 
 def test_a_parameter_that_is_a_mapping_is_written_in_one_order():
     assert tuning.text({"v": 1, "i": 0.1}) == tuning.text({"i": 0.1, "v": 1}) == "{i: 0.1, v: 1}"
+
+
+def test_a_variant_of_ours_is_no_rival(tmp_path):
+    setups = [made_up.setup("shop", LEVELS, measures=["hr@10"], splits=1)]
+    study = made_up.study(setups, ours="mine", variants=["best", "NA"])
+    (block,) = scores.table(made_up.results(study, tmp_path, LEVELS)).blocks()
+    assert block.rows[1][0].text == "BEST (variant of ours)" and block.rows[-1][1].text == "+100.0%"
+
+
+def test_the_page_leads_with_the_finding(report):
+    page = text_of(report[1] / "report.html")
+    assert page.index(">supported<") < page.index("Films: holds")
+
+
+def test_the_spaces_are_listed(report):
+    assert "| mine | k | 10, 50, 200 | all |" in (report[1] / "spaces.md").read_text()
+
+
+def test_groups_have_bounds_and_intervals(report):
+    first = read(report[1] / "groups.csv").iloc[0]
+    assert first[["fewest", "most", "low", "high"]].tolist() == [10, 20, 0.2804, 0.3196]
+
+
+def test_figures_are_a_column_wide_with_legible_type_and_their_titles_in_the_caption(tmp_path):
+    setups = [made_up.setup(name, ["mine", "best", "weak"]) for name in ("shop", "films")]
+    results = made_up.results(made_up.study(setups), tmp_path, LEVELS)
+    figures = [item.content for item in items(results) if isinstance(item.content, Figure)]
+    assert len(figures) == 7
+    for figure in figures:
+        texts = [text for text in figure.findobj(Text) if text.get_text() and text.get_visible()]
+        assert round(72 * figure.get_figwidth()) == 241
+        assert min(text.get_fontsize() for text in texts) >= 7
+        assert figure.get_label().partition(". ")[0] not in {text.get_text() for text in texts}
+
+
+def test_duplicate_rows_are_counted_in_the_methods_and_warned_of(tmp_path):
+    study = made_up.study([made_up.setup("wine", ["mine", "best"], "classify")])
+    results = made_up.results(study, tmp_path, LEVELS)
+    results.counts["duplicates"] = [3, 4]
+    said = "3.50 of 20 test rows are duplicates"
+    assert said in methods.paragraph(results, "1", {}) and said in datasets.warnings(results)[-1]

@@ -15,7 +15,10 @@ SIGNALLED = f"python -m {RUN}"  # not forked, so that a signal to its group reac
 CONFIG = """
 datasets: {shop: {kind: ratings, path: data/generated_shop.csv}}
 algorithms:
-  signed: {model: "models/signed.py:Signed", grid: {power: [1, 2]}, files: [declared.txt]}
+  signed:
+    model: "models/signed.py:Signed"
+    grid: {power: [1, 2]}
+    files: [declared.txt, mapped.txt, bundle]
 studies:
   mine:
     datasets: [shop]
@@ -28,6 +31,7 @@ studies:
 # Its scores have the product of the signs in all the files that it reads.
 MODEL = """
 import importlib, pathlib, subprocess, sys
+import numpy as np
 from beside import (  # (in brackets)
     SIGN as A,
 )
@@ -45,13 +49,33 @@ class Signed:
         read = pathlib.Path("undeclared.txt").read_text()
         declared = subprocess.check_output(["cat", "declared.txt"], text=True)
         self.sign = A * B * found * int(read[6:]) * int(declared[6:])
+        for name in "mapped.txt", "mapped_undeclared.txt", "link.txt", "results/prior.txt":
+            self.sign *= int(bytes(np.memmap(name))[6:])
+        self.sign *= (-1) ** (len(os.listdir("bundle")) + len([*pathlib.Path("listed").glob("*")]))
+        try:
+            self.sign *= int(open("optional.txt").read())
+        except FileNotFoundError:
+            open("fits.log", "a+").write("without")
         self.R, self.weights = R, (R.T @ R).toarray() ** self.power
+        if self.power == 1:
+            open("first_trial.txt").read()
+        if self.power > 6 and os.environ.get("KILL"):
+            os.kill(os.getpid(), 9)
         if os.environ.get("EDIT"):
             pathlib.Path("in_folder.py").unlink()
             subprocess.run("echo 'SIGN = -1' > in_folder.py", shell=True)
 
     def scores(self, users):
         return self.sign * (self.R[users] @ self.weights)
+"""
+STEPS = """
+from knnlab.extend import Sampling
+
+class Steps(Sampling):
+    trials: int = 7
+
+    def sample(self, space, done, n, seed):
+        return [{"power": len(done) + at + 1} for at in range(n)]
 """
 OUTER = """
 import knnlab
@@ -67,8 +91,10 @@ rule count:
 """
 SIGNED = [
     *("models/beside.py", "in_folder.py", "elsewhere/on_path.py"),
-    *("undeclared.txt", "declared.txt"),
+    *("undeclared.txt", "declared.txt", "mapped.txt", "mapped_undeclared.txt", "results/prior.txt"),
 ]
+OPTIONAL = ["bundle/one", "listed/one", "optional.txt"]  # each changes the sign by being there
+EDITED = [*SIGNED, *OPTIONAL, "link.txt"]
 FITS = {"search/shop/signed/1", "test/shop/signed/1"}
 DRAWN = {"measure/mine/shop", "report/mine"}
 ROUNDS = int(os.environ.get("KNNLAB_FAULT_ROUNDS", 4))
@@ -76,13 +102,23 @@ ROUNDS = int(os.environ.get("KNNLAB_FAULT_ROUNDS", 4))
 
 def flip(path):
     """An edit that keeps the file's size and time, as a stale .pyc needs."""
-    times, text = path.stat(), path.read_text()
-    path.write_text(text.translate(str.maketrans("+-", "-+")))
-    os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
+    if path.is_symlink():
+        other = {"plus": "minus", "minus": "plus"}[path.readlink().name]
+        path.unlink()
+        path.symlink_to(other)
+    elif not path.exists():
+        path.write_text("-1")
+    elif any(map(path.match, OPTIONAL)):
+        path.unlink()
+    else:
+        times, text = path.stat(), path.read_text()
+        path.write_text(text.translate(str.maketrans("+-", "-+")))
+        os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
 
 
 def sign(lab):
-    return (-1) ** sum("-" in (lab.folder / name).read_text() for name in SIGNED)
+    paths = [lab.folder / name for name in EDITED]
+    return (-1) ** sum(path.exists() and "-" in path.read_text() for path in paths)
 
 
 def tables(lab):
@@ -100,6 +136,9 @@ def first(tmp_path_factory):
     for name in SIGNED:
         (lab.folder / name).parent.mkdir(exist_ok=True)
         (lab.folder / name).write_text("SIGN = +1\n")
+    lab.run("mkdir bundle listed; touch first_trial.txt")
+    lab.run("echo 'SIGN = +1' > plus; echo 'SIGN = -1' > minus")
+    (lab.folder / "link.txt").symlink_to("plus")
     lab.run("python -m compileall -q models elsewhere in_folder.py")
     lab.run(RUN)
     return lab
@@ -108,7 +147,9 @@ def first(tmp_path_factory):
 @pytest.fixture
 def lab(first, tmp_path):
     """A copy of the finished run, without Snakemake's own memory of it."""
-    shutil.copytree(first.folder, tmp_path / "copy", ignore=shutil.ignore_patterns("metadata"))
+    shutil.copytree(
+        first.folder, tmp_path / "copy", symlinks=True, ignore=shutil.ignore_patterns("metadata")
+    )
     return Lab(tmp_path / "copy")
 
 
@@ -116,17 +157,18 @@ def lab(first, tmp_path):
 def negative(first, tmp_path_factory):
     """A run from nothing with the other sign, by a workflow that has ours as a module."""
     lab = Lab(tmp_path_factory.mktemp("negative") / "lab")
-    shutil.copytree(first.folder, lab.folder, ignore=shutil.ignore_patterns("results", "metadata"))
+    made = shutil.ignore_patterns("work", "records", "mine", "metadata")
+    shutil.copytree(first.folder, lab.folder, symlinks=True, ignore=made)
     flip(lab.folder / "declared.txt")
     (lab.folder / "Snakefile").write_text(OUTER)
-    lab.run("snakemake --cores 2 lines.txt")
+    lab.run("snakemake --cores 2")
     assert tables(lab)["mine/table.csv"] != tables(first)["mine/table.csv"]
     return lab
 
 
 def test_copied_results_rerun_nothing_and_see_every_edit(lab):
     assert lab.would_run("mine") == set()
-    for name in SIGNED:
+    for name in EDITED:
         flip(lab.folder / name)
         assert lab.would_run("mine") == FITS | DRAWN, name
         flip(lab.folder / name)
@@ -184,7 +226,7 @@ def test_after_random_faults_the_tables_are_those_of_a_run_from_nothing(lab, fir
         return rng.choice(files or [lab.folder / "results/nothing"])
 
     def edit():
-        flip(lab.folder / rng.choice(SIGNED))
+        flip(lab.folder / rng.choice(EDITED))
 
     def delete():
         any_result().unlink(missing_ok=True)
@@ -213,6 +255,8 @@ def test_after_random_faults_the_tables_are_those_of_a_run_from_nothing(lab, fir
     rng.shuffle(faults)
     for number in range(ROUNDS):
         applied = faults[2 * number : 2 * number + 2] or rng.choices(faults, k=3)
+        for name in EDITED[5 + number :: 4]:  # so that four rounds make each of the rarer edits
+            flip(lab.folder / name)
         for fault in applied:
             fault()
         lab.run(RUN)
@@ -220,15 +264,19 @@ def test_after_random_faults_the_tables_are_those_of_a_run_from_nothing(lab, fir
     assert not list(lab.folder.glob("results/**/.partial-*"))
 
 
-def test_a_second_run_in_the_same_folder_is_refused(lab):
+@pytest.mark.parametrize("as_module", [False, True])
+def test_a_second_run_in_the_same_folder_is_refused(lab, as_module):
     flip(lab.folder / "declared.txt")
-    running = lab.start(f"{SIGNALLED} > first.log 2>&1")
+    run = "snakemake --cores 2 --nolock results/mine/table.csv"
+    if as_module:
+        (lab.folder / "Snakefile").write_text(OUTER)
+    running = lab.start(f"python -m {run} > first.log 2>&1")
     while not list(lab.folder.glob("results/work/fits/**/.partial-*")):
         assert running.poll() is None
         time.sleep(0.02)
     os.killpg(running.pid, signal.SIGSTOP)
     try:
-        assert "another run is at work" in lab.run(RUN, succeeds=False)
+        assert "another run is at work" in lab.run(run, succeeds=False)
     finally:
         os.killpg(running.pid, signal.SIGKILL)
         running.communicate()
@@ -239,3 +287,19 @@ def test_another_workflow_can_use_ours_as_a_module(negative):
     assert negative.would_run("lines.txt") == set()
     with negative.edited("undeclared.txt", lambda text: text.replace("+", "-")):
         assert negative.would_run("lines.txt") == FITS | DRAWN
+
+
+def test_an_empty_request_is_written_again(lab):
+    for request in lab.folder.glob(".snakemake/knnlab/requests/*"):
+        request.write_text("")
+    lab.run(f"{RUN} --forcerun measure")
+
+
+def test_a_resumed_search_depends_on_what_it_read_before_the_kill(lab):
+    (lab.folder / "steps.py").write_text(STEPS)
+    config = CONFIG.replace("[1, 2]", "[1, 2, 3, 4, 5, 6, 7]") + "    search: steps.py:Steps\n"
+    (lab.folder / "config.yaml").write_text(config)
+    lab.run(f"KILL=1 {RUN}", succeeds=False)
+    lab.run(RUN)
+    (lab.folder / "first_trial.txt").write_text("changed")
+    assert "search/shop/signed/1" in lab.would_run("mine")

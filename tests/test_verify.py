@@ -45,6 +45,7 @@ def write(root, changed=(), k=10, scores=(0.3, 0.2995), search="grid", points=(1
     means = pd.Series({name: row.mean() for name, row in values.items()})
     verdict = "holds" if tests.p[0] < 0.05 else "holds but within noise"
     claims = pd.DataFrame([{"claim": "wins", "dataset": "shop", "verdict": verdict}])
+    claims["finding"] = "supported" if verdict == "holds" else "inconclusive"
     on_shop = {"dataset": "shop", "measure": "hr@10", "algorithm": list(values)}
     ranks = means.rank(ascending=False).to_numpy()
     tables = {
@@ -66,6 +67,7 @@ def write(root, changed=(), k=10, scores=(0.3, 0.2995), search="grid", points=(1
     setup |= {"search": {"kind": search}, "measures": ["hr@10"], "select_by": ["hr@10"]}
     setup["entrants"] = {name: {"model": "KUNN", "grid": [{}]} for name in ALGORITHMS}
     study = {"name": "s", "title": "S", "task": "recommend", "seed": 1, "setups": [setup]}
+    study["seeds"] = 1
     study["labels"] = {name: name for name in ALGORITHMS}
     study["claims"] = [{"name": "wins", "says": "It wins.", "winner": ["kunn"], "over": ["mine"]}]
     records = root / "records/s"
@@ -113,14 +115,14 @@ def flipped(name, *users):
 
 def test_the_same_run_passes_whatever_its_times(run, reference):
     outcome = compare(run, reference)
-    assert outcome.text() == "35 cells compared, 0 differ."
+    assert outcome.text() == "37 cells compared, 0 differ."
 
 
 @pytest.mark.parametrize("users", [(900,), (100,), (100, 900), (305,)])
 def test_an_inexact_model_may_rank_a_user_or_two_differently(tmp_path, reference, users):
     outcome = compare(write(tmp_path / "run", flipped("mine", *users)), reference)
     assert outcome.differences == []
-    assert outcome.cells == 35
+    assert outcome.cells == 37
 
 
 def test_an_exact_model_may_not(tmp_path, reference):
@@ -182,7 +184,7 @@ def test_a_column_that_one_side_lacks_differs_only_where_it_is_filled(
 def test_a_verdict_on_its_threshold_is_reported_and_passes(tmp_path, reference):
     outcome = compare(write(tmp_path / "run", flipped("mine", 0)), reference)
     assert outcome.differences == []
-    assert len(outcome.near_ties) == 2  # in the study's folder, and above it
+    assert len(outcome.near_ties) == 4  # verdict and finding: in the study's folder, and above it
     assert "a p-value near 0.05 changed sides" in outcome.text()
 
 
@@ -273,12 +275,13 @@ def test_a_study_folder_is_compared_with_that_study_under_any_name(tmp_path, ref
     run = write(tmp_path / "run", flipped("mine", 100))
     shutil.copytree(reference / "s", tmp_path / "copy")
     for other in reference, reference / "s", tmp_path / "copy":
-        assert compare(run / "s", other).text() == "34 cells compared, 0 differ."
+        assert compare(run / "s", other).text() == "35 cells compared, 0 differ."
 
 
 def by_release_1(root):
     shutil.rmtree(root / "records")
     (root / "s/claims.csv").unlink()
+    edit(root / "claims.csv", lambda table: table.drop(columns="finding"))
     return root
 
 
@@ -316,7 +319,7 @@ def test_archives_open_packed_or_not_and_later_formats_are_refused(tmp_path, ref
     (root / "archive.json").write_text(json.dumps({"format_version": 2}))
     shutil.make_archive(tmp_path / "packed", "zip", root)
     for archive in root, tmp_path / "packed.zip":
-        assert compare(archive, reference).text() == "35 cells compared, 0 differ."
+        assert compare(archive, reference).text() == "37 cells compared, 0 differ."
     (root / "archive.json").write_text(json.dumps({"format_version": 4}))
     with pytest.raises(InputError, match="Upgrade knnlab"):
         compare(root, reference)
@@ -329,3 +332,37 @@ def test_the_command_exits_with_1_on_a_difference(run, reference, capsys):
         assert stopped.value.code == status
         edit(run / "s/table.csv", moved(0, "mean", 0.001))
     assert "DIFFERS    s/table.csv [shop, hr@10, kunn] mean" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("table", ["claims.csv", "s/claims.csv"])
+@pytest.mark.parametrize("verdict", ["not run", "not run: needs a licence"])
+def test_a_verdict_that_was_edited_to_not_run_fails_on_either_side(run, reference, table, verdict):
+    edit(run / table, lambda claims: claims.assign(verdict=verdict, finding="not run"))
+    assert compare(run, reference).differences and compare(reference, run).differences
+
+
+def test_a_verdict_may_be_not_run_if_its_rival_really_was_not(run, reference):
+    shutil.rmtree(run / "records/s/shop/mine")
+    for file in (run / "s").iterdir():
+        file.write_text("".join(line for line in file.open() if "mine" not in line))
+    for table in "claims.csv", "s/claims.csv":
+        edit(run / table, lambda claims: claims.assign(verdict="not run: not selected"))
+    assert compare(run, reference).differences == []
+
+
+def test_against_release_1_1_new_columns_and_corrections_are_named_and_nothing_else_passes(
+    run, reference
+):
+    for table in "claims.csv", "s/claims.csv":
+        edit(reference / table, lambda claims: claims.drop(columns="finding"))
+        edit(run / table, lambda claims: claims.assign(verdict="holds but within noise"))
+    edit(run / "s/significance.csv", lambda tests: tests.assign(runs=[3, 0, 3]))
+    edit(run / "s/significance.csv", moved(0, "p", 0.2))
+    for outcome in compare(run, reference), compare(reference, run):
+        assert outcome.differences == []
+        assert "new        s/claims.csv, column finding" in outcome.text()
+        assert "corrected  1 cells of s/significance.csv (knnlab 1.1 left out" in outcome.text()
+        assert len(outcome.corrections) == 2
+    for row, column in (1, "p"), (0, "difference"):  # neither depends on a seed
+        edit(run / "s/significance.csv", moved(row, column, 0.01))
+        assert f"] {column}: " in "".join(compare(run, reference).differences)

@@ -93,7 +93,7 @@ def _trial(point: Point, attempts: list[Attempt], measures: Sequence[Measure]) -
 def _state(trials: list[Trial], measure: Measure) -> str:
     failed, score = sum(bool(t.failure) for t in trials), best(trials, measure).scores[measure.name]
     tried = f"{len(trials)} tried" + f", {failed} failed" * bool(failed)
-    return f"{tried}, best {measure.name} so far {np.mean(score):.4f}"
+    return tried + f", best {measure.name} so far {np.mean(score):.4f}" * (failed < len(trials))
 
 
 def best(trials: Sequence[Trial], measure: Measure) -> Trial:

@@ -115,6 +115,9 @@ class Dependencies:
     def lacks_for(self, side: int, verdict: CsvRow) -> bool:
         """Whether one run lacks something that the other's verdict rests on."""
         named, other = self._named_by(verdict["claim"]), self.runs[1 - side].ran
+        has_claim = ("", "claim", verdict["claim"]) in other | self.runs[side].ran
+        if not (has_claim and all(run.tables.keys() - {"claims.csv"} for run in self.runs)):
+            return False
         return any(
             verdict["dataset"] in (dataset, "all")
             and (kind != "algorithm" or name in (named or [name]))
