@@ -153,6 +153,10 @@ algorithms:
          p_v: -0.75, p_i: [-0.5, -0.4], k_users: [100, 200, 400], k_items: [75, 150]}
       - {neighbourhoods: [{v: 1, i: 0.03}, {v: 1, i: 0.1}, {v: 1, i: 0.3}], rescale: v,
          p_v: -0.75, p_i: [-0.5, -0.4], k_users: [200, 400], k_items: 150}
+  # These run only in a study that names them.
+  content: {model: ContentKNN, label: content-based, grid: {k: [20, 100, 500]}}
+  own_top: {model: OwnTop, label: own top items, space: {}}
+  random: {model: Random, label: random, space: {}}
 
 # Any scikit-learn classifier.
 classifiers:

@@ -18,6 +18,7 @@ LONGEST = [
     "workflow",
     "extend",
     "archive",
+    "informed_study",
     "release_1_1",
     "docs",
     "protocol",

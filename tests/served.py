@@ -26,6 +26,9 @@ MODELS = [
     knnlab.BPRMF(factors=3, epochs=3),
     knnlab.Popularity(),
 ]
+ITEMS = pd.DataFrame(
+    {"item": [f"sku-{n:02}" for n in range(26)], "tags": [f"a{n % 3}|b{n % 5}" for n in range(26)]}
+)
 
 
 class Counts:
@@ -59,15 +62,18 @@ def answers(fitted):
     try:
         frames.append(fitted.similar(fitted.items[0], n=3))
     except InputError:
-        assert isinstance(fitted.model, knnlab.Popularity | knnlab.UserKNN)
+        assert isinstance(
+            fitted.model, knnlab.Popularity | knnlab.UserKNN | knnlab.OwnTop | knnlab.Random
+        )
     return [json.loads(frame.to_json(orient="records", double_precision=15)) for frame in frames]
 
 
 def save_all(folder):
     """Every model, with the answers that it gave before it was saved."""
     expected = {}
-    for model in MODELS:
-        fitted = knnlab.fit(generated_ratings(), model, names={"sku-03": "Thé vert"})
+    for model in [*MODELS, knnlab.ContentKNN(4), knnlab.OwnTop(), knnlab.Random(3)]:
+        table = {"item_table": ITEMS, "tag_columns": "tags"} if hasattr(model, "needs") else {}
+        fitted = knnlab.fit(generated_ratings(), model, names={"sku-03": "Thé vert"}, **table)
         fitted.save(folder / f"{type(model).__name__}.knnlab")
         expected[type(model).__name__] = answers(fitted)
     return expected

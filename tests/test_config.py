@@ -53,7 +53,7 @@ def setups(plan, study):
         ("algorithms: {kunn: {grid: {k_users: [-1]}}}", "k_users is -1, but should be greater"),
         ("algorithms: {kunn: {grid: {k_users: []}}}", "'k_users' has no value"),
         ("algorithms: {x: {model: 'no.py:X'}}", "no.py, which should hold X, does not exist"),
-        ("algorithms: {x: {model: sklearn.svm.SVC}}", "needs the methods `fit` and `scores`"),
+        ("algorithms: {x: {model: sklearn.svm.SVC}}", "needs the method `scores`"),
         ("algorithms: {x: {model: KUNN, files: [w.npy]}}", "w.npy.*does not exist"),
         ("algorithms: {x: {model: KUNN, space: {k_users: {low: 5}}}}", "`low` and `high`"),
         ("algorithms: {x: {model: KUNN, space: {k_users: [1, 2]}}}", "`space` but no `grid`"),
@@ -75,10 +75,15 @@ def setups(plan, study):
         (MINE % "search: {kind: tpe, trials: 0}", "studies.mine.search.trials is 0"),
         (MINE % "ours: kun", "'kun'.*'kunn'"),
         (MINE % "claims: [{says: x, winner: kunn, over: [ease]}]", "unknown name 'ease'"),
+        (MINE.replace("pop", "content") % "", "content: it needs features, which shop.*item_table"),
+        (MINE % "protocol: {kind: ratio, refit: false, inner_repeats: 2}", "one inner split"),
+        (MINE % "protocol: {kind: time, refit: false}", "unknown key 'refit'"),
+        ("datasets: {x: {path: x, text_columns: title}}", "columns of an `item_table`"),
+        ("algorithms: {kunn: {resources: {threads: many}}}", "`threads` takes a whole number"),
         (MINE % "variants: [kun]", "variants.*'kun'"),
         (
             "studies: {m: {datasets: coat, algorithms: pop, protocol: {kind: ratio, order: time}}}",
-            "on coat: a split by time needs times, and the source coat has none",
+            "on coat: .*`ratio` needs order here, and the `source` coat has no times",
         ),
         ("studies: {mine: {datasets: [wine], algorithms: svm, seeds: 2}}", "for recommenders"),
         (MINE % "claims: [{says: x, winner: pop}]", "needs a `winner`"),
@@ -287,3 +292,33 @@ def test_a_cut_in_time_takes_its_core_itself(plan):
     text = (MINE % "protocols: {cut: time, drawn: ratio}").replace("csv}", "csv, min_per_user: 5}")
     (made := plan(text)).records("mine")
     assert [job.has_core for job in made.work.data.values()] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("model", "data", "protocol", "message"),
+    [
+        ("next_item.py:NextItem", "{source: coat}", "ratio", "needs order.*`source` coat has no"),
+        ("next_item.py:NextItem", "{path: shop.csv, layout: lists}", "ratio", "set `ordered`"),
+        ("svd.py:PureSVD", "{path: shop.csv}", "{kind: ratio, refit: false}", "`scores_new`"),
+        ("svd.py:PureSVD", "{path: shop.csv, time_column: none}", "last_basket", "`basket_column`"),
+    ],
+)
+def test_what_a_model_or_protocol_cannot_have_is_refused_before_any_job(
+    plan, model, data, protocol, message
+):
+    algorithms = f"{{mine: {{model: '{ROOT}/examples/{model}'}}}}"
+    study = f"{{datasets: {{own: {data}}}, algorithms: {algorithms}, protocol: {protocol}}}"
+    with pytest.raises(InputError, match=message):
+        plan(f"studies: {{mine: {study}}}").report_job("mine")
+
+
+def test_the_newer_models_join_no_study_unasked(plan):
+    newer = {"content", "own_top", "random"}
+    assert not [name for name, study in plan("{}").studies.items() if newer & study.labels.keys()]
+    assert "random" in plan("only: [random]").studies["kunn"].labels
+    assert "random" in plan("algorithms: {random: {model: Popularity}}").studies["kunn"].labels
+
+
+def test_a_date_needs_no_quotation_marks(plan):
+    [setup] = plan(MINE % "protocol: {kind: time, date: 2024-06-01}").studies["mine"].setups
+    assert setup.protocol["date"] == "2024-06-01T00:00:00Z"

@@ -14,6 +14,7 @@ from sklearn import metrics
 from knnlab.core.errors import InputError
 from knnlab.evaluate import groups, measures, splits
 from knnlab.evaluate.predictions import Predictions
+from knnlab.evaluate.protocols.random_selected import among_rated
 from knnlab.evaluate.ranking import Ranking
 
 
@@ -100,7 +101,7 @@ def test_measures_are_the_mean_over_every_order_of_the_ties(users, k):
 def test_amau_is_the_share_of_pairs_in_order_and_drops_known_items(seed):
     rng = np.random.default_rng(seed)
     known, rated, scores = rng.random((20, 9)) < 0.3, *rng.integers(0, 3, (2, 20, 9))
-    split = splits.random_selected(ones(known), ones(rated == 1), ones(rated == 2))
+    split = among_rated(ones(known), ones(rated == 1), ones(rated == 2))
     expected = [
         np.mean((np.sign(row[(r == 1) & ~k, None] - row[(r == 2) & ~k]) + 1) / 2)
         for row, r, k in zip(scores, rated, known, strict=True)

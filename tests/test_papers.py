@@ -19,6 +19,7 @@ from knnlab.config.description import Claim, Entrant, Setup, Study
 from knnlab.core import user_code
 from knnlab.core.errors import InputError
 from knnlab.data import prepared, store
+from knnlab.data.events import Events
 from knnlab.evaluate import protocols, search
 from knnlab.evaluate.classifiers import with_features
 from knnlab.evaluate.holdouts import holdout
@@ -181,7 +182,9 @@ def kunn(tmp_path_factory):
     names = ["kunn_tables", "pop_protocols", "auc_reading", "explanations", "exponent"]
     study = study_of(setups, **{name: {} for name in names})
     likes = sparse.csr_array(LIKES, dtype=np.float32)
-    data = {"movielens": prepared.Preferences(likes, sparse.csr_array(likes.shape))}
+    data = {
+        "movielens": prepared.Preferences(Events.of(likes), likes, sparse.csr_array(likes.shape))
+    }
     rows = ["P,movielens,users,,60", "P,movielens,items,,41", "P,movielens,auc_aman,pop,0.123"]
     printed = printed_file(folder, [*rows, "P,yahoo_user,hr@10,kunn,0.378"])
     results = run_steps(study, data, folder, [1, 2], [f"#{i}" for i in range(40)], printed)
@@ -249,7 +252,9 @@ def test_explanations_are_shares_of_the_chosen_model(kunn):
 @pytest.mark.parametrize("p_i", [-0.75, 0.25])
 def test_rescaling_kunn_is_fitting_another_exponent(protocol, p_i):
     likes = sparse.csr_array(LIKES, dtype=np.float32)
-    nested = protocols.build({"kind": protocol}).split(prepared.Preferences(likes, likes), 1, 0)
+    nested = protocols.build({"kind": protocol}).split(
+        prepared.Preferences(Events.of(likes), likes, likes), 1, 0
+    )
     part, sizes = nested.outer.sample(8, 0), {"k_users": 20, "k_items": 15}
     fitted = rank_points(
         UnifiedKNN, [sizes | {"p_i": p_i}], part.train, part.targets, part.shown, 5

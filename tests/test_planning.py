@@ -24,7 +24,7 @@ def test_a_fit_asks_for_resources_by_the_size_of_its_data(
     study = {"datasets": {"shop": {"kind": "ratings", "path": name}}, "algorithms": ["kunn"]}
     plan = make_plans({"studies": {"mine": study}}, ROOT)[MAIN]
     plan.records("mine")
-    asked = {(fit.threads, fit.memory_mb) for fit in plan.work.fit.values()}
+    asked = {(fit.resources["threads"], fit.resources["mem_mb"]) for fit in plan.work.fit.values()}
     assert asked == {(threads, memory_mb)}
 
 

@@ -196,7 +196,7 @@ def test_times_from_parquet(run, tmp_path):
 def test_bad_times_do_not_stop_the_data(run, content, why):
     data = run(content)
     assert (data.likes.nnz, data.times) == (2, None)
-    assert re.search(why, data.no_times)
+    assert re.search(why, data.events.no_times)
 
 
 def test_times_follow_their_pairs_through_repeats_thresholds_and_the_core(run):
@@ -232,7 +232,7 @@ def test_the_core_is_what_removing_pairs_one_at_a_time_leaves(liked, per_user, p
 
 def test_a_given_split_has_one_numbering(run):
     data = run(train="7 1 2\n8 2\n", validation="8 1\n", test="7 2 10\n9 1\n", layout="lists")
-    assert [matrix.toarray().tolist() for matrix in (*data.folds[0], data.likes)] == [
+    assert [matrix.toarray().tolist() for matrix in (*data.folds[0][:3], data.likes)] == [
         [[1, 1, 0], [0, 1, 0], [0, 0, 0]],
         [[0, 0, 0], [1, 0, 0], [0, 0, 0]],
         [[0, 1, 1], [0, 0, 0], [1, 0, 0]],

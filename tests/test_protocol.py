@@ -10,14 +10,15 @@ import numpy as np
 import pytest
 from scipy import sparse, stats
 from sklearn.datasets import load_wine
+from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.neighbors import KNeighborsClassifier
 
 from knnlab import KUNN, ItemKNN, KernelKNNClassifier, UserItemEnsemble
-from knnlab.classify.features import PosterTfidf
 from knnlab.core.errors import InputError
 from knnlab.data import store
 from knnlab.data.events import Events
+from knnlab.data.prepare.terms import PosterTfidf
 from knnlab.data.prepared import Fold, Labelled, Preferences
 from knnlab.evaluate import classifiers, grids, models, protocols, search, spaces, splits
 from knnlab.evaluate.edges import edges
@@ -125,6 +126,7 @@ RECOMMENDING = [
 ]
 SEARCHES = [{"kind": "grid"}, {"kind": "random", "trials": 6}, {"kind": "tpe", "trials": 7}]
 DAY = 86400.0
+UNTIMED = Events(np.arange(1), np.arange(1), no_times="Set `time_column`.")
 
 
 def label(settings):
@@ -144,11 +146,11 @@ def generated(seed=0, shape=(50, 30)):
     likes[-2:], likes[:, -2:] = False, False
     dislikes, bad = (rng.random(shape) < 0.2) & ~likes, (rng.random(shape) < 0.2) & ~test
     likes, dislikes, test, bad, validation = map(ones, (likes, dislikes, test, bad, validation))
-    folds = [Fold(likes, None, test), Fold(likes, validation, test)]
+    folds = [Fold(likes, part, test, Events.of(likes)) for part in (None, validation)]
     times = rng.integers(0, 10, likes.nnz) * DAY
     rated = ones((test + bad).toarray() + (rng.random(shape) < 0.1) > 0)
     events = Events(*likes.nonzero(), time=times)
-    return Preferences(likes, dislikes, times, "", test, bad, folds, False, rated, events)
+    return Preferences(events, likes, dislikes, times, test, bad, rated, folds)
 
 
 def wine():
@@ -350,7 +352,7 @@ def test_by_time_the_targets_are_the_latest_and_ties_fall_by_the_seed(kind):
 )
 def test_every_tested_user_keeps_a_preference(protocol, sizes):
     R = ones(np.tri(9, k=-1))
-    outer = protocols.build(protocol).split(Preferences(R, R * 0), 1, 3).outer
+    outer = protocols.build(protocol).split(Preferences(Events.of(R), R, R * 0), 1, 3).outer
     assert outer.hits.sum(axis=1).tolist() == sizes
     assert (outer.train + outer.hits != R).nnz == 0
     with pytest.raises(ValueError, match="also a training"):
@@ -369,7 +371,9 @@ def test_a_given_split_counts_cold_users_cold_items_and_overlap(lab):
     train = ones([[1, 1, 0, 0], [1, 0, 0, 0], [0, 1, 1, 0], [0, 0, 0, 0]])
     validation = ones([[0, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]])
     test = ones([[1, 0, 1, 1], [0, 1, 0, 1], [0, 0, 0, 0], [1, 0, 0, 0]])
-    data = Preferences(train, train * 0, folds=[Fold(train, validation, test)])
+    data = Preferences(
+        events := Events.of(train), train, train * 0, folds=[Fold(train, validation, test, events)]
+    )
     lab.split(data, {"kind": "given"})
     [counts] = read_json(lab.folder / "counts.json")
     assert [counts[name] for name in ("cold_users", "cold_items", "overlap")] == [1, 1, 2]
@@ -416,8 +420,8 @@ def test_published_splits_and_popularity_on_them(
 @pytest.mark.parametrize(
     ("protocol", "change", "message"),
     [
-        ({"kind": "time"}, {"times": None, "no_times": "Set `time_column`."}, "times. Set `time_"),
-        ({"kind": "ratio", "order": "time"}, {"times": None}, "needs times"),
+        ({"kind": "time"}, {"events": UNTIMED}, "times. Set `time_"),
+        ({"kind": "ratio", "order": "time"}, {"events": UNTIMED}, "needs times"),
         ({"kind": "time", "date": "2001-01-01"}, {}, "no test data.*to 1970-01-10"),
         ({"kind": "time", "date": "1960-01-01"}, {}, "no training data"),
         ({"kind": "time", "date": "1970-01-02"}, {}, "No user can be tested.*inner cut"),
@@ -711,8 +715,8 @@ def test_a_seed_needs_no_default_and_the_record_says_whether_it_varies(lab):
 
 
 def test_popularity_under_new_users_is_a_share_of_the_trained_users(lab):
-    everything = np.ones((20, 6))
-    data = Preferences(ones(everything), ones(everything * 0))
+    everything = ones(np.ones((20, 6)))
+    data = Preferences(Events.of(everything), everything, everything * 0)
     lab.split(data, {"kind": "new_users", "user_share": 0.5})
     lab.fit("Popularity", ["hr@1"])
     assert lab.measure(["popularity@1"])["lists"][0]["popularity@1"] == 1
@@ -758,3 +762,36 @@ def test_no_row_after_a_cut_in_time_changes_what_is_before_it(lab, later, settin
         assert pairs(one, one.train) == pairs(other, other.train)
     assert before[0].train.nnz == (30 if settings else 31)
     assert every_target(before[1]) == every_target(after[1])
+
+
+@pytest.mark.parametrize("model", ["KernelKNNClassifier", "sklearn.linear_model.RidgeClassifier"])
+def test_roc_auc_and_log_loss_are_scikit_learns_and_the_lower_loss_is_chosen(lab, model):
+    lab.split(wine(), {"kind": "folds"})
+    split = classifiers.with_features(Splits(lab.files["test"])[1][0], True)
+    if "Ridge" in model:  # which has decision values alone
+        [found] = lab.fit(model, ["roc_auc"])["users"]
+        values = models.load(model)().fit(*split[:2]).decision_function(split.X_test)
+        expected = roc_auc_score(split.y_test[:, None] == list("abc"), values)
+    else:
+        job = ["log_loss", "roc_auc"], {"kind": "grid"}
+        records = lab.fit(model, *job, grid={"n_neighbors": [1, 25]})
+        assert [choice["parameters"]["n_neighbors"] for choice in records["chosen"]] == [25, 25]
+        [found] = records["users"]
+        chances = KernelKNNClassifier(25).fit(*split[:2]).predict_proba(split.X_test)
+        assert float(found["log_loss"]) == pytest.approx(log_loss(split.y_test, chances))
+        expected = roc_auc_score(split.y_test, chances, multi_class="ovr")
+    assert float(found["roc_auc"]) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("include_seen", "counted"), [(False, (12, 4)), (True, (0, 12))])
+def test_repeats_that_are_no_targets_are_counted(lab, include_seen, counted):
+    """Twelve users buy one thing again after the cut, and four of them also something new."""
+    rows = [f"u{u},i{(u + n) % 8},2024-0{n + 1}-01" for u in range(12) for n in range(4)]
+    rows += [f"u{u},i{u % 8},2024-07-01" for u in range(12)]
+    rows += [f"u{u},i{u + 4},2024-08-01" for u in range(4)]
+    (lab.folder / "rows.csv").write_text("user,item,date\n" + "\n".join(rows))
+    paths = {name: lab.folder / f"{name}.npz" for name in ("prepared", "names", "record")}
+    prepare_step.run(**paths, dataset="d", settings={"path": str(lab.folder / "rows.csv")})
+    lab.split(None, {"kind": "time", "date": "2024-06-01", "include_seen": include_seen})
+    [counts] = read_json(lab.folder / "counts.json")
+    assert (counts["repeats"], counts["test_users"]) == counted

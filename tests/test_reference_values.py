@@ -11,6 +11,7 @@ from knnlab.data.sources import published
 from knnlab.data.sources.catalogue import SOURCES
 from knnlab.evaluate import measures, splits
 from knnlab.evaluate.fitting import results
+from knnlab.evaluate.protocols.random_selected import among_rated
 from knnlab.recommend.matrices import as_preferences
 
 
@@ -73,7 +74,7 @@ def test_movielens(movielens, make, point, expected):
 
 def test_coat(real_file):
     data = load(real_file, "coat")
-    split = splits.random_selected(binarised(data, data.train)[0], *binarised(data, data.test))
+    split = among_rated(binarised(data, data.train)[0], *binarised(data, data.test))
     assert len(split.users) == 216
     for make, point, expected in [
         (Popularity, {}, 0.6665),

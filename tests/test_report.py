@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from scipy import stats
 
-from knnlab.report import generated, methods
+from knnlab.report import claims, generated, methods
 from knnlab.report.contents import OVERVIEW, files, items
 from knnlab.report.figures import style
 from knnlab.report.standard import cost, datasets, mean_ranks, scores, trials, tuning
@@ -294,3 +294,18 @@ def test_duplicate_rows_are_counted_in_the_methods_and_warned_of(tmp_path):
     results.counts["duplicates"] = [3, 4]
     said = "3.50 of 20 test rows are duplicates"
     assert said in methods.paragraph(results, "1", {}) and said in datasets.warnings(results)[-1]
+
+
+def test_a_lower_log_loss_is_the_better_one_everywhere(tmp_path):
+    setups = [
+        made_up.setup(name, LEVELS, "classify", splits=8, measures=["log_loss"]) for name in "xy"
+    ]
+    claimed = [{"name": "c", "says": "", "winner": ["weak"], "over": ["mine", "best"]}]
+    results = made_up.results(made_up.study(setups, ours="weak", claims=claimed), tmp_path, LEVELS)
+    (block,) = scores.table(results).blocks()
+    assert [row[0].text for row in block.rows if row[1].bold] == ["WEAK (ours)"]
+    assert block.rows[-1][1].text == "+50.0%" and block.rows[-1][1].mark == "*"
+    assert claims.judge_all(results)[0][0].finding == "supported"
+    assert mean_ranks.rankings(results)[0].ranks.index[0] == "weak"
+    best = trials.progress(trials.scored(results))
+    assert best.groupby(["dataset", "algorithm"]).best.nunique().max() == 1  # the first is lowest

@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from knnlab.classify.classifier import KernelKNNClassifier as KernelKNNClassifier
     from knnlab.recommend.models.bprmf import BPRMF as BPRMF
+    from knnlab.recommend.models.chance import Random as Random
+    from knnlab.recommend.models.content_knn import ContentKNN as ContentKNN
     from knnlab.recommend.models.ease import EASE as EASE
     from knnlab.recommend.models.ensemble import UserItemEnsemble as UserItemEnsemble
     from knnlab.recommend.models.item_knn import ItemKNN as ItemKNN
     from knnlab.recommend.models.kunn import KUNN as KUNN
     from knnlab.recommend.models.learned import LearnedKNN as LearnedKNN
+    from knnlab.recommend.models.own_top import OwnTop as OwnTop
     from knnlab.recommend.models.popularity import Popularity as Popularity
     from knnlab.recommend.models.rp3beta import RP3beta as RP3beta
     from knnlab.recommend.models.unified import UnifiedKNN as UnifiedKNN
@@ -31,13 +34,16 @@ SNAKEFILE = str(_WORKFLOW / "Snakefile")
 # Imported on first use, so that a job pays only for the libraries it needs.
 _MODULES = {
     "BPRMF": "knnlab.recommend.models.bprmf",
+    "ContentKNN": "knnlab.recommend.models.content_knn",
     "EASE": "knnlab.recommend.models.ease",
     "ItemKNN": "knnlab.recommend.models.item_knn",
     "KUNN": "knnlab.recommend.models.kunn",
     "KernelKNNClassifier": "knnlab.classify.classifier",
     "LearnedKNN": "knnlab.recommend.models.learned",
+    "OwnTop": "knnlab.recommend.models.own_top",
     "Popularity": "knnlab.recommend.models.popularity",
     "RP3beta": "knnlab.recommend.models.rp3beta",
+    "Random": "knnlab.recommend.models.chance",
     "UnifiedKNN": "knnlab.recommend.models.unified",
     "UserItemEnsemble": "knnlab.recommend.models.ensemble",
     "UserKNN": "knnlab.recommend.models.user_knn",

@@ -84,11 +84,11 @@ def _gains(results: Results) -> Frame:
         for setup in results.setups:
             if {algorithm, baseline} <= set(results.ran(setup)):
                 test = results.compare(setup, results.headline(setup), algorithm, baseline)
-                won, lost = test.difference > ROUNDING, test.difference < -ROUNDING
+                won, lost = test.lead > ROUNDING, test.lead < -ROUNDING
                 clear = test.p < LEVEL
                 counts = won, not (won or lost), lost, won and clear, lost and clear
                 keys = reading, algorithm, baseline, setup.group or "all"
-                rows.append((*keys, 1, test.difference, *map(int, counts)))
+                rows.append((*keys, 1, test.lead, *map(int, counts)))
     return Frame(rows, columns=[*KEYS, "group", "datasets", "gain", *COUNTS])
 
 

@@ -6,12 +6,18 @@ records = planned("records")
 exhibit = planned("exhibit")
 
 FIT = "setup", "algorithm", "entrant", "select_by", "numbers", "seed", "max_gigabytes"
+FIT += ("data_files",)
+RESOURCES = {
+    name: internals.or_default(workflow, name, lambda w, n=name: fit.find(w).resources.get(n))
+    for name in sorted({"mem_mb"} | plans[MAIN].resource_names - {"threads"})
+}
 
 
 rule split:
     """Outer splits and their inner splits, shared by all algorithms."""
     input:
         prepared=batch("prepared"),
+        plain=batch("plain"),
     output:
         train="{out}/work/splits/{batch}/train.pickle",
         test="{out}/work/splits/{batch}/test.pickle",
@@ -39,9 +45,9 @@ rule search:
         "{out}/logs/search/{fit}.log",
     conda:
         ENVIRONMENT
-    threads: lambda wildcards: fit.find(wildcards).threads
+    threads: lambda wildcards: fit.find(wildcards).resources["threads"]
     resources:
-        mem_mb=lambda wildcards: fit.find(wildcards).memory_mb,
+        **RESOURCES,
     params:
         job=fit.step("search", *FIT, "search"),
     shell:
@@ -59,9 +65,9 @@ rule test:
         "{out}/logs/test/{fit}.log",
     conda:
         ENVIRONMENT
-    threads: lambda wildcards: fit.find(wildcards).threads
+    threads: lambda wildcards: fit.find(wildcards).resources["threads"]
     resources:
-        mem_mb=lambda wildcards: fit.find(wildcards).memory_mb,
+        **RESOURCES,
     params:
         job=fit.step("test", *FIT, "run", "depth"),
     shell:

@@ -1,10 +1,9 @@
 """From a table or from term counts to features. Whatever is fitted sees training rows only."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -13,20 +12,9 @@ from sklearn.preprocessing import (
     Normalizer,
     OneHotEncoder,
     StandardScaler,
-    normalize,
 )
 
-
-class PosterTfidf(TransformerMixin, BaseEstimator):
-    """count / document length · ln(N / df) (Eq. 6). A term unseen in training gets weight 0."""
-
-    def fit(self, counts: sparse.csr_array, y: Any = None) -> Self:
-        df = (counts > 0).sum(axis=0)
-        self.idf_ = np.log(counts.shape[0] / np.maximum(df, 1)) * (df > 0)
-        return self
-
-    def transform(self, counts: sparse.csr_array) -> sparse.csr_array:
-        return normalize(counts, norm="l1") @ sparse.diags_array(self.idf_, format="csr")
+from knnlab.data.prepare.terms import PosterTfidf
 
 
 def features(

@@ -83,6 +83,7 @@ def _add_recommend(parser: argparse.ArgumentParser) -> None:
     who.add_argument("--items", metavar="A,B,C", help="what someone who is not in the data likes")
     parser.add_argument("-n", type=int, default=10, help="items per user (default: 10)")
     parser.add_argument("--explain", action="store_true", help="give each item's reasons")
+    parser.add_argument("--include-seen", action="store_true", help="also list what they like")
     parser.add_argument("--allow", metavar="A,B,C", help="list only these items")
     parser.add_argument("--exclude", metavar="A,B,C", help="never list these items")
     parser.add_argument("--output", type=Path, metavar="FILE", help="write CSV to this file")
@@ -112,7 +113,7 @@ def _add_model(parser: argparse.ArgumentParser) -> None:
     model.add_argument(
         "--model",
         help="kunn (default), learned, user_based, item_based, ub_ib, unified, rp3beta, ease, "
-        "wrmf, bprmf, pop, or file.py:Class",
+        "wrmf, bprmf, pop, content, own_top, random, or file.py:Class",
     )
     _add_parameters(model)
     model.add_argument("--study", metavar="results/NAME", help="use what this study chose")
@@ -133,6 +134,14 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
     file.add_argument("--rating-column", metavar="COLUMN", help="the same, or none")
     file.add_argument("--names", metavar="FILE", help="a table of item ids and names")
     file.add_argument("--name-column", metavar="COLUMN", help="of that table")
+    file.add_argument("--time-column", metavar="COLUMN", help="for a model that needs order")
+    file.add_argument("--time-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
+    file.add_argument("--ordered", action="store_const", const=True, help="rows are oldest first")
+    file.add_argument("--item-table", metavar="FILE", help="a row for each item")
+    for kind in ("text", "tag"):
+        file.add_argument(f"--{kind}-columns", nargs="+", metavar="COLUMN", help="of that table")
+    file.add_argument("--language", help="of its text (default: english)")
+    file.add_argument("--stop-words", choices=["sklearn", "none"], help="default: sklearn")
     file.add_argument("--layout", choices=["rows", "lists", "matrix"], help="default: rows")
     file.add_argument("--ignore-lines", type=int, nargs="+", metavar="N", help="such as a total's")
     file.add_argument("--separator", help="such as ';', tab or space")

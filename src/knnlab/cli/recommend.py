@@ -11,11 +11,12 @@ from knnlab.cli import parameters, showing
 from knnlab.core.errors import InputError
 from knnlab.core.user_code import is_built_in
 from knnlab.data.read.files import split_member
+from knnlab.recommend.context import needs_of
 from knnlab.serve import model_file, models, output, reading, recommendations, training
 from knnlab.serve.histories import Histories
 from knnlab.serve.output import log
 
-FITTING = ["model", "param", "study", "algorithm", "dataset", "like_from"]
+FITTING = ["model", "param", "study", "algorithm", "dataset", "like_from", "item_table"]
 
 
 def run(arguments: Namespace) -> None:
@@ -33,8 +34,8 @@ def _fit(arguments: Namespace) -> None:
     recipe = _recipe(arguments, arguments.tune, account)
     if not is_built_in(type(model := recipe.build())):
         raise InputError(model_file.unsaveable(model))
-    histories = _read(arguments, account)
-    model = training.train(recipe, histories.likes, arguments.tune, account)
+    histories = _read(arguments, model, account)
+    model = training.train(recipe, histories, arguments.tune, account)
     model_file.write(arguments.output, model_file.Saved(model, histories, account.text))
     log(f"wrote {arguments.output}")
 
@@ -46,13 +47,21 @@ def _recommend(arguments: Namespace) -> None:
         histories, users, items = histories.with_newcomer(items), [None], None
     allow, exclude = _ids(arguments.allow), _ids(arguments.exclude)
     question = recommendations.ask(
-        model, histories, users, items, arguments.n, arguments.explain, allow, exclude
+        model,
+        histories,
+        users,
+        items,
+        arguments.n,
+        arguments.explain,
+        allow,
+        exclude,
+        arguments.include_seen,
     )
     for flag, ids in ("--allow", allow), ("--exclude", exclude):
         if unknown := [one for one in ids or () if histories.items.find(one) is None]:
             log(f"{flag} names {len(unknown):,} that the data lacks, such as '{unknown[0]}'")
     if recipe:
-        model = training.train(recipe, histories.likes, False, _log)
+        model = training.train(recipe, histories, False, _log)
     lists, total = recommendations.advise(model, histories, question), len(question.users)
     lists = tqdm(lists, total=total, unit=" users", delay=1, disable=total == 1)
     if arguments.output:
@@ -68,7 +77,7 @@ def _similar(arguments: Namespace) -> None:
     wanted = histories.items.values if arguments.all_items else arguments.item
     items = recommendations.ask_similar(model, histories, wanted, arguments.n)
     if recipe:
-        model = training.train(recipe, histories.likes, False, _log)
+        model = training.train(recipe, histories, False, _log)
     lists = (
         (histories.items[i], recommendations.similar(model, histories, i, arguments.n))
         for i in items
@@ -84,7 +93,7 @@ def _open(arguments: Namespace) -> tuple[recommendations.Model, Histories, model
     """A saved model, or else ratings with a model that is still to be fitted by its recipe."""
     if not _is_saved(arguments):
         recipe = _recipe(arguments, False, _log)
-        return recipe.build(), _read(arguments, _log), recipe
+        return (model := recipe.build()), _read(arguments, model, _log), recipe
     for_names = reading.FOR_NAMES if arguments.names else ()
     for name in FITTING + reading.OPTIONS:
         if getattr(arguments, name, None) not in (None, []) and name not in for_names:
@@ -114,9 +123,9 @@ def _recipe(arguments: Namespace, tune: bool, note: output.Log) -> models.Recipe
     )
 
 
-def _read(arguments: Namespace, note: output.Log) -> Histories:
-    options = _options(arguments)
-    return reading.read(arguments.file, arguments.like_from, arguments.names, options, note)
+def _read(arguments: Namespace, model: recommendations.Model, note: output.Log) -> Histories:
+    given = arguments.file, arguments.like_from, arguments.names, _options(arguments)
+    return reading.read(*given, note, needs_of(model), arguments.item_table)
 
 
 def _options(arguments: Namespace) -> dict[str, object]:
@@ -126,7 +135,8 @@ def _options(arguments: Namespace) -> dict[str, object]:
 
 def _check_output(arguments: Namespace) -> None:
     if path := arguments.output:
-        inputs = [split_member(name)[0] for name in (arguments.file, arguments.names) if name]
+        given = arguments.file, arguments.names, arguments.item_table
+        inputs = [split_member(name)[0] for name in given if name]
         if path.resolve() in [Path(name).resolve() for name in inputs]:
             raise InputError(f"`output` would overwrite the input file {path}.")
         output.require_writable(path)

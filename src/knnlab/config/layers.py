@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,7 @@ class Layers:
 
     @classmethod
     def of(cls, written: Values, home: Path) -> "Layers":
-        written = {key: value for key, value in written.items() if value is not None}
+        written = {key: _undated(value) for key, value in written.items() if value is not None}
         offered, folders = _read(home / "config.yaml"), _study_folders(home)
         offered[DEMO] = merged(_read(folders.pop(DEMO) / "study.yaml"), offered.get(DEMO) or {})
         shipped = set(folders)
@@ -36,7 +37,9 @@ class Layers:
             folders |= (own := _study_folders(Path()))
             shipped -= set(own)
         studies = {
-            name: _anchored(renamed(_read(folder / "study.yaml")), folder, name in shipped)
+            name: _anchored(
+                renamed(_undated(_read(folder / "study.yaml"))), folder, name in shipped
+            )
             for name, folder in folders.items()
         }
         offered["studies"] = merged(studies, offered.get("studies") or {})
@@ -68,6 +71,15 @@ class Layers:
         values = _without_nulls(values)
         replaced = {entry for entry in self.replaced if not entry.startswith("datasets.")}
         return Layers(values, {}, self.folders, self.shipped, replaced)
+
+
+def _undated(value: Any) -> Any:
+    """YAML reads 2024-06-01 as a date, which JSON cannot hold."""
+    if isinstance(value, dict):
+        return {key: _undated(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(_undated, value))
+    return value.isoformat() if isinstance(value, date) else value
 
 
 def merged(base: Any, changes: Any) -> Any:

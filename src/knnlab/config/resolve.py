@@ -32,6 +32,7 @@ class Resolved:
     study: Study
     data: dict[str, DataEntry]  # by dataset
     splits: dict[str, int]  # by set-up
+    resources: dict[str, dict[str, int | str]]  # by algorithm; they change no result
 
 
 def resolve(name: str, config: Config, layers: Layers) -> Resolved:
@@ -76,7 +77,7 @@ def resolve(name: str, config: Config, layers: Layers) -> Resolved:
         claims=[_claim(c, number, entry, setups) for number, c in enumerate(entry.claims, 1)],
         exhibits=entry.exhibits,
     )
-    return Resolved(study, data, splits)
+    return Resolved(study, data, splits, {a: own.resources for a, own in algorithms.items()})
 
 
 def require_known(names: Iterable[str], known: Iterable[str], where: str) -> None:
@@ -153,7 +154,7 @@ def _setups(
     is_missing = source and source.needs_licence and "main" not in origins(data)
     entrants = {
         name: Entrant(
-            **algorithm.model_dump(exclude={"label", "extended", "grid"}),
+            **algorithm.model_dump(exclude={"label", "extended", "grid", "resources"}),
             grid=data.grids.get(name, algorithm.grid),
         )
         for name, algorithm in algorithms.items()

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Annotated, Any, Literal
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     Discriminator,
     Field,
@@ -45,6 +46,15 @@ def _space(value: object) -> object:
     if space is not None:
         spaces.parse(space)
     return space
+
+
+def _resources(values: dict[str, int | str]) -> dict[str, int | str]:
+    for name, value in values.items():
+        if not re.fullmatch(r"[a-zA-Z]\w*", name, re.ASCII) or name in ("mem", "mem_mib"):
+            raise ValueError(f"'{name}' is no name for a resource. Memory is `mem_mb`")
+        if name in ("threads", "mem_mb") and (isinstance(value, str) or value < 1):
+            raise ValueError(f"`{name}` takes a whole number from 1, not {value!r}")
+    return values
 
 
 def _name(value: object) -> str:
@@ -110,6 +120,7 @@ class Algorithm(Section):
     space: Annotated[Settings | None, BeforeValidator(_space)] = None
     files: Names = []
     features: Literal["raw", "standardised"] = "standardised"
+    resources: Annotated[dict[str, int | str], AfterValidator(_resources)] = {}
     extended: bool | None = None
 
 

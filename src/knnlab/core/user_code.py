@@ -6,7 +6,7 @@ import sys
 import sysconfig
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -16,6 +16,7 @@ from typing import Any
 from knnlab.core.errors import InputError, nearest
 from knnlab.core.places import PACKAGE, located, portable
 
+PREFIX = "knnlab_user_"  # of the package that stands for a folder
 # Each folder that code was loaded from, with those of its modules whose names another has too.
 _namesakes: dict[Path, dict[str, ModuleType]] = {}
 
@@ -55,7 +56,7 @@ def load(reference: str) -> Any:
 @cache
 def _run(path: Path) -> ModuleType:
     """As a module of a package for its folder, so that `from . import helper` works too."""
-    package = f"knnlab_user_{hashlib.sha256(bytes(path.parent)).hexdigest()[:8]}"
+    package = f"{PREFIX}{hashlib.sha256(bytes(path.parent)).hexdigest()[:8]}"
     sys.modules.setdefault(package, ModuleType(package)).__path__ = [str(path.parent)]
     name = f"{package}.{path.stem.replace('.', '_')}"
     if name not in sys.modules:
@@ -67,6 +68,14 @@ def _run(path: Path) -> ModuleType:
             del sys.modules[name]
             raise
     return sys.modules[name]
+
+
+def send_by_value(thing: object) -> None:
+    """joblib's processes cannot import a user's file by the name that it has here."""
+    package = getattr(thing, "__module__", "").partition(".")[0]
+    for pickler in ("cloudpickle", "joblib.externals.cloudpickle") * package.startswith(PREFIX):
+        with suppress(ImportError):  # joblib has its own copy up to 1.5
+            import_module(pickler).register_pickle_by_value(sys.modules[package])
 
 
 @contextmanager

@@ -36,6 +36,7 @@ class Rated(NamedTuple):
     times: np.ndarray | None = None  # Unix seconds
     no_times: str = "The dataset has none."
     rows: np.ndarray | None = None  # the table's rows that these are, if some were skipped
+    baskets: Column | None = None
 
 
 class Entries(NamedTuple):
@@ -60,7 +61,6 @@ class Ratings:
     names: dict[str, str] = field(default_factory=dict)
     repeats: int = 0
     times: np.ndarray | None = None  # of the entries of `train`
-    no_times: str = ""
     fingerprint_has_times: bool = False
 
     @classmethod
@@ -71,7 +71,7 @@ class Ratings:
         events = events_of(train, users, items)
         entries, times = entries_of(events)
         ratings = cls(users, items, events, entries, repeats=len(events) - len(entries.user))
-        ratings.times, ratings.no_times = times, train.no_times if times is None else ""
+        ratings.times = times
         if test is not None:
             ratings.test = entries_of(events_of(test, users, items))[0]
             ratings.repeats += len(test.users.codes) - len(ratings.test.user)
@@ -156,15 +156,15 @@ def _classes(labels: Sequence[str] | np.ndarray) -> str:
     return f"{len(names)} classes ({shown}{', …' if len(names) > 8 else ''})"
 
 
-def _natural(name: str) -> tuple[int, int, str]:
+def natural(name: str) -> tuple[int, int, str]:
     """Numbers by value, then the rest as text."""
     return (0, len(name), name) if name.isdecimal() else (1, 0, name)
 
 
 def ids_of(parts: Sequence[Rated]) -> tuple[list[str], list[str]]:
     """The users and the items of all the parts, in the order in which they are numbered."""
-    users = sorted({user for part in parts for user in part.users.values}, key=_natural)
-    return users, sorted({item for part in parts for item in part.items.values}, key=_natural)
+    users = sorted({user for part in parts for user in part.users.values}, key=natural)
+    return users, sorted({item for part in parts for item in part.items.values}, key=natural)
 
 
 def events_of(rated: Rated, users: list[str], items: list[str]) -> Events:
@@ -172,9 +172,9 @@ def events_of(rated: Rated, users: list[str], items: list[str]) -> Events:
         number = {name: index for index, name in enumerate(ids)}
         return np.array([number[name] for name in column.values], np.int32)[column.codes]
 
-    return Events(
-        numbered(rated.users, users), numbered(rated.items, items), rated.ratings, rated.times
-    )
+    ids, baskets = (numbered(rated.users, users), numbered(rated.items, items)), rated.baskets
+    basket = baskets and numbered(baskets, sorted(set(baskets.values), key=natural))
+    return Events(*ids, rated.ratings, rated.times, basket, no_times=rated.no_times)
 
 
 def entries_of(events: Events) -> tuple[Entries, np.ndarray | None]:

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from knnlab.data.events import Events
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Fold(NamedTuple):
@@ -16,23 +19,35 @@ class Fold(NamedTuple):
     train: sparse.csr_array
     validation: sparse.csr_array | None
     test: sparse.csr_array
+    events: Events  # of `train`
+
+
+class ItemTable(NamedTuple):
+    """A row for each item."""
+
+    frame: "pd.DataFrame"  # id, and the columns of the user's table
+    features: sparse.csr_array  # of terms and tags, with rows of length 1 or 0
+
+    def where(self, items: np.ndarray) -> "ItemTable":
+        return ItemTable(self.frame.iloc[items].reset_index(drop=True), self.features[items])
 
 
 @dataclass
 class Preferences:
-    """Users × items matrices of ones, all in one numbering."""
+    """Events, and the users × items matrices of ones that sum them up, all in one numbering."""
 
+    events: Events
     likes: sparse.csr_array  # of given folds, their union
     dislikes: sparse.csr_array
-    times: np.ndarray | None = None  # Unix seconds, aligned with likes.data
-    no_times: str = ""  # why `times` is None
+    times: np.ndarray | None = None  # of each entry of `likes`: when it first got its best rating
     test_likes: sparse.csr_array | None = None  # of randomly selected items
     test_dislikes: sparse.csr_array | None = None
+    test_rated: sparse.csr_array | None = None  # every randomly selected pair, however rated
     folds: list[Fold] = field(default_factory=list)
     all_candidates: bool = False  # in a given split, also the items that training lacks
-    test_rated: sparse.csr_array | None = None  # every randomly selected pair, however rated
-    events: Events | None = None  # that `likes` and `dislikes` sum up
     core: tuple[int, int] = 1, 1  # the least per user and per item, if the protocol must see to it
+    item_table: ItemTable | None = None
+    has_context: bool = False  # whether splits are to carry their events, as few models need them
 
 
 class Labelled(NamedTuple):

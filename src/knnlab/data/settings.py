@@ -10,6 +10,9 @@ from knnlab.data.read.files import MAX_MEGABYTES
 from knnlab.data.sources.catalogue import SOURCES
 
 ColumnName = int | str
+Columns = Annotated[
+    list[ColumnName], BeforeValidator(lambda v: [v] if isinstance(v, ColumnName) else v)
+]
 
 
 class FileOptions(Section):
@@ -31,6 +34,12 @@ class RatingOptions(FileOptions):
     time_column: ColumnName | None = None
     time_format: str | None = None
     name_column: ColumnName | None = None
+    basket_column: ColumnName | None = None
+    ordered: bool = False
+    text_columns: Columns = []  # of the item table
+    tag_columns: Columns = []
+    language: str = "english"
+    stop_words: Literal["sklearn", "none"] = "sklearn"
 
 
 class ClassOptions(FileOptions):
@@ -77,6 +86,7 @@ class RatingsData(Dataset, RatingOptions):
     validation: str | None = None
     test: str | None = None
     names: str | None = None
+    item_table: str | None = None
     like_from: float | None = None
     dislike_up_to: float | None = None
     min_per_user: PositiveInt | None = None
@@ -97,15 +107,24 @@ class RatingsData(Dataset, RatingOptions):
     def has_names(self) -> bool:
         return bool(self.names or (self.source and SOURCES[self.source].has_names))
 
-    @property
-    def no_times(self) -> str | None:
-        """Why it has no times, if the settings alone show that."""
-        if self.source and not SOURCES[self.source].has_times:
-            return f"the source {self.source} has none"
-        if self.layout in ("lists", "matrix"):
-            return f"`layout` {self.layout} holds none"
-        is_off = self.time_column is not None and str(self.time_column).lower() == "none"
-        return "`time_column` is none" if is_off and not self.source else None
+    def lacks(self, need: str) -> str | None:
+        """Why it has no order, times, values, items or features, if the settings show that."""
+        source = SOURCES[self.source] if self.source else None
+        if need == "order" and not self.ordered and (reason := self.lacks("times")):
+            return reason if source else f"{reason}. If its rows are oldest first, set `ordered`"
+        if need == "items" and not self.item_table:
+            return "it has no `item_table`"
+        if need == "features" and not (self.text_columns or self.tag_columns):
+            return self.lacks("items") or "it has no `text_columns` or `tag_columns`"
+        if need not in ("times", "values"):
+            return None
+        if source:
+            has = source.has_times if need == "times" else not source.folds
+            return None if has else f"the `source` {self.source} has no {need}"
+        if self.layout == "lists" or (self.layout, need) == ("matrix", "times"):
+            return f"`layout` {self.layout} holds no {need}"
+        key = "time_column" if need == "times" else "rating_column"
+        return f"`{key}` is none" if str(getattr(self, key) or "").lower() == "none" else None
 
     def _has_origin(self) -> bool:
         return bool(self.train or self.validation) or super()._has_origin()
@@ -119,6 +138,10 @@ class RatingsData(Dataset, RatingOptions):
             raise ValueError("`train` takes the place of `source`, `path`, `url` and `sha256`")
         if (self.train or self.validation) and not (self.train and self.test):
             raise ValueError("a given split needs both `train` and `test`")
+        if (self.text_columns or self.tag_columns) and not self.item_table:
+            raise ValueError("`text_columns` and `tag_columns` are columns of an `item_table`")
+        if self.source and (self.ordered or self.basket_column):
+            raise ValueError("`ordered` and `basket_column` are for files of your own")
         if self.source and self.test:
             raise ValueError("`test` cannot be added to a built-in `source`")
         if self.given_folds and (self.min_per_user or self.min_per_item):

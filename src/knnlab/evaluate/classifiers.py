@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from copy import deepcopy
+from typing import Any
 
 import numpy as np
 import sklearn
@@ -31,17 +32,19 @@ def with_features(data: Holdout, standardised: bool) -> Holdout:
 
 
 def predict_points(
-    make: Callable[..., object], points: Sequence[Point], data: Holdout
+    make: Callable[..., object], points: Sequence[Point], data: Holdout, with_beliefs: bool = False
 ) -> list[Predictions]:
-    if len(points) > 1 and make is KernelKNNClassifier:
+    if len(points) > 1 and make is KernelKNNClassifier and not with_beliefs:
         searches = [{k: v for k, v in point.items() if k not in VOTING} for point in points]
         is_plain = searches[0].get("metric") != "precomputed"
         if is_plain and all(search == searches[0] for search in searches):
             return _from_one_search(points, data)
-    return [_fitted(make, point, data) for point in points]
+    return [_fitted(make, point, data, with_beliefs) for point in points]
 
 
-def _fitted(make: Callable[..., object], point: Point, data: Holdout) -> Predictions:
+def _fitted(
+    make: Callable[..., object], point: Point, data: Holdout, with_beliefs: bool
+) -> Predictions:
     # A user's model may write to any of its arguments.
     model, X, y = models.build(make, deepcopy(point)), data.X_train.copy(), data.y_train.copy()
     started = time.process_time()
@@ -50,7 +53,24 @@ def _fitted(make: Callable[..., object], point: Point, data: Holdout) -> Predict
     predicted, classes = np.asarray(model.predict(data.X_test.copy())), np.unique(data.y_train)
     if predicted.shape != data.y_test.shape or not np.isin(predicted, classes).all():
         raise InputError(f"{type(model).__name__}.predict must return one known class per row.")
-    return Predictions(data.y_test, predicted.astype(classes.dtype), seconds)
+    beliefs = _beliefs(model, data, classes) if with_beliefs else ()
+    return Predictions(data.y_test, predicted.astype(classes.dtype), seconds, *beliefs)
+
+
+def _beliefs(model: Any, data: Holdout, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    method = "predict_proba" if hasattr(model, "predict_proba") else "decision_function"
+    beliefs = np.asarray(getattr(model, method)(data.X_test.copy()), float)
+    if beliefs.ndim == 1 and method == "decision_function":  # of two classes, for the second
+        beliefs = np.c_[-beliefs, beliefs]
+    is_sound = beliefs.shape == (len(data.y_test), len(classes)) and np.isfinite(beliefs).all()
+    if not is_sound or (
+        method == "predict_proba" and not np.allclose(beliefs.sum(1), 1, atol=1e-4)
+    ):
+        raise InputError(
+            f"{type(model).__name__}.{method} must return a finite number for each row and class. "
+            "A row's probabilities add up to 1."
+        )
+    return np.asarray(getattr(model, "classes_", classes)), beliefs
 
 
 def _from_one_search(points: Sequence[Point], data: Holdout) -> list[Predictions]:

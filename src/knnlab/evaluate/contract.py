@@ -1,17 +1,27 @@
 """What the workflow expects of an algorithm, as a test that authors can run on theirs."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+from scipy import sparse
 
 from knnlab.core.errors import InputError
 from knnlab.core.user_code import described
 from knnlab.data import generated
-from knnlab.data.datasets import Examples
-from knnlab.data.prepare.preferences import binarise
-from knnlab.evaluate import classifiers, models
+from knnlab.data.datasets import Examples, Ratings
+from knnlab.data.prepare.item_table import Catalogue
+from knnlab.data.prepare.preferences import LIKE_FROM, binarise
+from knnlab.data.prepared import Preferences
+from knnlab.data.read.tabular import from_arrow
+from knnlab.data.settings import RatingOptions
+from knnlab.evaluate import classifiers, informed, measures, models
 from knnlab.evaluate.holdouts import holdout
+from knnlab.evaluate.protocols.base import History
+from knnlab.evaluate.protocols.leave_one_out import LeaveOneOut
+from knnlab.recommend.context import Knowledge, needs_of, require_context
 from knnlab.recommend.ranks import scored_blocks
 
 
@@ -35,9 +45,18 @@ def _check_recommender(make: Callable[..., Any], point: dict[str, Any]) -> str:
     ratings = generated.ratings(n_users=60, n_items=40, per_user=14)
     shape = len(ratings.users) + 1, len(ratings.items) + 1  # a user and an item without preferences
     R, _ = binarise(ratings.train, shape, None, None, "generated ratings")
+    split, more = _split_with_context(ratings, R), ""
+    if (needs := needs_of(model := make(**point))) is not None:
+        require_context(model)
+        R, chooser = split.train, measures.parse("ndcg@10", "recommend")
+        point = point | informed.fitted_and_ranked(make, point, split, 0, chooser).chosen
+        more = f"; it was given a context with {', '.join(sorted(needs)) or 'the events'}"
     first, second = make(**point), make(**point)
-    first.fit(R.copy())
-    second.fit(R.copy())
+    for model in first, second:
+        knowledge = Knowledge(split.events, split.item_table)
+        model.fit(R.copy(), *([] if needs is None else [knowledge.context(model)]))
+    if needs is not None and hasattr(first, "scores_new"):
+        informed.ranked(first, replace(split, shown=R, shown_events=split.events), 0)
 
     def scores(model: Any, users: np.ndarray) -> np.ndarray:
         return np.vstack([block for _, block in scored_blocks(model, users, R)])
@@ -51,8 +70,21 @@ def _check_recommender(make: Callable[..., Any], point: dict[str, Any]) -> str:
             f"{make.__name__}.scores must give a row per user, in the order asked for."
         )
     return (
-        "scores have the right shape and order, hold no NaN for empty rows or columns, and repeat"
+        "scores have the right shape and order, hold no NaN for empty rows or columns, and "
+        f"repeat{more}"
     )
+
+
+def _split_with_context(ratings: Ratings, R: sparse.csr_array) -> Any:
+    """Each user's latest preference is held out of generated events that meet every need."""
+    times = 1.6e9 + 86400.0 * np.random.default_rng(0).integers(365, size=len(ratings.events))
+    events = replace(ratings.events, time=times, like_from=LIKE_FROM)
+    data = Preferences(events, R, R * 0, times[events.is_like], has_context=True)
+    split, _ = LeaveOneOut(kind="", order="time").carve(History.of(data, by_time=True), 0)
+    titles = [ratings.names[item] for item in ratings.items]
+    sheet = from_arrow("The generated items", pa.table({"id": ratings.items, "title": titles}))
+    table = Catalogue(sheet, RatingOptions(text_columns=["title"])).of([*ratings.items, "new"])
+    return replace(split, item_table=table)
 
 
 def _check_classifier(make: Callable[..., Any], point: dict[str, Any]) -> str:

@@ -1,15 +1,16 @@
 """Fitting a model at some points on one split, whichever its task."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TypeAlias
 
-from knnlab.core import user_code
+from knnlab.core import opened, user_code
 from knnlab.core.errors import InputError
 from knnlab.core.user_code import is_built_in
 from knnlab.evaluate import models
 from knnlab.evaluate.grids import Point
 from knnlab.evaluate.holdouts import Holdout
+from knnlab.evaluate.measures import Measure
 from knnlab.evaluate.predictions import Predictions
 from knnlab.evaluate.ranking import Ranking
 from knnlab.evaluate.seeds import derived
@@ -21,20 +22,38 @@ Result: TypeAlias = Ranking | Predictions
 
 
 def results(
-    make: Make, points: Sequence[Point], split: Split | Holdout, seed: int, depth: int = 0
+    make: Make,
+    points: Sequence[Point],
+    split: Split | Holdout,
+    seed: int,
+    depth: int = 0,
+    chooser: Measure | None = None,
 ) -> Sequence[Result]:
-    """One for each point, with top lists of `depth` items."""
+    """One for each point, with as much kept as a measure of this `depth` reads.
+
+    With a `chooser`, the split is an inner one, on which a model may validate itself.
+    """
     points = [models.seeded(make, point, seed) for point in points]
-    if isinstance(split, Holdout):
+    with nullcontext() if is_built_in(make) else opened.noted():
+        if isinstance(split, Split):
+            return _rankings(make, points, split, min(depth, split.shape[1]), chooser)
         from knnlab.evaluate.classifiers import predict_points
 
-        return predict_points(make, points, split)
+        return predict_points(make, points, split, bool(depth))
+
+
+def _rankings(
+    make: Make, points: list[Point], split: Split, depth: int, chooser: Measure | None
+) -> list[Ranking]:
+    from knnlab.evaluate.informed import fitted_and_ranked
     from knnlab.recommend.ranks import rank_points
 
     if is_built_in(make):
         for point in points:
             models.build(make, point)  # for its message, if a space reaches too far
-    depth = min(depth, split.train.shape[1])
+    is_usual = not split.include_seen and split.candidates is None
+    if not (is_usual and is_built_in(make)) or hasattr(make, "needs"):
+        return [fitted_and_ranked(make, point, split, depth, chooser) for point in points]
     ranks = rank_points(make, points, split.train, split.targets, split.shown, depth)
     return [
         Ranking(split, ranks.above[n], ranks.tied[n], ranks.top[n] if depth else None, seconds)

@@ -25,11 +25,12 @@ def by_activity(split: Split, measure: str, per_user: np.ndarray) -> Iterator[Gr
 
 
 def by_popularity(ranking: Ranking, k: int) -> Iterator[Group]:
-    """The share of each group's targets that are in the top k."""
-    split = ranking.split
+    """The share of each group's targets that are in the top k of all candidates."""
+    split, is_hit = ranking.split, ranking.split.is_hit
+    in_top = ((k - ranking.above[is_hit]) / (ranking.tied[is_hit] + 1)).clip(0, 1)
     unreachable = np.zeros(0 if split.unreachable is None else split.unreachable.nnz)
-    counts = np.append(split.item_counts[ranking.hits.item], unreachable)
-    return _groups("popularity", f"recall@{k}", counts, np.append(ranking.in_top(k), unreachable))
+    counts = np.append(split.item_counts[split.hits.indices], unreachable)
+    return _groups("popularity", f"recall@{k}", counts, np.append(in_top, unreachable))
 
 
 def _groups(by: str, measure: str, counts: np.ndarray, values: np.ndarray) -> Iterator[Group]:

@@ -5,14 +5,18 @@ from collections.abc import Callable
 from typing import Any
 
 import knnlab
-from knnlab.core import user_code
+from knnlab.core import opened, user_code
 from knnlab.core.errors import InputError, nearest
 
 
 def load(model: str) -> Any:
     home, name = user_code.locate(model)
     if home not in ("", "knnlab"):
-        return user_code.load(model)
+        with opened.noted():
+            make = user_code.load(model)
+        if home.endswith(".py"):
+            user_code.send_by_value(make)
+        return make
     classes = [exported for exported in knnlab._MODULES if exported[0].isupper()]
     if name not in classes:
         raise InputError(f"There is no model '{name}'. {nearest(name, classes)}")

@@ -39,6 +39,7 @@ class Outcome:
     exact: bool
     seed: Literal["none", "varied", "fixed"] = "none"  # "fixed" by the config, and so one run
     space: dict[str, Any] = field(default_factory=dict)  # that was searched, as it is written
+    opened_data: bool = False
     not_run: str | None = None
     warnings: list[str] = field(default_factory=list)
     splits: dict[int, Tested] = field(default_factory=dict)

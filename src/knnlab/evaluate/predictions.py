@@ -11,6 +11,13 @@ class Predictions:
     truth: np.ndarray
     predicted: np.ndarray
     seconds: float = 0.0  # of fitting
+    classes: np.ndarray | None = None  # that the classifier knows, if a measure reads `beliefs`
+    beliefs: np.ndarray | None = None  # rows × those: probabilities, or else decision values
+
+    def belief_in(self, label: object) -> np.ndarray:
+        """For each row. It is 0 for a class that training lacked."""
+        assert self.beliefs is not None
+        return self.beliefs[:, self.classes == label].sum(axis=1)
 
     @cached_property
     def by_class(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -25,4 +32,5 @@ class Predictions:
         )
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return {"predicted": self.predicted}
+        kept = {"predicted": self.predicted, "classes": self.classes, "beliefs": self.beliefs}
+        return {name: array for name, array in kept.items() if array is not None}

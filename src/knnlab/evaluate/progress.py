@@ -15,6 +15,7 @@ class Attempt(NamedTuple):
     scores: list[float]  # by measure, or none if it failed
     failure: str = ""
     is_over_budget: bool = False
+    chosen: Point | None = None  # by the model itself, through `validate`
 
 
 class Progress(dict[str, Attempt]):

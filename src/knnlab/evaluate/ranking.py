@@ -1,11 +1,12 @@
 """Where one recommender put a split's targets, and expectations over a random order of ties."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from knnlab.evaluate.grids import Point
 from knnlab.evaluate.splits import Split
 
 
@@ -29,16 +30,28 @@ class Ranking:
     tied: np.ndarray
     top: np.ndarray | None = None
     seconds: float = 0.0  # of fitting
+    chosen: Point = field(default_factory=dict)  # what the model learnt from `validate`
+
+    @cached_property
+    def places(self) -> tuple[np.ndarray, np.ndarray]:
+        """`above` and `tied`. Where items were rated at random, only those are rivals."""
+        if self.split.dislikes is None:
+            return self.above, self.tied
+        first = self.split.owners * self.split.train.shape[1]
+        keys = first + self.above
+        ordered = np.sort(keys)
+        ahead = ordered.searchsorted(keys)
+        return ahead - ordered.searchsorted(first), ordered.searchsorted(keys, "right") - ahead - 1
 
     @cached_property
     def hits(self) -> Hits:
-        split = self.split
-        keys = split.owners * split.train.shape[1] + self.above
+        split, (above, tied) = self.split, self.places
+        keys = split.owners * split.train.shape[1] + above
         order = np.flatnonzero(split.is_hit)
         order = order[np.argsort(keys[order], kind="stable")]
         user = split.owners[order]
         (user_start, _), (tie_start, together) = _runs(user), _runs(keys[order])
-        item, above, tied = split.targets.indices[order], self.above[order], self.tied[order]
+        item, above, tied = split.targets.indices[order], above[order], tied[order]
         return Hits(user, item, above, tied, tie_start - user_start, together)
 
     def positions(self, k: int) -> np.ndarray:

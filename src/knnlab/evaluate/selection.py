@@ -1,6 +1,7 @@
 """Choosing parameters on inner splits (Section 5.3). Nothing here is given the outer test data."""
 
 from collections.abc import Callable, Sequence
+from statistics import median_low
 from typing import NamedTuple
 
 import numpy as np
@@ -15,13 +16,20 @@ from knnlab.evaluate.measures import Measure
 from knnlab.evaluate.progress import Attempt, Progress, key
 from knnlab.evaluate.search.base import Domain, Scored, Search
 from knnlab.evaluate.splits import Split
+from knnlab.recommend.context import Unmet
 from knnlab.recommend.memory import OutOfRoom, OverBudget
 
 
 class Trial(NamedTuple):
     point: Point
     scores: dict[str, list[float]]  # by measure, one for each inner split; NaN if it failed
-    failure: str = ""
+    failure: str
+    chosen: Point  # by the model itself
+
+    @property
+    def parameters(self) -> Point:
+        """For the final fit."""
+        return self.point | self.chosen
 
 
 def tune(
@@ -64,15 +72,20 @@ def _attempts(
     seed: int,
 ) -> list[Attempt]:
     """Our own models share work between points, so theirs go one by one only after a failure."""
-    depth = max((m.cutoff or 0 for m in measures if m.needs_lists), default=0)
+    depth = max(measure.depth for measure in measures)
     if len(points) == 1 or is_built_in(make):
         try:
-            found = fitting.results(make, points, split, seed, depth)
-            return [Attempt([float(m.of(result).mean()) for m in measures]) for result in found]
+            found = fitting.results(make, points, split, seed, depth, measures[0])
+            return [
+                Attempt(
+                    [float(m.of(r).mean()) for m in measures], chosen=getattr(r, "chosen", None)
+                )
+                for r in found
+            ]
         except (Exception, SystemExit) as error:
             is_over_budget = isinstance(error, OverBudget)
-            if isinstance(error, MemoryError | OutOfRoom) and not is_over_budget:
-                raise  # what this machine lacks must not steer a choice
+            if isinstance(error, MemoryError | OutOfRoom | Unmet) and not is_over_budget:
+                raise  # what the machine or the data lacks must not steer a choice
             if len(points) == 1:
                 cause = str(error) if isinstance(error, InputError) else described(error)
                 return [Attempt([], without_home(cause), is_over_budget)]
@@ -87,7 +100,16 @@ def _trial(point: Point, attempts: list[Attempt], measures: Sequence[Measure]) -
         measure.name: [np.nan if failure else attempt.scores[n] for attempt in attempts]
         for n, measure in enumerate(measures)
     }
-    return Trial(point, scores, failure)
+    return Trial(point, scores, failure, _agreed([a.chosen for a in attempts if a.chosen]))
+
+
+def _agreed(chosen: list[Point]) -> Point:
+    """Of several inner splits' choices, the middle number, or else the first value."""
+    values = {name: [own[name] for own in chosen if name in own] for own in chosen for name in own}
+    return {
+        name: median_low(own) if all(isinstance(v, int | float) for v in own) else own[0]
+        for name, own in values.items()
+    }
 
 
 def _state(trials: list[Trial], measure: Measure) -> str:
@@ -97,7 +119,7 @@ def _state(trials: list[Trial], measure: Measure) -> str:
 
 
 def best(trials: Sequence[Trial], measure: Measure) -> Trial:
-    """The trial with the highest mean over the inner splits; the first, if several tie."""
+    """The trial with the best mean over the inner splits; the first, if several tie."""
     return max(trials, key=lambda trial: _overall(trial, measure))
 
 
@@ -106,5 +128,6 @@ def _overall(trial: Trial, measure: Measure) -> float:
     if trial.failure:
         return -np.inf
     if measure.task == "classify":
-        return float(np.cumsum(scores)[-1])  # `sum` rounds differently from Python 3.12 on
+        # `sum` rounds differently from Python 3.12 on.
+        return measure.sign * float(np.cumsum(scores)[-1])
     return float(np.mean(scores).round(12))  # so that the order of a sum over users decides nothing

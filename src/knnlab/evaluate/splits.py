@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 from scipy import sparse
 
 from knnlab.core.errors import InputError
+from knnlab.data.events import Events
+from knnlab.data.prepared import ItemTable
 
 AnySplit = TypeVar("AnySplit")
 
@@ -26,6 +28,12 @@ class Split:
     shown: the histories of new users, whose rows of R are empty.
     rows, columns: the dataset's users and items that the matrices keep, if not all.
     unreachable: targets among the items left out, with the dataset's columns.
+    neutral: the other items that test users rated in the random-selected set-up.
+    include_seen: whether a user's own items are ranked too, and so can be targets.
+    candidates: marks the only items that are ranked, if not all are.
+    events, shown_events, item_table: what lies behind `train` and `shown`, in the dataset's
+        numbering. They are there only for models that have `needs`.
+    facts: counts for the report.
     """
 
     train: sparse.csr_array
@@ -35,9 +43,16 @@ class Split:
     unreachable: sparse.csr_array | None = None
     rows: np.ndarray | None = None
     columns: np.ndarray | None = None
+    neutral: sparse.csr_array | None = None
+    include_seen: bool = False
+    candidates: np.ndarray | None = None
+    events: Events | None = None
+    shown_events: Events | None = None
+    item_table: ItemTable | None = None
+    facts: dict[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if self.known.multiply(self.targets).nnz:
+        if not self.include_seen and self.known.multiply(self.targets).nnz:
             raise ValueError("A test item is also a training preference.")
         if not self.hits.nnz:
             raise Untestable("No user can be tested.")
@@ -54,14 +69,20 @@ class Split:
     @cached_property
     def targets(self) -> sparse.csr_array:
         """Every entry that needs a rank."""
-        return self.hits if self.dislikes is None else self.hits + self.dislikes
+        return sum((m for m in (self.dislikes, self.neutral) if m is not None), self.hits)
 
     @cached_property
     def is_hit(self) -> np.ndarray:
         """For each entry of `targets`."""
-        if self.dislikes is None:
-            return np.ones(self.hits.nnz, bool)
-        return (self.hits - self.dislikes).data > 0
+        return np.ones(self.hits.nnz, bool) if self.dislikes is None else self.is_in(self.hits)
+
+    def is_in(self, part: sparse.csr_array) -> np.ndarray:
+        """Marks the entries of `targets` that are in this part of them."""
+        return (self.targets + part).data > 1
+
+    @property
+    def n_candidates(self) -> int:
+        return self.shape[1] if self.candidates is None else int(self.candidates.sum())
 
     @cached_property
     def users(self) -> np.ndarray:
@@ -109,14 +130,18 @@ class Split:
             unreachable=None if self.unreachable is None else of_users(self.unreachable, is_kept),
         )
 
+    def without_cold_targets(self) -> Self:
+        hits = where(self.hits, self.item_counts[self.hits.indices] > 0)
+        facts = self.facts | {"cold_targets": int(self.relevant.sum()) - hits.nnz}
+        return replace(self, hits=hits, unreachable=None, facts=facts)
+
 
 @dataclass(frozen=True)
 class Nested(Generic[AnySplit]):
-    """An outer split, inner ones that hold none of its targets, and counts for the report."""
+    """An outer split, and inner ones that hold none of its targets."""
 
     outer: AnySplit
     inner: list[AnySplit]
-    counts: dict[str, int] = field(default_factory=dict)
 
 
 def per_row(matrix: sparse.csr_array) -> np.ndarray:
@@ -141,7 +166,9 @@ def cold_users(train: sparse.csr_array, test: sparse.csr_array) -> int:
     return int(np.count_nonzero(per_row(test)[per_row(train) == 0]))
 
 
-def warm_only(train: sparse.csr_array, test: sparse.csr_array, all_items: bool) -> Split:
+def warm_only(
+    train: sparse.csr_array, test: sparse.csr_array, all_items: bool, **more: Any
+) -> Split:
     """The split without users, and unless `all_items` without items, that training lacks.
 
     A target among those items can never be ranked, and still counts against its user.
@@ -150,7 +177,9 @@ def warm_only(train: sparse.csr_array, test: sparse.csr_array, all_items: bool) 
     is_candidate = (np.bincount(train.indices, minlength=train.shape[1]) > 0) | all_items
     train, test, columns = train[rows], test[rows], np.flatnonzero(is_candidate)
     unreachable = where(test, ~is_candidate[test.indices])
-    return Split(train[:, columns], test[:, columns], None, None, unreachable, rows, columns)
+    return Split(
+        train[:, columns], test[:, columns], None, None, unreachable, rows, columns, **more
+    )
 
 
 def one_of_each(R: sparse.csr_array, seed: int) -> np.ndarray:
@@ -176,12 +205,3 @@ def last_of_each(
 def share_of(counts: np.ndarray, share: float) -> np.ndarray:
     """The nearest whole number, but at least 1 and never all: 0 of a single preference."""
     return np.maximum(np.minimum(np.maximum(np.floor(share * counts + 0.5), 1), counts - 1), 0)
-
-
-def random_selected(
-    train: sparse.csr_array, hits: sparse.csr_array, dislikes: sparse.csr_array
-) -> Split:
-    """Drop test ratings of training preferences, then the users who lack a hit or a dislike."""
-    hits, dislikes = apart_from(hits, train), apart_from(dislikes, train)
-    is_tested = (per_row(hits) > 0) & (per_row(dislikes) > 0)
-    return Split(train, of_users(hits, is_tested), of_users(dislikes, is_tested))

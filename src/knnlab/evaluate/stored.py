@@ -18,13 +18,14 @@ class RowSplit(NamedTuple):
     data: Labelled
     train: np.ndarray
     test: np.ndarray
+    duplicates: int = 0  # test rows that training has too
 
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.train), self.data.X.shape[1]
 
     def holdout(self) -> Holdout:
-        (X, y, categorical), train, test = self
+        (X, y, categorical), train, test, _ = self
         return Holdout(X[train], y[train], X[test], y[test], categorical)
 
 

@@ -35,6 +35,19 @@ class Exercise(NamedTuple):
     depth: int
 
 
+class Rules(NamedTuple):
+    """Departures from the usual ranking, which is of all the items that a user lacks."""
+
+    include_seen: bool = False
+    candidates: np.ndarray | None = None  # marks the only items that are ranked
+    context_of: Callable[[np.ndarray], object] | None = None  # some new users', for `scores_new`
+
+    @property
+    def rank_the_unseen(self) -> bool:
+        return not self.include_seen and self.candidates is None
+
+
+USUAL = Rules()
 # What a class's `_rank_shared(models, task)` gives: the ranks of some models, with their positions.
 Shared = Iterator[tuple[Sequence[int], Ranks]]
 
@@ -95,16 +108,17 @@ def rank_targets(
     targets: sparse.csr_array,
     depth: int = 0,
     are_new: bool = False,
+    rules: Rules = USUAL,
 ) -> Ranks:
     """The ranks that one fitted model gives to the entries of `targets`, in their order."""
     known, targets = checked(known), _shaped_like(known, checked(targets))
-    if is_built_in(type(model)) and hasattr(model, "_rank"):
+    if is_built_in(type(model)) and hasattr(model, "_rank") and rules.rank_the_unseen:
         return model._rank(known, targets, depth, are_new)
     is_listed = np.diff(known.indptr) > 0
     users = np.flatnonzero((np.diff(targets.indptr) > 0) | (is_listed & (depth > 0)))
     ranks = empty_ranks(1, int(is_listed.sum()), targets.nnz, depth)
     start, place = targets.indptr.tolist(), np.cumsum(is_listed) - 1
-    for block, scores in scored_blocks(model, users, known, are_new):
+    for block, scores in scored_blocks(model, users, known, are_new, rules):
         for user, row in zip(users[block].tolist(), scores, strict=True):
             own = slice(start[user], start[user + 1])
             _count(row, targets.indices[own], ranks.above[0, own], ranks.tied[0, own])
@@ -120,15 +134,23 @@ def empty_ranks(points: int, listed: int, targets: int, depth: int) -> Ranks:
 
 
 def scored_blocks(
-    model: Any, users: np.ndarray, known: sparse.csr_array, are_new: bool = False
+    model: Any,
+    users: np.ndarray,
+    known: sparse.csr_array,
+    are_new: bool = False,
+    rules: Rules = USUAL,
 ) -> Iterator[tuple[slice, np.ndarray]]:
-    """Checked scores for a few users at a time, with NaN in place of their known items."""
+    """Checked scores for a few users at a time, with NaN for the items that are not ranked."""
     method = f"{type(model).__name__}.{'scores_new' if are_new else 'scores'}"
     step = max(1, BLOCK_CELLS // known.shape[1])
     for first in range(0, len(users), step):
         block = slice(first, first + step)
         own = known[users[block]]
-        scores = model.scores_new(own.copy()) if are_new else model.scores(users[block].copy())
+        if are_new:
+            context = [rules.context_of(users[block])] if rules.context_of else []
+            scores = model.scores_new(own.copy(), *context)
+        else:
+            scores = model.scores(users[block].copy())
         if np.ma.is_masked(scores):
             raise InputError(f"{method} returned masked values, which cannot be ranked.")
         scores = np.asarray(checked(scores).toarray() if sparse.issparse(scores) else scores)
@@ -140,7 +162,10 @@ def scored_blocks(
         scores = scores.astype(np.result_type(scores, np.float32), order="C")  # our own copy
         if np.isnan(scores.min()):
             raise InputError(f"{method} returned NaN, which cannot be ranked.")
-        scores[np.arange(len(scores)).repeat(np.diff(own.indptr)), own.indices] = np.nan
+        if not rules.include_seen:
+            scores[np.arange(len(scores)).repeat(np.diff(own.indptr)), own.indices] = np.nan
+        if rules.candidates is not None:
+            scores[:, ~rules.candidates] = np.nan
         yield block, scores
 
 
@@ -160,7 +185,7 @@ def require_scores_new(model: object) -> None:
         raise InputError(
             f"{type(model).__name__} cannot score new users. Give it a method "
             "scores_new(histories), which takes a sparse matrix of new users × items "
-            "and returns their scores."
+            "and returns their scores. With `needs`, it takes a context too."
         )
 
 

@@ -4,10 +4,10 @@ import inspect
 from functools import lru_cache
 from typing import NamedTuple
 
-from knnlab.config.description import ALL, Claim
+from knnlab.config.description import ALL, Claim, Setup
 from knnlab.core import user_code
 from knnlab.core.errors import InputError
-from knnlab.report import verdicts
+from knnlab.report import names, verdicts
 from knnlab.report.results import Frame, NotRun, Results
 from knnlab.report.tables.table import Cell, Row, Table
 from knnlab.report.verdicts import HOLDS, NOISE, NOT_SELECTED, SUPPORTED, Judge, Lead, Verdict
@@ -74,7 +74,7 @@ def _verdict(results: Results, claim: Claim, dataset: str) -> Verdict | None:
             f"The judge {claim.judge} gave the finding {found.finding!r}. Give one of: "
             f"{', '.join(FINDINGS)}."
         )
-    return found and _with_doubts(results, found)
+    return found and _with_leaks(results, claim, setup, _with_doubts(results, found))
 
 
 def _with_doubts(results: Results, found: Verdict) -> Verdict:
@@ -91,6 +91,25 @@ def _with_doubts(results: Results, found: Verdict) -> Verdict:
     if advice and found.verdict == HOLDS and found.finding is None:
         found = found._replace(verdict=NOISE)
     return found._replace(evidence=" ".join([found.evidence, *advice.values()]).strip())
+
+
+def _with_leaks(results: Results, claim: Claim, setup: Setup | None, found: Verdict) -> Verdict:
+    """Nothing follows from the score of a model that could read the answers."""
+    named = {*claim.winner, *claim.over}
+    named |= {name for test in results.compared for name in (test.algorithm, test.baseline)}
+    opened = [
+        name for s in ([setup] if setup else results.setups) for name in results.opened_data(s)
+    ]
+    labels = [results.labels[name] for name in dict.fromkeys(opened) if name in (named or [name])]
+    if not labels or found.verdict.startswith(verdicts.NOT_RUN):
+        return found
+    return Verdict(
+        NOISE if found.verdict == HOLDS else found.verdict,
+        f"{names.listed(labels)} opened the dataset's own file, which holds the test data. Declare "
+        f"`needs` instead. {found.evidence}".strip(),
+        found.tests,
+        verdicts.INCONCLUSIVE,
+    )
 
 
 def _judge(claim: Claim) -> Judge:

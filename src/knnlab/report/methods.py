@@ -46,7 +46,8 @@ def paragraph(results: Results, knnlab: str, versions: Mapping[str, str]) -> str
 
 def _described(method: protocols.Protocol | search.Search) -> str:
     with user_code.running(method.kind):
-        return method.describe().strip()
+        more = method.departures() if isinstance(method, protocols.Protocol) else ""
+        return method.describe().strip() + more
 
 
 def _where(results: Results, setups: list[Setup], text: Callable[[Setup], str]) -> list[str]:
@@ -94,7 +95,17 @@ def _split_sizes(results: Results, setup: Setup) -> str:
         " to ".join(f"{n:,}" for n in sorted({counts[name].min(), counts[name].max()}))
         for name in ("users", "items")
     )
-    return f"On {label}, the matrix that is ranked has {users} users and {items} items."
+    text = f"On {label}, the matrix that is ranked has {users} users and {items} items."
+    if results.about[setup.name].get("ordered"):
+        text += " Its rows are taken to be oldest first, which also orders equal times."
+    means = counts.drop(columns="dataset").mean().dropna()
+    if "tied" in means:
+        text += (
+            f" Of the targets, {means.tied:.1%} tie in time with a training event of their user."
+        )
+    if means.get("repeats"):
+        text += f" {means.repeats:,.0f} repeats of training preferences are no targets."
+    return text
 
 
 def _size(step: Mapping[str, object]) -> str:

@@ -13,7 +13,7 @@ import pandas as pd
 from knnlab.config.description import Setup, Study
 from knnlab.core.errors import InputError
 from knnlab.data.sources.catalogue import SOURCES
-from knnlab.evaluate.measures import Measure, parse
+from knnlab.evaluate.measures import Measure, parse, sign_of
 from knnlab.evaluate.significance import LEVEL, paired
 
 Frame: TypeAlias = pd.DataFrame
@@ -46,10 +46,15 @@ class Comparison(NamedTuple):
     p: float
     runs: int = 0  # the fewest of a model that takes a seed, or 0 if neither does
 
+    @property
+    def lead(self) -> float:
+        """The difference, turned so that above 0 is ahead."""
+        return self.difference * sign_of(self.measure)
+
     def sign(self, p: float | None = None) -> int:
         """1 if significantly ahead, −1 if behind, and else 0. One run of a seeded model is 0."""
         is_significant = (self.p if p is None else p) < LEVEL and self.runs != 1
-        return int(np.sign(self.difference)) * is_significant
+        return int(np.sign(self.lead)) * is_significant
 
 
 class NotRun(LookupError):
@@ -243,6 +248,14 @@ class Results:
         rows = self.means[(self.means.dataset == setup.name) & (self.means.measure == measure)]
         return rows.set_index("algorithm")[["mean", "std"]]
 
+    def merits(self, setup: Setup, measure: str) -> pd.Series:
+        """The means, turned so that higher is better."""
+        return self.scores(setup, measure)["mean"] * sign_of(measure)
+
+    def opened_data(self, setup: Setup) -> list[str]:
+        """The algorithms that could see the answers there."""
+        return [name for name in self.ran(setup) if self.models[setup.name, name].opened_data]
+
     def compare(self, setup: Setup, measure: str, algorithm: str, baseline: str) -> Comparison:
         """A paired test over users and runs, or Nadeau and Bengio's over a classifier's splits."""
         if not {algorithm, baseline} <= set(self.ran(setup)):
@@ -287,6 +300,7 @@ class ModelRecord(NamedTuple):
     warnings: list[str]
     seed: str = "none"  # as in Outcome
     space: Mapping[str, Any] = {}
+    opened_data: bool = False
 
 
 def _label(setup: Setup) -> str:

@@ -27,7 +27,7 @@ class Lead(NamedTuple):
 
     @property
     def is_ahead(self) -> bool:
-        return self.comparison.difference > 0
+        return self.comparison.lead > 0
 
     @property
     def is_clear(self) -> bool:
@@ -107,7 +107,7 @@ def not_run(results: Results, setup: Setup, algorithms: Sequence[str]) -> Verdic
 def all_lead(
     results: Results, leads: Sequence[Lead], labels: dict[str, str] | None = None
 ) -> Verdict:
-    """The verdict on "every one of these differences is positive".
+    """The verdict on "the algorithm is ahead in every one of these".
 
     `labels` are for comparisons of something other than the study's algorithms.
     """
@@ -116,7 +116,7 @@ def all_lead(
         return Verdict(NOT_SELECTED)
     ahead, clear = sum(lead.is_ahead for lead in leads), sum(lead.is_clear for lead in leads)
     doubtful = [lead for lead in leads if not lead.is_clear]
-    weakest, p = min(doubtful or leads, key=lambda lead: lead.comparison.difference)
+    weakest, p = min(doubtful or leads, key=lambda lead: lead.comparison.lead)
     where = results.label_of(weakest.measure)
     if len({lead.comparison.dataset for lead in leads}) > 1:
         where += f" on {results.dataset_labels[weakest.dataset]}"

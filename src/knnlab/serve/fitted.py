@@ -42,16 +42,20 @@ class Fitted:
         allow: OneOrMore | None = None,
         exclude: OneOrMore | None = None,
         names: Mapping[Any, str] | None = None,
+        include_seen: bool = False,
     ) -> pd.DataFrame:
         """The n best unrated items for `users` (default: all), or for someone who likes `items`.
 
         Only items that are in `allow` and not in `exclude` are listed. The columns are user, rank,
         item, score and basis ("model" or "popular"). Names add name, and `explain` adds because,
         a dict from the user's own items to their fractions of the score. A negative fraction
-        counts against the item.
+        counts against the item. `items` are oldest first, and `include_seen` also lists what the
+        user likes already.
         """
         model, histories = self.model, self._histories
-        question = recommendations.ask(model, histories, users, items, n, explain, allow, exclude)
+        question = recommendations.ask(
+            model, histories, users, items, n, explain, allow, exclude, include_seen
+        )
         rows = chain.from_iterable(recommendations.advise(model, histories, question))
         frame = self._frame(rows, recommendations.Recommendation, "item", names)
         return frame if explain else frame.drop(columns="because")

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from knnlab.core.errors import InputError
+from knnlab.recommend.context import needs_of
 from knnlab.serve import models, reading, recommendations, training
 from knnlab.serve.fitted import Fitted
 from knnlab.serve.ids import OneOrMore
@@ -19,6 +20,7 @@ def fit(
     *,
     like_from: float | None = None,
     names: Mapping[Any, str] | str | PathLike[str] | None = None,
+    item_table: pd.DataFrame | str | PathLike[str] | None = None,
     tune: bool = False,
     study: str | PathLike[str] | None = None,
     algorithm: str | None = None,
@@ -29,6 +31,7 @@ def fit(
     """Fit a copy of `model` (default: KUNN) to a DataFrame or a file, to be asked many times.
 
     names: the items' names, as a mapping or a file. They are kept with the model.
+    item_table: a row for each item, for a model that needs items. See text_columns, tag_columns.
     tune: choose the parameters that `model` leaves at their defaults, on a validation split.
     study, algorithm, dataset: take the model and parameters that a study chose, from its folder
         of results.
@@ -41,8 +44,9 @@ def fit(
     """
     account = Transcript(None if quiet else log)
     recipe = training.recipe_for(model, {}, tune, study, algorithm, dataset, account)
-    histories = reading.read(ratings, like_from, names, options, account)
-    trained = training.train(recipe, histories.likes, tune, account)
+    needs = needs_of(recipe.build())
+    histories = reading.read(ratings, like_from, names, options, account, needs, item_table)
+    trained = training.train(recipe, histories, tune, account)
     return Fitted(trained, histories, account.text)
 
 
@@ -75,10 +79,10 @@ def recommend_for(
     }
     account = Transcript()
     recipe = models.recipe_of(model)
-    histories = reading.read(ratings, like_from, None, columns, account)
+    histories = reading.read(ratings, like_from, None, columns, account, needs_of(recipe.build()))
     if items is not None:
         histories, users = histories.with_newcomer(items), [None]
     recommendations.ask(recipe.build(), histories, users, n=n, explain=explain)
-    trained = training.train(recipe, histories.likes, False, account)
+    trained = training.train(recipe, histories, False, account)
     fitted = Fitted(trained, histories, account.text)
     return fitted.recommend(users, n=n, explain=explain, names=names)

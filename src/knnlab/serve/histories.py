@@ -8,6 +8,8 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
+from knnlab.data.events import Events
+from knnlab.recommend.context import Knowledge
 from knnlab.serve.ids import Id, Ids, OneOrMore
 
 
@@ -18,6 +20,7 @@ class Histories:
     likes: sparse.csr_array
     rated: sparse.csr_array  # whatever the rating, so it includes the likes
     names: dict[Id, str] = field(default_factory=dict)  # of items
+    knowledge: Knowledge | None = None  # for a model with `needs`; it is not saved
 
     @cached_property
     def popular(self) -> np.ndarray:
@@ -31,14 +34,26 @@ class Histories:
         parts = np.ones(len(liked), np.float32), liked, np.array([0, len(liked)], np.int32)
         return sparse.csr_array(parts, shape=(1, len(self.items)))
 
+    def events_of(self, items: OneOrMore) -> Events:
+        """The events of someone who liked these items in this order."""
+        liked = self.items.positions(items)
+        why = "Someone new is only a list of items."
+        return Events(np.zeros(len(liked), int), liked, no_times=why).in_order_of_rows()
+
     def with_newcomer(self, items: OneOrMore) -> Self:
         """With one more user, whose id is None."""
-        row = self.row_of(items)
+        row, knowledge = self.row_of(items), self.knowledge
+        if knowledge:  # who has no times or ratings, so that only the order is left to all
+            known, new = knowledge.events.where(knowledge.events.is_like), self.events_of(items)
+            user, item = np.r_[known.user, new.user + len(self.users)], np.r_[known.item, new.item]
+            place = None if known.clock is None else np.arange(len(user))
+            knowledge = knowledge._replace(events=replace(new, user=user, item=item, place=place))
         return replace(
             self,
             users=Ids([*self.users.values, None], "user"),
             likes=sparse.vstack([self.likes, row]),
             rated=sparse.vstack([self.rated, row]),
+            knowledge=knowledge,
         )
 
     def names_among(self, names: Mapping[Any, str]) -> dict[Id, str]:

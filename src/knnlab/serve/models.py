@@ -11,6 +11,7 @@ from knnlab.core.user_code import is_built_in
 from knnlab.evaluate import models
 from knnlab.evaluate.grids import Point
 from knnlab.recommend.base import Recommender
+from knnlab.recommend.context import needs_of, require_context
 from knnlab.serve.recommendations import Model
 
 MODELS = {
@@ -25,6 +26,9 @@ MODELS = {
     "wrmf": "WRMF",
     "bprmf": "BPRMF",
     "pop": "Popularity",
+    "content": "ContentKNN",
+    "own_top": "OwnTop",
+    "random": "Random",
 }
 
 
@@ -33,11 +37,14 @@ class Recipe(NamedTuple):
 
     make: Callable[..., object]
     point: Point
+    is_final: bool = False  # whether the point holds what the model would learn by validating
 
     def build(self) -> Model:
         model = models.build(self.make, models.seeded(self.make, self.point, 0))
         if not (hasattr(model, "fit") and hasattr(model, "scores")):
             raise InputError(f"{type(model).__name__} needs the methods fit and scores.")
+        if needs_of(model) is not None:
+            require_context(model)
         return cast(Model, model)
 
 
@@ -55,7 +62,8 @@ def recipe_of(model: Model | type[Model] | str | None, tune: bool = False) -> Re
     if isinstance(model, type):
         return Recipe(model, {})
     if not (isinstance(model, Recommender) and is_built_in(type(model))):
-        return _tunable(model) if tune else Recipe(lambda: deepcopy(model), {})
+        is_rebuilt = tune or "validation" in (needs_of(model) or ())
+        return _tunable(model) if is_rebuilt else Recipe(lambda: deepcopy(model), {})
     defaults = type(model)().get_params()
     return Recipe(type(model), {k: v for k, v in model.get_params().items() if v != defaults[k]})
 
@@ -68,8 +76,8 @@ def _tunable(model: Model) -> Recipe:
             continue
         if not hasattr(model, name):
             raise InputError(
-                f"To tune it, {make.__name__} must keep its parameter `{name}` under that name. "
-                f"Or give the class itself, as model={make.__name__}."
+                f"To be fitted at other parameters, {make.__name__} must keep `{name}` under "
+                f"that name. Or give the class itself, as model={make.__name__}."
             )
         if repr(value := getattr(model, name)) != repr(parameter.default):
             held[name] = value

@@ -1,10 +1,11 @@
 """Ratings from a file or a DataFrame, with an account of what was read."""
 
+import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike, fspath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -20,15 +21,21 @@ from knnlab.data.read.own_ratings import (
     read_names,
     read_ratings,
 )
+from knnlab.data.read.sheet import Sheet
 from knnlab.data.read.tabular import from_arrow
 from knnlab.data.settings import RatingOptions
+from knnlab.recommend.context import Knowledge
 from knnlab.serve.histories import Histories
 from knnlab.serve.ids import Id, Ids
 from knnlab.serve.output import Log
 
+if TYPE_CHECKING:
+    from knnlab.data.prepare.item_table import Catalogue
+
 File = str | PathLike[str]
-OPTIONS = [name for name in RatingOptions.model_fields if not name.startswith("time_")]
-COLUMNS = ("user_column", "item_column", "rating_column")
+OPTIONS = [name for name in RatingOptions.model_fields if name != "basket_column"]
+COLUMNS = ("user_column", "item_column", "rating_column", "time_column")
+FOR_CONTEXT = ("time_format", "ordered", "text_columns", "tag_columns", "language", "stop_words")
 FOR_NAMES = ("name_column", "encoding", "max_megabytes")
 MOST_UNLABELLED = 4  # user, item, rating and time
 
@@ -39,14 +46,21 @@ def read(
     names: Mapping[Any, str] | File | None,
     given: Mapping[str, object],
     log: Log,
+    needs: frozenset[str] | None = None,
+    item_table: pd.DataFrame | File | None = None,
 ) -> Histories:
-    """Ids from a file are text, and those from a DataFrame stay as they are."""
+    """Ids from a file are text, and those from a DataFrame stay as they are.
+
+    `needs` are the model's. An item that is only in the `item_table` is an item all the same.
+    """
     options = checked(given)
+    if not {"order", "times"} & (needs or set()):
+        options.time_column, options.ordered = "none", False
     user_ids: dict[str, Id] = {}
     item_ids: dict[str, Id] = {}
     if isinstance(source, pd.DataFrame):
         for name, value in given.items():
-            if value is not None and name not in (*COLUMNS, *FOR_NAMES):
+            if value is not None and name not in (*COLUMNS, *FOR_NAMES, *FOR_CONTEXT):
                 raise InputError(
                     f"`{name}` is for files. A DataFrame has a row for each user and item."
                 )
@@ -59,6 +73,15 @@ def read(
             f"Give the ratings as a DataFrame or a path, not as {type(source).__name__}. "
             "A matrix goes straight to a model, as in KUNN().fit(R)."
         )
+    if catalogue := _catalogue(item_table, options):
+        log(catalogue.account(list(dict.fromkeys(rated.items.values))))
+        rated = rated._replace(
+            items=rated.items._replace(values=rated.items.values + catalogue.ids)
+        )
+        if item_ids and all(type(one) is int for one in item_ids.values()):
+            item_ids = {
+                one: int(one) for one in catalogue.ids if re.fullmatch(r"0|[1-9]\d*", one)
+            } | item_ids
     ratings = Ratings.of(rated)
     log(ratings.summary())
     shape, entries = (len(ratings.users), len(ratings.items)), ratings.train
@@ -72,7 +95,31 @@ def read(
         likes,
         entries.where(np.ones(len(entries.user), bool), shape),
     )
+    if needs is not None:
+        events = ratings.events.in_order_of_rows() if options.ordered else ratings.events
+        events = replace(events, like_from=preferences.threshold(entries, like_from, "The data"))
+        table = catalogue.of(ratings.items) if catalogue else None
+        histories = replace(histories, knowledge=Knowledge(events.oldest_first(), table))
     return histories if names is None else with_names(histories, names, options, log)
+
+
+def _catalogue(source: pd.DataFrame | File | None, options: RatingOptions) -> "Catalogue | None":
+    if source is None:
+        if options.text_columns or options.tag_columns:
+            raise InputError("`text_columns` and `tag_columns` are columns of an `item_table`.")
+        return None
+    from knnlab.data.prepare.item_table import Catalogue  # which imports scikit-learn
+
+    if isinstance(source, pd.DataFrame):
+        return Catalogue(
+            _sheet("The item table", source.reset_index() if source.index.name else source), options
+        )
+    return Catalogue(fspath(source), options)
+
+
+def _sheet(name: str, frame: pd.DataFrame) -> Sheet:
+    columns = [_arrow(column) for _, column in frame.items()]
+    return from_arrow(name, pa.table(columns, list(map(str, frame.columns))))
 
 
 def checked(given: Mapping[str, object]) -> RatingOptions:
@@ -80,7 +127,7 @@ def checked(given: Mapping[str, object]) -> RatingOptions:
         raise InputError(f"There is no option '{name}'. {nearest(name, OPTIONS)}")
     chosen = {name: value for name, value in given.items() if value is not None}
     with naming(""):
-        return RatingOptions.model_validate(chosen | {"time_column": "none"})
+        return RatingOptions.model_validate(chosen)
 
 
 def with_names(
@@ -104,8 +151,7 @@ def _from_frame(
     if frame.empty:
         raise InputError("The DataFrame has no rows.")
     labels = frame.columns.tolist()
-    table = pa.table([_arrow(column) for _, column in frame.items()], list(map(str, labels)))
-    sheet = from_arrow("The DataFrame", table)
+    sheet = _sheet("The DataFrame", frame)
     is_unlabelled = all(isinstance(label, int) for label in labels)
     if is_unlabelled:
         if _could_be_a_matrix(frame) and None in (options.user_column, options.item_column):

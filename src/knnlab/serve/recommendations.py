@@ -9,8 +9,9 @@ from scipy import sparse
 from knnlab.core.errors import InputError
 from knnlab.core.user_code import is_built_in
 from knnlab.recommend.base import top_items
+from knnlab.recommend.context import Context, needs_of
 from knnlab.recommend.neighbours.model import NeighbourModel
-from knnlab.recommend.ranks import best_of, scored_blocks
+from knnlab.recommend.ranks import Rules, best_of, scored_blocks
 from knnlab.serve.histories import Histories
 from knnlab.serve.ids import Id, OneOrMore, listed
 
@@ -50,6 +51,8 @@ class Question(NamedTuple):
     n: int
     explain: bool
     offered: np.ndarray | None  # which items may be listed; None: all
+    include_seen: bool
+    told: tuple[Context, ...] = ()  # the newcomer's context, if the model has `needs`
 
 
 def ask(
@@ -61,6 +64,7 @@ def ask(
     explain: bool = False,
     allow: OneOrMore | None = None,
     exclude: OneOrMore | None = None,
+    include_seen: bool = False,
 ) -> Question:
     """The model need not be fitted yet, so that a mistake is refused before the wait."""
     name = type(model).__name__
@@ -73,40 +77,50 @@ def ask(
     if items is None:
         everyone = np.arange(len(histories.users))
         rows = everyone if users is None else histories.users.positions(users)
-        return Question(rows, None, n, explain, offered)
+        return Question(rows, None, n, explain, offered, include_seen)
     if not hasattr(model, "scores_new"):
         raise InputError(
             f"{name} has no scores_new, so it cannot serve someone new without refitting. "
             "knnlab.recommend_for refits."
         )
-    return Question(np.zeros(1, np.int64), histories.row_of(items), n, explain, offered)
+    items = listed(items)
+    told: tuple[Context, ...] = ()
+    if needs_of(model) is not None:
+        events, fitted = histories.events_of(items), histories.knowledge
+        # A saved model has no item table, and has taken from it what it needs.
+        told = (fitted._replace(events=events).context(model) if fitted else Context.of(events),)
+    row = histories.row_of(items)
+    return Question(np.zeros(1, np.int64), row, n, explain, offered, include_seen, told)
 
 
 def advise(
     model: Model, histories: Histories, question: Question
 ) -> Iterator[list[Recommendation]]:
-    """A list for each user in turn. It holds no item that they have rated, whatever the rating."""
-    users, newcomer, n, explain, offered = question
+    """A list for each user in turn. It holds no item that they have rated, whatever the rating,
+    but with `include_seen` it may hold those that they like.
+    """
+    users, newcomer, n, explain, offered, include_seen, _ = question
     likes, rated = (histories.likes, histories.rated) if newcomer is None else (newcomer, newcomer)
+    barred = rated - likes if include_seen else rated
     items, popular = histories.items.values, histories.popular
     if offered is not None:
         popular = popular[offered[popular]]
-    if newcomer is None and offered is None:
+    if newcomer is None and offered is None and not include_seen:
         lists = _from_top_lists(model, histories, users, min(n, len(items)))
     else:
-        lists = _from_all_scores(model, rated, question)
+        lists = _from_all_scores(model, likes, barred, question)
     for row, best in zip(users.tolist(), lists, strict=True):
         user = histories.users[row] if newcomer is None else None
         has_likes = likes.indptr[row + 1] > likes.indptr[row]
         best = [(item, score) for item, score in best if has_likes and score != 0]  # 0 says nothing
         advice = []
         for rank, (item, score) in enumerate(best, 1):
-            shares = _shares(model, row, newcomer, item) if explain else {}
+            shares = _shares(model, row, question, item) if explain else {}
             total = abs(sum(shares.values())) or abs(score)  # so that a share keeps its sign
             because = {items[j]: share / total for j, share in shares.items()}
             advice.append(Recommendation(user, rank, items[item], score, "model", because))
         if len(best) < n:
-            taken = {*_row(rated, row).tolist(), *(item for item, _ in best)}
+            taken = {*_row(barred, row).tolist(), *(item for item, _ in best)}
             spare = [item for item in popular[: n + len(taken)].tolist() if item not in taken]
             for rank, item in enumerate(spare[: n - len(best)], len(best) + 1):
                 advice.append(Recommendation(user, rank, items[item], np.nan, "popular", {}))
@@ -130,22 +144,23 @@ def similar(model: Model, histories: Histories, item: int, n: int) -> list[Simil
     ]
 
 
-def _shares(
-    model: Model, user: int, newcomer: sparse.csr_array | None, item: int
-) -> dict[int, float]:
-    if newcomer is None:
+def _shares(model: Model, user: int, question: Question, item: int) -> dict[int, float]:
+    if (newcomer := question.newcomer) is None:
         return model.explain(user, item)  # type: ignore[attr-defined]
     if isinstance(model, NeighbourModel) and is_built_in(type(model)):
         # explain_new would check the history again for each item, at a third of a list's time.
         return model._explain(model._scorer_of(newcomer), 0, item)
-    return model.explain_new(newcomer, item)  # type: ignore[attr-defined]
+    return model.explain_new(newcomer, item, *question.told)  # type: ignore[attr-defined]
 
 
-def _from_all_scores(model: Model, rated: sparse.csr_array, question: Question) -> Iterator[Best]:
-    for _, scores in scored_blocks(model, question.users, rated, question.newcomer is not None):
-        if question.offered is not None:
-            scores[:, ~question.offered] = np.nan
-        for row in scores:
+def _from_all_scores(
+    model: Model, likes: sparse.csr_array, barred: sparse.csr_array, question: Question
+) -> Iterator[Best]:
+    users, told = question.users, question.told
+    rules = Rules(True, question.offered, (lambda _: told[0]) if told else None)
+    for block, scores in scored_blocks(model, users, likes, question.newcomer is not None, rules):
+        for user, row in zip(users[block], scores, strict=True):
+            row[_row(barred, user)] = np.nan
             best = best_of(row, min(question.n, len(row)))
             yield list(zip(best.tolist(), row[best].tolist(), strict=True))
 

@@ -40,7 +40,7 @@ def choice(results: Path, algorithm: str | None, dataset: str | None) -> tuple[m
     beside = folder.parents[1] / model  # a user's file is named from the study's own folder
     if ":" in model and Path(str(beside).rpartition(":")[0]).is_file():
         model = str(beside)
-    return models.named(model, point), (
+    return models.named(model, point)._replace(is_final=True), (
         f"{algorithm} takes {models.described(point)}, which the study {study.name} chose by "
         f"{measure} on {count} of {len(points)} splits of {setup.name}"
     )

@@ -3,12 +3,12 @@
 from os import PathLike
 from pathlib import Path
 
-from scipy import sparse
-
 from knnlab.core.errors import InputError
 from knnlab.core.user_code import is_built_in
 from knnlab.evaluate.grids import Point
+from knnlab.recommend.context import needs_of
 from knnlab.serve import models, studied, tuning
+from knnlab.serve.histories import Histories
 from knnlab.serve.output import Log
 from knnlab.serve.recommendations import Model
 
@@ -39,10 +39,16 @@ def recipe_for(
     return recipe
 
 
-def train(recipe: models.Recipe, likes: sparse.csr_array, tune: bool, log: Log) -> Model:
+def train(recipe: models.Recipe, histories: Histories, tune: bool, log: Log) -> Model:
+    model, knowledge = recipe.build(), histories.knowledge
+    if knowledge:
+        knowledge.require(model)
     if tune:
-        recipe = tuning.tuned(recipe, likes, log)
+        recipe = tuning.tuned(recipe, histories, log)
+    elif "validation" in (needs_of(model) or ()) and not recipe.is_final:
+        recipe = tuning.validated(recipe, histories, log)
     model = recipe.build()
     log(f"fitting {model!r}" if is_built_in(type(model)) else f"fitting {type(model).__name__}")
-    model.fit(likes.copy())  # a user's model may write to its argument
+    told = [knowledge.context(model)] if knowledge else []
+    model.fit(histories.likes.copy(), *told)  # a user's model may write to its arguments
     return model

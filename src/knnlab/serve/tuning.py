@@ -1,8 +1,11 @@
 """Choosing parameters on a validation split, with the protocol and search that studies use."""
 
-from scipy import sparse
+from dataclasses import replace
+from typing import Any
 
 from knnlab.core.errors import InputError
+from knnlab.data.events import Events
+from knnlab.data.prepared import Preferences
 from knnlab.evaluate import fitting, measures, selection, spaces
 from knnlab.evaluate.protocols.base import History, percent
 from knnlab.evaluate.protocols.ratio import Ratio
@@ -10,6 +13,7 @@ from knnlab.evaluate.search.base import Domain
 from knnlab.evaluate.search.tpe import TPE
 from knnlab.evaluate.splits import Split, Untestable
 from knnlab.recommend.models.popularity import Popularity
+from knnlab.serve.histories import Histories
 from knnlab.serve.models import Recipe, described
 from knnlab.serve.output import Log
 
@@ -18,26 +22,23 @@ PROTOCOL = Ratio(kind="ratio", test_share=0.2)
 MEASURE = measures.parse("ndcg@10", "recommend")
 
 
-def tuned(recipe: Recipe, likes: sparse.csr_array, log: Log) -> Recipe:
+def tuned(recipe: Recipe, histories: Histories, log: Log) -> Recipe:
     """The best point in the model's `space`, or its defaults. What the recipe sets is held."""
     shipped = spaces.parse(getattr(recipe.make, "space", {}))
     space = {name: values for name, values in shipped.items() if name not in recipe.point}
     if not space:
         reason = "you set all that it searches" if shipped else "it has no `space` to search"
         raise InputError(f"{type(recipe.build()).__name__} cannot be tuned: {reason}.")
-    split = validation_split(likes)
-    log(
-        f"tuning in {TRIALS} trials, on a random {percent(PROTOCOL.test_share)} of the "
-        f"preferences of {len(split.users):,} users"
-    )
+    split = validation_split(histories, log)
+    log(f"tuning in {TRIALS} trials")
     domain = Domain([], space | {name: [value] for name, value in recipe.point.items()})
     search = TPE(kind="tpe", trials=TRIALS)
     trials = selection.tune(recipe.make, [split], [MEASURE], search, domain, SEED, log=log)
-    point, scores, _ = selection.best(trials, MEASURE)
-    [best], untuned = scores[MEASURE.name], _score(recipe, split)
+    trial, plain = selection.best(trials, MEASURE), _ranking(recipe, split)
+    point, [best], untuned = trial.parameters, trial.scores[MEASURE.name], MEASURE.of(plain).mean()
     if best <= untuned:
-        point, best = recipe.point, untuned
-    popular = _score(Recipe(Popularity, {}), split)
+        point, best = recipe.point | plain.chosen, untuned
+    popular = MEASURE.of(_ranking(Recipe(Popularity, {}), split)).mean()
     log(f"chose {described(point)}")
     log(
         f"{MEASURE.label} on that split: {best:.4f} tuned, {untuned:.4f} untuned, "
@@ -48,14 +49,32 @@ def tuned(recipe: Recipe, likes: sparse.csr_array, log: Log) -> Recipe:
     return recipe._replace(point=point)
 
 
-def validation_split(likes: sparse.csr_array) -> Split:
+def validated(recipe: Recipe, histories: Histories, log: Log) -> Recipe:
+    """With what a model that stops early chooses for itself."""
+    chosen = _ranking(recipe, validation_split(histories, log)).chosen
+    log(f"by {MEASURE.label} on that split, the model chose {described(chosen)}")
+    return recipe._replace(point=recipe.point | chosen)
+
+
+def validation_split(histories: Histories, log: Log) -> Split:
+    """Of the latest preferences if the model is given their order, and else of random ones."""
+    likes, (events, table) = (
+        histories.likes,
+        histories.knowledge or (Events.of(histories.likes), None),
+    )
+    by_time = events.clock is not None
+    data = Preferences(events, likes, likes, has_context=bool(histories.knowledge))
+    data.times = events.first_likes().time if by_time else None
     try:
-        split, _ = PROTOCOL.carve(History(likes, None), SEED)
+        split = PROTOCOL.carve(History.of(data, by_time), SEED)[0].sample(MOST_USERS, SEED)
     except Untestable as error:
-        raise InputError("`tune` needs users with two or more preferences.") from error
-    return split.sample(MOST_USERS, SEED)
+        raise InputError("Choosing parameters needs users with two or more preferences.") from error
+    log(
+        f"validating on {'the latest' if by_time else 'a random'} {percent(PROTOCOL.test_share)} "
+        f"of the preferences of {len(split.users):,} users"
+    )
+    return replace(split, item_table=table)
 
 
-def _score(recipe: Recipe, split: Split) -> float:
-    [ranking] = fitting.results(recipe.make, [recipe.point], split, SEED)
-    return float(MEASURE.of(ranking).mean())
+def _ranking(recipe: Recipe, split: Split) -> Any:
+    return fitting.results(recipe.make, [recipe.point], split, SEED, chooser=MEASURE)[0]

@@ -4,10 +4,12 @@ from functools import partial
 from pathlib import Path
 
 from knnlab.config.description import Entrant, Setup, Study
-from knnlab.config.schema import naming
+from knnlab.config.schema import DataEntry, naming
 from knnlab.core import user_code
 from knnlab.core.errors import InputError
-from knnlab.evaluate import grids, models, search, spaces
+from knnlab.data.settings import RatingsData
+from knnlab.evaluate import grids, measures, models, protocols, search, spaces
+from knnlab.recommend.context import needs_of, require_context
 from knnlab.workflow import jobs
 from knnlab.workflow.remembered import remembered
 from knnlab.workflow.runner.digests import Digests
@@ -27,17 +29,38 @@ def require_free_name(name: str) -> None:
         raise InputError(f"studies.{name}: the workflow uses this name. Choose another.")
 
 
-def traits(study: Study, setup: Setup, algorithm: str, digests: Digests) -> jobs.Traits:
+def traits(
+    study: Study, setup: Setup, algorithm: str, data: DataEntry, digests: Digests
+) -> jobs.Traits:
     """What planning must know of a model, which is checked on the way."""
     entrant = setup.entrants[algorithm]
-    state = entrant.model_dump(), setup.search["kind"], study.task
+    methods = _methods(study, setup)
+    state = entrant.model_dump(), setup.search["kind"], methods
     sources = [*PACKAGES, *jobs.own_files([entrant], [])]
-    check = partial(_check, entrant, search.build(setup.search), METHODS[study.task])
+    check = partial(_check, entrant, search.build(setup.search), methods)
     with naming(f"{'classifiers' if study.task == 'classify' else 'algorithms'}.{algorithm}"):
-        return jobs.Traits(*remembered(check, state, sources, digests))
+        found = jobs.Traits(*remembered(check, state, sources, digests))
+        for need in found.needs or ():
+            if isinstance(data, RatingsData) and (reason := data.lacks(need)):
+                raise InputError(f"it needs {need}, which {setup.dataset} lacks: {reason}.")
+    return found
 
 
-def _check(entrant: Entrant, searcher: search.Search, method: str) -> jobs.Traits:
+def _methods(study: Study, setup: Setup) -> dict[str, tuple[str, ...]]:
+    """By what asks for them, the methods of which a model needs one."""
+    methods: dict[str, tuple[str, ...]] = {
+        "to be run": ("fit",),
+        "to be tested": (METHODS[study.task],),
+    }
+    if protocols.build(setup.protocol).scores_new_users:
+        methods["to score users without a refit"] = ("scores_new",)
+    parsed = (measures.parse(name, study.task) for name in (*setup.measures, *setup.select_by))
+    return methods | {f"for {m.name}": m.methods for m in parsed if m.methods}
+
+
+def _check(
+    entrant: Entrant, searcher: search.Search, methods: dict[str, tuple[str, ...]]
+) -> jobs.Traits:
     for file in entrant.files:
         if not Path(file).exists():
             raise InputError(f"{file}, which is in its `files`, does not exist.")
@@ -45,13 +68,21 @@ def _check(entrant: Entrant, searcher: search.Search, method: str) -> jobs.Trait
         raise InputError(refusal)
     make = models.load(entrant.model)
     domain = searcher.domain(entrant.grid, entrant.space, getattr(make, "space", None))
+    needs: frozenset[str] | None = None
     with user_code.running(entrant.model):
         for point in grids.points(domain.grid) if domain.grid else _corners(domain.space):
             built = models.build(make, models.seeded(make, point, 0))
-            if not (hasattr(built, "fit") and hasattr(built, method)):
-                raise InputError(f"{make.__name__} needs the methods `fit` and `{method}`.")
+            for why, names in methods.items():
+                if not any(hasattr(built, name) for name in names):
+                    raise InputError(
+                        f"{make.__name__} needs the method `{'` or `'.join(names)}` {why}."
+                    )
+            if hasattr(built, "scores") and (own := needs_of(built)) is not None:
+                require_context(built)
+                needs = own | (needs or set())
     seeds = models.seeds_of(make)
-    return jobs.Traits(varies_with_seed=bool(seeds) and domain.space.keys().isdisjoint(seeds))
+    varies_with_seed = bool(seeds) and domain.space.keys().isdisjoint(seeds)
+    return jobs.Traits(varies_with_seed, None if needs is None else sorted(needs))
 
 
 def _corners(space: spaces.Space) -> list[grids.Point]:

@@ -13,7 +13,8 @@ from knnlab.workflow.runner.digests import of_value
 
 SPLITS_PER_JOB = {"recommend": 1, "classify": 80}  # starting a job costs more than ten holdouts
 PACKING = {".gz": 4, ".zip": 4, ".parquet": 4}  # about how much larger the same ratings are as CSV
-LIST_DEPTH = 100  # of the top lists that are kept, unless a measure needs longer ones
+USUAL_DEPTH = {"recommend": 100, "classify": 0}  # of what is kept, unless a measure reads more
+WITHOUT_ANSWERS = {"names", "item_table", "stop_words"}  # of the files of a dataset
 MOST_THREADS = 8  # which any cluster's nodes have
 
 
@@ -32,6 +33,7 @@ class Traits(NamedTuple):
     """What a model's class means for its jobs."""
 
     varies_with_seed: bool
+    needs: list[str] | None  # None if it takes no context
 
 
 class DataJob:
@@ -51,22 +53,36 @@ class DataJob:
         self.downloads = f"{folder}/downloads" if any(o.is_remote for o in files) else None
         self.prepared, self.names = f"{folder}/prepared.pickle", f"{folder}/names.json"
         self.record = f"{folder}/record.json"
+        # Where a model could find the answers: the user's files, and any copy of a download.
+        answers = [o for role, o in origins(entry).items() if role not in WITHOUT_ANSWERS]
+        self.answers = [o.local_name if o.is_remote else o.location for o in answers]
+        self.answers += [
+            f"{folder}/downloads/{role}"
+            for role in sorted(origins(entry).keys() - WITHOUT_ANSWERS)
+            if self.downloads
+        ]
         local = [path for path in map(Path, self.watch) if path.is_file()]
         sizes = [path.stat().st_size * PACKING.get(path.suffix.lower(), 1) for path in local]
         self.megabytes = sum(sizes) / 1e6
 
 
 class SplitJob:
-    """Some outer splits of a set-up, each with its inner splits."""
+    """Some outer splits of a set-up, each with its inner splits.
 
-    def __init__(self, data: DataJob, setup: Setup, seed: int, numbers: list[int]) -> None:
+    Given the `plain` job's test file, it makes the same splits with the context that models need.
+    """
+
+    def __init__(
+        self, data: DataJob, setup: Setup, seed: int, numbers: list[int], plain: str | None = None
+    ) -> None:
+        self.plain, self.data_files = plain, data.answers
         self.out, self.prepared, self.setup, self.seed = data.out, data.prepared, setup.name, seed
         self.protocol = {key: value for key, value in setup.protocol.items() if key != "repeats"}
         self.numbers, self.megabytes = numbers, data.megabytes
         self.watch = own_files([], [str(setup.protocol["kind"])])
         self.family = _key(setup.name, data.key, self.protocol, seed)
         self.span = span(numbers)
-        self.key = f"{self.family}/{self.span}"
+        self.key = f"{self.family}/{self.span}" + "-context" * bool(plain)
         folder = f"{self.out}/work/splits/{self.key}"
         self.train, self.test = f"{folder}/train.pickle", f"{folder}/test.pickle"
         self.counts = f"{folder}/counts.json"
@@ -80,6 +96,7 @@ class FitJob:
         study: Study,
         setup: Setup,
         algorithm: str,
+        traits: Traits,
         run: int,
         batch: SplitJob,
         chooser: SplitJob,
@@ -87,23 +104,27 @@ class FitJob:
         entrant = setup.entrants[algorithm]
         self.setup, self.algorithm, self.entrant = setup.name, algorithm, entrant.model_dump()
         self.numbers, self.run, self.seed = batch.numbers, run, batch.seed
-        self.train, self.test = batch.train, batch.test
+        self.train, self.test, self.data_files = batch.train, batch.test, batch.data_files
         self.search, self.select_by = setup.search, setup.select_by
         parsed = [measures.parse(name, study.task) for name in (*setup.measures, *setup.select_by)]
-        self.depth = max([LIST_DEPTH, *(m.cutoff or 0 for m in parsed if m.needs_lists)])
+        usual = USUAL_DEPTH[study.task]
+        self.depth = max(usual, *(measure.depth for measure in parsed))
         self.max_gigabytes = study.max_gigabytes
         has_choice = search.build(setup.search).is_needed(entrant.grid, entrant.space)
+        has_choice = has_choice or "validation" in (traits.needs or ())
         searched = self.search if has_choice else None
         name = _key(algorithm, self.entrant, searched, self.select_by, self.max_gigabytes)
         self.search_key = f"{batch.family}/{name}/{chooser.span}"
-        longer = f"-top{self.depth}" if self.depth > LIST_DEPTH else ""
+        longer = f"-top{self.depth}" if self.depth > usual else ""
         self.key = f"{batch.family}/{name}/{batch.span}{longer}" + f"-run{run}" * (run > 1)
         self.trials = f"{batch.out}/work/fits/{self.search_key}/trials.json" if has_choice else None
         self.outcome = f"{batch.out}/work/fits/{self.key}/outcome.pickle"
         choosing = [*setup.select_by, str(setup.search["kind"])] if has_choice else []
         self.watch, self.megabytes = own_files([entrant], choosing), batch.megabytes
-        self.memory_mb = int(1000 + max(8 * self.megabytes, 1000 * (self.max_gigabytes or 0)))
-        self.threads = min(1 + int(self.megabytes / 50), MOST_THREADS)
+        self.resources: dict[str, int | str] = {
+            "mem_mb": int(1000 + max(8 * self.megabytes, 1000 * (self.max_gigabytes or 0))),
+            "threads": min(1 + int(self.megabytes / 50), MOST_THREADS),
+        }
 
 
 class MeasureJob:
@@ -162,7 +183,7 @@ def fits(
     chooser = batches[0] if setup.search.get("first_split_only") else None
     runs = range(1, 1 + (study.seeds if traits.varies_with_seed else 1))
     return [
-        FitJob(study, setup, algorithm, run, batch, chooser or batch)
+        FitJob(study, setup, algorithm, traits, run, batch, chooser or batch)
         for batch in batches
         for run in runs
     ]

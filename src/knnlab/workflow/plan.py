@@ -115,6 +115,12 @@ class Plan(Drawing):
         """Every study's name, also of those that `only` and `skip` leave empty."""
         return list(self._resolved)
 
+    @property
+    def resource_names(self) -> set[str]:
+        """Of all that any algorithm asks for, as a rule must name its resources beforehand."""
+        asked = (own for found in self._resolved.values() for own in found.resources.values())
+        return {name for own in asked for name in own}
+
     def records(self, study: str) -> list[str]:
         """A study's jobs are planned when a target first asks for these."""
         if study not in self._records:

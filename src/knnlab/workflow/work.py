@@ -41,12 +41,15 @@ class Work:
                 jobs.SplitJob(data, setup, study.seed, numbers)
                 for numbers in jobs.batches(study.task, resolved.splits[setup.name])
             ]
-            self.batch |= {batch.key: batch for batch in batches}
+            told = [jobs.SplitJob(data, setup, study.seed, b.numbers, b.test) for b in batches]
+            self.batch |= {batch.key: batch for batch in (*batches, *told)}
             fits = []
             for algorithm in setup.entrants:
-                traits = check.traits(study, setup, algorithm, self._digests)
-                fits += jobs.fits(study, setup, algorithm, traits, batches)
+                traits = check.traits(study, setup, algorithm, entry, self._digests)
+                splits = batches if traits.needs is None else told
+                fits += jobs.fits(study, setup, algorithm, traits, splits)
             for fit in fits:
+                fit.resources |= resolved.resources[fit.algorithm]
                 self.fit.setdefault(fit.search_key, fit)
                 self.fit[fit.key] = fit
             keys.append(key := f"{study.name}/{setup.name}")

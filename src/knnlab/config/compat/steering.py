@@ -8,6 +8,8 @@ from knnlab.config.compat.names import EXHIBITS
 from knnlab.config.schema import Config, OfferedRatings, StudyEntry
 
 OPEN = {"kunn": "algorithms", "extended": "algorithms", "kwknn": "classifiers"}
+# Built-in entries that join no study unasked.
+ON_REQUEST = {"content": "ContentKNN", "own_top": "OwnTop", "random": "Random"}
 
 
 def steer(config: Config, shipped: Collection[str], replaced: Collection[str]) -> None:
@@ -24,8 +26,9 @@ def steer(config: Config, shipped: Collection[str], replaced: Collection[str]) -
             is_ratings = isinstance(data, OfferedRatings)
             if is_ratings == (name != "kwknn") and not getattr(data, "given_folds", 0):
                 study.datasets.setdefault(dataset, {})
+        unasked = {a for a, e in offered.items() if ON_REQUEST.get(a) == e.model}
         moved = [algorithm for algorithm, entry in offered.items() if entry.extended is False]
-        for algorithm in sorted({*_spare(offered, named, config.only), *moved}):
+        for algorithm in sorted({*_spare(offered, named | unasked, config.only), *moved}):
             study.algorithms.setdefault(algorithm, {})
         if name == "kwknn":
             _set_holdouts(study, config.kwknn)

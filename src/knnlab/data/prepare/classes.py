@@ -1,13 +1,10 @@
 """From a dataset's files to labelled rows: features, or the term counts of documents."""
 
-import re
 from collections.abc import Callable
-from functools import cache
 from itertools import groupby, islice
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
 
 from knnlab.core.errors import InputError, nearest
 from knnlab.data.datasets import Corpus, Examples, require_classes
@@ -29,12 +26,9 @@ def table(data: TableData, files: dict[str, str], account: Account) -> Labelled:
 
 
 def text(data: TextData, files: dict[str, str], account: Account) -> Labelled:
-    from nltk.stem import SnowballStemmer
-    from sklearn.feature_extraction.text import CountVectorizer
+    from knnlab.data.prepare import terms
 
-    if data.language not in SnowballStemmer.languages:
-        hint = nearest(data.language, SnowballStemmer.languages)
-        raise InputError(f"there is no stemmer for the language '{data.language}'. {hint}")
+    stem = terms.stemmer(data.language)
     corpus = _read(data, files, account)
     assert isinstance(corpus, Corpus)
     chosen = _chosen(corpus, data, account.dataset)
@@ -43,22 +37,24 @@ def text(data: TextData, files: dict[str, str], account: Account) -> Labelled:
     account.say(f"of {len(corpus.documents):,} documents, {chosen.summary()}")
 
     def count(step: str, documents: list[list[str]], classes: int = len(set(labels))) -> None:
-        terms = len(set().union(*documents))
-        account.count(step, rows=len(documents), features=terms, classes=classes)
+        distinct = len(set().union(*documents))
+        account.count(step, rows=len(documents), features=distinct, classes=classes)
 
     if len(chosen.documents) < len(corpus.documents):
-        count("read", _cleaned(corpus), len({label for label, _ in corpus.documents}))
-    documents = _cleaned(chosen)
+        read = [terms.words(text) for _, text in corpus.documents]
+        count("read", read, len({label for label, _ in corpus.documents}))
+    documents = [terms.words(text) for _, text in chosen.documents]
     count("chosen" if account.filters else "read", documents)
-    stop_words = _stop_words(data, files)
+    stop_words = terms.stop_words(data.stop_words)
+    if data.stop_words == "nltk":
+        stop_words = frozenset(published.stop_words(Path(files["stop_words"]), data.language).words)
     documents = [[word for word in words if word not in stop_words] for words in documents]
     count("stop words removed", documents)
-    stem = cache(SnowballStemmer(data.language).stem)
     documents = [list(map(stem, words)) for words in documents]
     count("stemmed", documents)
     if not any(documents):
         raise InputError("no document has a word left after cleaning and removing stop words.")
-    counts = sparse.csr_array(CountVectorizer(analyzer=list, dtype=float).fit_transform(documents))
+    counts = terms.counts(documents)
     account.say(f"{counts.shape[0]:,} documents, {counts.shape[1]:,} terms")
     return Labelled(counts, labels, np.zeros(counts.shape[1], bool))
 
@@ -83,15 +79,3 @@ def _chosen(corpus: Corpus, data: TextData, dataset: str) -> Corpus:
     wanted = [pair for pair in corpus.documents if pair[0] in (data.classes or labels)]
     groups = groupby(sorted(wanted, key=lambda pair: pair[0]), lambda pair: pair[0])
     return Corpus([pair for _, group in groups for pair in islice(group, data.per_class)])
-
-
-def _cleaned(corpus: Corpus) -> list[list[str]]:
-    return [re.findall(r"[^\W\d_]+", text.lower()) for _, text in corpus.documents]
-
-
-def _stop_words(data: TextData, files: dict[str, str]) -> frozenset[str]:
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-    if data.stop_words == "nltk":
-        return frozenset(published.stop_words(Path(files["stop_words"]), data.language).words)
-    return ENGLISH_STOP_WORDS if data.stop_words == "sklearn" else frozenset()

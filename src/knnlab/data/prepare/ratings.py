@@ -2,18 +2,23 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
 
 from knnlab.core.errors import InputError
 from knnlab.data.datasets import Entries, Rated, Ratings, entries_of, events_of, fingerprint, ids_of
+from knnlab.data.events import Events
 from knnlab.data.prepare import preferences
 from knnlab.data.prepare.account import Account
 from knnlab.data.prepared import Fold, Preferences
 from knnlab.data.settings import RatingsData
 from knnlab.data.sources import published, published_splits
 from knnlab.data.sources.catalogue import SOURCES
+
+if TYPE_CHECKING:
+    from knnlab.data.prepare.item_table import Catalogue
 
 
 def prepare(
@@ -26,6 +31,7 @@ def prepare(
     else:
         ratings = _read(data, files, account)
         prepared, items, names = _binarised(data, ratings, account), ratings.items, ratings.names
+    catalogue = _catalogue(data, files, items, account)
     least = data.min_per_user or 1, data.min_per_item or 1
     if not has_core:
         prepared.core = least
@@ -35,6 +41,7 @@ def prepare(
         items = [items[at] for at in kept]
     if "names" in files:
         names = _names(data, files["names"], items, account)
+    prepared.item_table = catalogue.of(items) if catalogue else None
     account.item_names = [names.get(item, item) for item in items]
     by_default = bool(data.source and SOURCES[data.source].all_candidates)
     prepared.all_candidates = data.candidates == "all" if data.candidates else by_default
@@ -45,10 +52,33 @@ def _own(data: RatingsData, files: dict[str, str], account: Account) -> dict[str
     from knnlab.data.read.own_ratings import read_ratings
 
     parts = {}
-    for role in [role for role in files if role != "names"]:
+    for role in [role for role in files if role not in ("names", "item_table")]:
         parts[role], lines = read_ratings(files[role], data, role)
         account.say(lines)
     return parts
+
+
+def _catalogue(
+    data: RatingsData, files: dict[str, str], items: list[str], account: Account
+) -> "Catalogue | None":
+    if "item_table" not in files:
+        return None
+    from knnlab.data.prepare.item_table import Catalogue
+
+    catalogue = Catalogue(files["item_table"], data)
+    account.say(catalogue.account(items))
+    account.fingerprint = fingerprint([account.fingerprint, catalogue.fingerprint])
+    return catalogue
+
+
+def _events(data: RatingsData, read: Events, like_from: float, account: Account) -> Events:
+    """Their order and their baskets, where the settings ask for them, are part of the data."""
+    events = replace(read.in_order_of_rows() if data.ordered else read, like_from=like_from)
+    if data.ordered or data.basket_column:
+        ordered = events.oldest_first()
+        baskets = [] if events.basket is None else [events.basket[events.by_pair()]]
+        account.fingerprint = fingerprint(account.fingerprint, ordered.user, ordered.item, *baskets)
+    return events
 
 
 def _names(data: RatingsData, location: str, items: list[str], account: Account) -> dict[str, str]:
@@ -79,11 +109,9 @@ def _binarised(data: RatingsData, ratings: Ratings, account: Account) -> Prefere
     shape, name = (len(ratings.users), len(ratings.items)), account.dataset
     like_from = preferences.threshold(ratings.train, data.like_from, name)
     account.warnings += preferences.warnings(ratings.train, like_from)
-    prepared = Preferences(*_binarise(data, ratings.train, shape, like_from, name, account))
-    prepared.events = replace(ratings.events, like_from=like_from)
-    if ratings.times is None:
-        prepared.no_times = ratings.no_times
-    else:
+    events = _events(data, ratings.events, like_from, account)
+    prepared = Preferences(events, *_binarise(data, ratings.train, shape, like_from, name, account))
+    if ratings.times is not None:
         prepared.times = ratings.times[ratings.train.rating >= like_from]
     if ratings.test is not None:
         where = f"{name}'s test file"
@@ -139,7 +167,7 @@ def _core(
     def kept(matrix: sparse.csr_array) -> sparse.csr_array:
         return matrix[users][:, items].sorted_indices()
 
-    core = Preferences(kept(whole.likes), kept(whole.dislikes), no_times=whole.no_times)
+    core = Preferences(whole.events.among(users, items), kept(whole.likes), kept(whole.dislikes))
     if whole.times is not None:
         is_kept = users.repeat(np.diff(whole.likes.indptr)) & items[whole.likes.indices]
         core.times = whole.times[is_kept]
@@ -147,7 +175,6 @@ def _core(
         None if matrix is None else kept(matrix)
         for matrix in (whole.test_likes, whole.test_dislikes, whole.test_rated)
     )
-    core.events = whole.events and whole.events.among(users, items)
     step = preferences.core_name(min_per_user, min_per_item)
     account.say(
         f"the {step} keeps {users.sum():,} users, {items.sum():,} items and "
@@ -182,9 +209,8 @@ def _given(
     shape, folds = (len(users), len(items)), []
     read: list[Entries] = []
     for number, fold in enumerate(parts, 1):
-        entries = {
-            role: entries_of(events_of(rated, users, items))[0] for role, rated in fold.items()
-        }
+        events = {role: events_of(rated, users, items) for role, rated in fold.items()}
+        entries = {role: entries_of(part)[0] for role, part in events.items()}
         train = entries["train"]
         like_from = preferences.threshold(train, data.like_from, account.dataset)
         account.warnings += preferences.warnings(train, like_from)
@@ -195,15 +221,18 @@ def _given(
             likes[role] = _binarise(data, part, shape, from_, where, account)[0]
             if repeats := len(fold[role].users.codes) - len(part.user):
                 account.lines[-1] += f"; dropped {repeats:,} repeated rows"
-        folds.append(Fold(likes["train"], likes.get("validation"), likes["test"]))
+        trained = _events(data, events["train"], like_from, account)
+        folds.append(Fold(likes["train"], likes.get("validation"), likes["test"], trained))
         read += entries.values()
-    account.fingerprint = fingerprint([users, items], *(array for part in read for array in part))
-    union = _union([matrix for fold in folds for matrix in fold if matrix is not None])
+    named = [users, items, *filter(None, [account.fingerprint])]  # which is set if order counts
+    account.fingerprint = fingerprint(named, *(array for part in read for array in part))
+    union = _union([matrix for fold in folds for matrix in fold[:3] if matrix is not None])
     rated_pairs = _union([_rated(part, shape) for part in read])
     account.count("read", users=shape[0], items=shape[1], preferences=rated_pairs.nnz)
     _count("binarised", union, account)
     none = sparse.csr_array(shape, dtype=np.float32)
-    return Preferences(union, none, no_times="A given split has none.", folds=folds), items
+    pairs = replace(Events.of(union), no_times="Only the protocol `given` reads a given split's.")
+    return Preferences(pairs, union, none, folds=folds), items
 
 
 def _rated(entries: Entries, shape: tuple[int, int]) -> sparse.csr_array:

@@ -10,7 +10,7 @@ from knnlab.data.read.dialect import NUMBER, UnevenRows, key
 from knnlab.data.read.numbers import numbers_in
 from knnlab.data.read.sheet import MISSING, Sheet
 from knnlab.data.read.tabular import read_sheet, refuse_total_row
-from knnlab.data.settings import FileOptions, RatingOptions
+from knnlab.data.settings import ColumnName, FileOptions, RatingOptions
 
 NAMES = frozenset({"name", "title", "itemname", "movietitle", "productname", "booktitle"})
 DESCRIPTIONS = frozenset({"description", "itemdescription", "productdescription"})
@@ -26,7 +26,13 @@ MEMBERS = {
 def read_ratings(location: str, options: RatingOptions, role: str = "main") -> tuple[Rated, str]:
     """The file's rows, and an account of what was read."""
     if role in ("validation", "test"):
-        options = options.model_copy(update={"ignore_lines": [], "time_column": "none"})
+        options = options.model_copy(
+            update={"ignore_lines": [], "time_column": "none", "basket_column": None}
+        )
+    if options.layout == "matrix" and options.ordered:
+        raise InputError("`layout` matrix holds no order. Remove `ordered`.")
+    if options.layout in ("lists", "matrix") and options.basket_column:
+        raise InputError(f"`layout` {options.layout} has no columns. Remove `basket_column`.")
     if options.layout in ("lists", "matrix"):
         return _read_wide(location, options, role)
     try:
@@ -68,7 +74,9 @@ def ratings_of(sheet: Sheet, options: RatingOptions) -> tuple[Rated, str]:
     is_untimed = columns.is_none(options.time_column)
     given = None if is_untimed else options.time_column
     time = None if given is None else columns.named(sheet, given, "time_column")
-    others = [at for at in range(len(sheet.columns)) if at not in (user, item, time)]
+    given = options.basket_column
+    basket = None if given is None else columns.named(sheet, given, "basket_column")
+    others = [at for at in range(len(sheet.columns)) if at not in (user, item, time, basket)]
     rating = columns.rating_column(sheet, options.rating_column, others)
     others = [at for at in others if at != rating]
 
@@ -93,9 +101,15 @@ def ratings_of(sheet: Sheet, options: RatingOptions) -> tuple[Rated, str]:
     used = ["every row is a preference" if rating is None else f"ratings in {sheet.title(rating)}"]
     if time is not None:
         used.append(f"times in {sheet.title(time)}")
-    ignored = [at for at in range(len(sheet.columns)) if at not in (user, item, rating, time)]
+    if basket is not None:
+        used.append(f"baskets in {sheet.title(basket)}")
+    if options.ordered:
+        used.append("rows are oldest first")
+    kept = user, item, rating, time, basket
+    ignored = [at for at in range(len(sheet.columns)) if at not in kept]
     used.append(f"columns ignored: {sheet.titles(ignored) or 'none'}")
-    rated = Rated(sheet.cells(user), sheet.cells(item), ratings, seconds, no_times, rows)
+    baskets = None if basket is None else sheet.text(basket)
+    rated = Rated(sheet.cells(user), sheet.cells(item), ratings, seconds, no_times, rows, baskets)
     return rated, "\n".join([sheet.summary, ids, "; ".join(used), skipped])
 
 
@@ -131,14 +145,28 @@ def _ratings(sheet: Sheet, column: int, decimal: str | None) -> np.ndarray:
     return numbers_in(sheet, [column], decimal)[:, 0]
 
 
-def read_names(location: str, options: RatingOptions) -> tuple[dict[str, str], str]:
-    """Item names by id, and a line on the columns that they come from."""
-    tiers = [wanted_names(options.item_column, ITEMS), ITEMS, ITEM_CODES, frozenset({"id"})]
-    wanted = frozenset().union(*tiers, wanted_names(options.name_column, frozenset()))
+def read_items(location: str, options: RatingOptions, *others: ColumnName | None) -> Sheet:
+    """A table with a row for each item. `others` are columns by which its header can be told."""
+    named = (wanted_names(column, frozenset()) for column in others)
+    wanted = frozenset().union(*_id_names(options), *named)
     # A header that is taken for data only names an item that does not exist.
     plain = FileOptions(encoding=options.encoding, max_megabytes=options.max_megabytes)
-    sheet = read_sheet(location, plain, [[wanted]], MEMBERS["names"], headerless=True)
-    item = _first_named(sheet, tiers) or 0
+    return read_sheet(location, plain, [[wanted]], MEMBERS["names"], headerless=True)
+
+
+def item_ids(sheet: Sheet, options: RatingOptions) -> int:
+    """The column of such a table that has a usual name for ids, or else the first."""
+    return _first_named(sheet, _id_names(options)) or 0
+
+
+def _id_names(options: RatingOptions) -> list[frozenset[str]]:
+    return [wanted_names(options.item_column, ITEMS), ITEMS, ITEM_CODES, frozenset({"id"})]
+
+
+def read_names(location: str, options: RatingOptions) -> tuple[dict[str, str], str]:
+    """Item names by id, and a line on the columns that they come from."""
+    sheet = read_items(location, options, options.name_column)
+    item = item_ids(sheet, options)
     if options.name_column is not None:
         name = columns.named(sheet, options.name_column, "name_column")
     else:

@@ -64,7 +64,7 @@ def origins(data: Dataset) -> dict[str, Origin]:
                 found[f"{role}{number}"] = Origin(location, source=data.source, part=part)
     elif main:
         found["main"] = Origin(*split_member(_at_home(main)), data.source)
-    for role in ("train", "validation", "test", "names"):
+    for role in ("train", "validation", "test", "names", "item_table"):
         if location := getattr(data, role, ""):
             found[role] = Origin(*split_member(_at_home(location)))
     if getattr(data, "stop_words", None) == "nltk":

@@ -9,7 +9,7 @@ from knnlab.core.user_code import is_reference
 from knnlab.evaluate.measures._own import own_measure
 from knnlab.evaluate.measures.base import Measure
 
-__all__ = ["Measure", "parse"]
+__all__ = ["Measure", "parse", "sign_of"]
 
 
 def parse(name: str, task: str) -> Measure:
@@ -35,4 +35,13 @@ def parse(name: str, task: str) -> Measure:
         name=f"{measure.name}@{cutoff}",
         label=f"{measure.label}@{cutoff}",
         cutoff=int(cutoff),
+    )
+
+
+def sign_of(name: str) -> int:
+    """1 if more of the measure that tables call by this name is better, and else −1."""
+    return (
+        kinds.module_of(__name__, name, "measure").MEASURE.sign
+        if name in kinds.names(__name__)
+        else 1
     )

@@ -8,7 +8,7 @@ from knnlab.evaluate.ranking import Ranking
 
 def auc_aman(ranking: Ranking) -> np.ndarray:
     hits, split = ranking.hits, ranking.split
-    rivals = split.train.shape[1] - ranking.per_user(np.ones(len(hits.above)))
+    rivals = split.n_candidates - ranking.per_user(np.ones(len(hits.above)))
     rivals_ahead = hits.above - hits.earlier + (hits.tied + 1 - hits.together) / 2
     return ranking.per_user(rivals[hits.user] - rivals_ahead) / (rivals * split.relevant)
 

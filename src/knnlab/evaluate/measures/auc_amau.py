@@ -8,8 +8,9 @@ from knnlab.evaluate.ranking import Ranking
 
 def auc_amau(ranking: Ranking) -> np.ndarray:
     split, hits = ranking.split, ranking.hits
-    n_items, owners = split.train.shape[1], split.owners[~split.is_hit]
-    dislikes = np.sort(owners * n_items + ranking.above[~split.is_hit])  # by user, then by rank
+    n_items, is_dislike = split.train.shape[1], split.is_in(split.dislikes)
+    owners = split.owners[is_dislike]
+    dislikes = np.sort(owners * n_items + ranking.places[0][is_dislike])  # by user, then by rank
     places = hits.user * n_items + hits.above
     middle = (dislikes.searchsorted(places, "left") + dislikes.searchsorted(places, "right")) / 2
     behind = dislikes.searchsorted((hits.user + 1) * n_items) - middle

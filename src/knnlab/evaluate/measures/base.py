@@ -11,12 +11,13 @@ from knnlab.evaluate.ranking import Ranking
 
 @dataclass(frozen=True)
 class Measure:
-    """Higher is better.
+    """Higher is better, unless `sign` is −1.
 
     formula: takes a Ranking and, if `takes_cutoff`, k; or a classifier's Predictions.
     per_user: gives a value for each test user (for a classifier, for the split), not one for all.
     selects: says how good a model is, so that by default it chooses and is tested.
     needs_lists: reads top lists, and not only the targets' ranks.
+    methods: a classifier needs one of these, as the measure reads its belief in each class.
     """
 
     name: str
@@ -29,6 +30,13 @@ class Measure:
     needs_lists: bool = False
     cutoff: int | None = None
     file: str | None = None
+    sign: int = 1
+    methods: tuple[str, ...] = ()
+
+    @property
+    def depth(self) -> int:
+        """What a fit must keep for it: top lists of this length or, if not 0, beliefs."""
+        return (self.cutoff or 0) if self.needs_lists else int(bool(self.methods))
 
     def of(self, result: Ranking | Predictions) -> np.ndarray:
         values = self.formula(result, self.cutoff) if self.takes_cutoff else self.formula(result)

@@ -7,7 +7,7 @@ from knnlab.evaluate.ranking import Ranking
 
 
 def coverage(ranking: Ranking, k: int) -> float:
-    return float(np.mean(ranking.exposure(k) > 0))
+    return np.count_nonzero(ranking.exposure(k)) / ranking.split.n_candidates
 
 
 MEASURE = Measure("coverage", "Coverage", coverage, per_user=False, selects=False, needs_lists=True)

@@ -7,7 +7,7 @@ from knnlab.evaluate.ranking import Ranking
 
 
 def gini(ranking: Ranking, k: int) -> float:
-    counts = np.sort(ranking.exposure(k))
+    counts = np.sort(ranking.exposure(k))[-ranking.split.n_candidates :]
     n = len(counts)
     return float((2 * np.arange(1, n + 1) - n - 1) @ counts / (n * counts.sum()))
 

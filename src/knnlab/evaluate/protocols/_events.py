@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from knnlab.core.errors import InputError
+from knnlab.data.events import Events
 from knnlab.data.prepared import Preferences
-from knnlab.evaluate.protocols.base import History, RatingsProtocol, Repeats, as_mask, counted
+from knnlab.evaluate.protocols.base import Carving, History, Repeats, as_mask, counted
 from knnlab.evaluate.seeds import derived
-from knnlab.evaluate.splits import Nested, Split, cold_users, of_users, per_row, where
+from knnlab.evaluate.splits import Nested, Split, cold_users
 
 
-class EventProtocol(RatingsProtocol):
+class EventProtocol(Carving):
     """A subclass's docstring is its sentence in the methods, and its fields are its settings."""
 
     needs = "`is_target` to leave a user both training data and a target, in the inner split too"
@@ -27,18 +28,22 @@ class EventProtocol(RatingsProtocol):
         rows go by user and then oldest first.
         """
 
-    def split(self, data: Preferences, number: int, seed: int) -> Nested:
-        outer, training = self._carve(History(data.likes, data.times), seed)
+    def cut(self, data: Preferences, number: int, seed: int) -> Nested:
+        history = History.of(data, data.events.clock is not None, self.include_seen)
+        outer, training = self._carve(history, seed)
+        outer.facts["cold_users"] = cold_users(outer.train, data.likes)
         inner = [self._carve(training, derived(seed, n))[0] for n in range(self.inner_repeats)]
-        return Nested(outer, inner, {"cold_users": cold_users(training.likes, data.likes)})
+        return Nested(outer, inner)
 
     def _carve(self, history: History, seed: int) -> tuple[Split, History]:
         R, rng = history.likes, np.random.default_rng(seed)
-        users = np.repeat(np.arange(R.shape[0]), per_row(R))
-        times = {} if history.times is None else {"time": history.times}
-        order = np.lexsort((rng.random(R.nnz), *times.values(), users))
-        columns = {"user": users, "item": R.indices} | times
-        events = pd.DataFrame({name: values[order] for name, values in columns.items()})
+        units = Events.of(R) if history.units is None else history.units
+        keys = rng.random(R.nnz), units.clock, units.user
+        order = np.lexsort([key for key in keys if key is not None])
+        columns = {"user": units.user.astype(int), "item": units.item, "time": units.time}
+        events = pd.DataFrame(
+            {n: values[order] for n, values in columns.items() if values is not None}
+        )
         marks = self.is_target(given := events.copy(), rng)
         if not given.reindex(columns=events.columns).equals(events):
             raise InputError("is_target must not sort or change `events` in place.")
@@ -46,9 +51,7 @@ class EventProtocol(RatingsProtocol):
             marks = marks.sort_index()
         is_target = np.empty(R.nnz, bool)
         is_target[order] = as_mask(marks, R.nnz, "is_target")
-        training = history.where(~is_target)
-        targets = of_users(where(R, is_target), per_row(training.likes) > 0)
-        return Split(training.likes, targets), training
+        return history.carved(is_target)
 
     def describe(self) -> str:
         return (

@@ -1,19 +1,20 @@
 """What a protocol is, for recommenders and for classifiers."""
 
 from abc import abstractmethod
-from typing import Annotated, ClassVar, Literal, NamedTuple, Self
+from dataclasses import replace
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
-from scipy import sparse
 
 from knnlab.core.errors import InputError
 from knnlab.core.kinds import sentence_of
 from knnlab.core.section import Section
 from knnlab.data.prepared import Preferences
-from knnlab.data.settings import Dataset
+from knnlab.data.settings import Dataset, RatingsData
+from knnlab.evaluate.protocols._history import History
 from knnlab.evaluate.seeds import derived
-from knnlab.evaluate.splits import Nested, Split, where
+from knnlab.evaluate.splits import Nested, Split
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 Repeats = Annotated[int, Field(ge=1, le=10_000)]
@@ -34,6 +35,15 @@ class Protocol(Section):
     def describe(self) -> str:
         """Sentences for a methods section."""
         return sentence_of(self, "protocol")
+
+    def departures(self) -> str:
+        """More of them, each after a space, for the settings that several protocols share."""
+        return ""
+
+    @property
+    def scores_new_users(self) -> bool:
+        """Whether test users are scored from their histories, through `scores_new`."""
+        return False
 
     def warnings(self) -> list[str]:
         """About settings that do not do what they seem to."""
@@ -59,40 +69,48 @@ class Protocol(Section):
 class RatingsProtocol(Protocol):
     task = "recommend"
     default_measures: ClassVar[tuple[str, ...]] = ("ndcg@10", "recall@10")
-
     # Ends the sentence "No user can be tested: the protocol needs …".
     needs: ClassVar[str] = "users with three or more preferences"
 
     def refuses(self, data: Dataset) -> str | None:
-        if self.needs_times and (reason := getattr(data, "no_times", None)):
-            return f"a split by time needs times, and {reason}"
+        if self.goes_by and isinstance(data, RatingsData) and (reason := data.lacks(self.goes_by)):
+            return f"the protocol `{self.kind}` needs {self.goes_by} here, and {reason}"
         return super().refuses(data)
 
     @property
-    def needs_times(self) -> bool:
-        return False
+    def goes_by(self) -> Literal["order", "times"] | None:
+        """What it needs of the events."""
+        return None
 
     @abstractmethod
     def split(self, data: Preferences, number: int, seed: int) -> Nested:
         """Outer split `number`, from 1, which `seed` already depends on."""
 
 
-class History(NamedTuple):
-    """Preferences, with their times in CSR order where the protocol goes by time."""
+class Carving(RatingsProtocol):
+    """Holds out some of the events of items that training may or may not have."""
 
-    likes: sparse.csr_array
-    times: np.ndarray | None
+    include_seen: bool = False
+    cold_targets: Literal["keep", "drop"] = "keep"
 
-    def where(self, is_kept: np.ndarray) -> "History":
-        times = None if self.times is None else self.times[is_kept]
-        return History(where(self.likes, is_kept), times)
+    @abstractmethod
+    def cut(self, data: Preferences, number: int, seed: int) -> Nested:
+        """The split with all its targets."""
 
-    def carved(self, is_target: np.ndarray) -> tuple[Split, "History"]:
-        training = self.where(~is_target)
-        return Split(training.likes, where(self.likes, is_target)), training
+    def split(self, data: Preferences, number: int, seed: int) -> Nested:
+        nested = self.cut(data, number, seed)
+        if self.cold_targets == "keep":
+            return nested
+        outer, *inner = map(Split.without_cold_targets, (nested.outer, *nested.inner))
+        return Nested(outer, inner)
+
+    def departures(self) -> str:
+        seen = " A user's own items are ranked too, and a repeat can be a target."
+        cold = " Targets whose item has no preference in training are left out."
+        return seen * self.include_seen + cold * (self.cold_targets == "drop")
 
 
-class PerUser(RatingsProtocol):
+class PerUser(Carving):
     """Carves targets from users' histories, at random or by time, and again for inner splits."""
 
     order: Literal["random", "time"] = "random"
@@ -104,16 +122,18 @@ class PerUser(RatingsProtocol):
         return self
 
     @property
-    def needs_times(self) -> bool:
-        return self.order == "time"
+    def goes_by(self) -> Literal["order"] | None:
+        return "order" if self.order == "time" else None
 
     @abstractmethod
     def carve(self, history: History, seed: int) -> tuple[Split, History]:
         """A split, and the part of the history that it trains on."""
 
-    def split(self, data: Preferences, number: int, seed: int) -> Nested:
-        times = times_of(data) if self.order == "time" else None
-        outer, training = self.carve(History(data.likes, times), seed)
+    def history(self, data: Preferences) -> History:
+        return History.of(data, bool(self.goes_by), self.include_seen)
+
+    def cut(self, data: Preferences, number: int, seed: int) -> Nested:
+        outer, training = self.carve(self.history(data), seed)
         inner = [self.carve(training, derived(seed, n))[0] for n in range(self.inner_repeats)]
         return Nested(outer, inner)
 
@@ -125,6 +145,39 @@ class PerUser(RatingsProtocol):
         if self.order == "time":
             return "taking the latest, with equal times in a seeded random order"
         return "drawn at random"
+
+
+class Refitting(PerUser):
+    """One whose tested model need not have been fitted on the validation events."""
+
+    refit: bool = True
+
+    @model_validator(mode="after")
+    def _has_one_model(self) -> Self:
+        if not self.refit and self.inner_repeats > 1:
+            raise ValueError(
+                "`refit: false` tests the model of one inner split: remove `inner_repeats`"
+            )
+        return self
+
+    @property
+    def scores_new_users(self) -> bool:
+        return not self.refit
+
+    def cut(self, data: Preferences, number: int, seed: int) -> Nested:
+        nested = super().cut(data, number, seed)
+        if self.refit:
+            return nested
+        outer, [inner] = nested.outer, nested.inner
+        shown = replace(outer, shown=outer.train, shown_events=outer.events)
+        return Nested(replace(shown, train=inner.train, events=inner.events), [inner])
+
+    def departures(self) -> str:
+        frozen = (
+            " The tested model is not refitted: it learns from the inner training data, and sees "
+            "the validation events only as part of a user's history."
+        )
+        return frozen * (not self.refit) + super().departures()
 
 
 class RowsProtocol(Protocol):
@@ -157,12 +210,6 @@ def as_mask(marks: object, size: int, method: str) -> np.ndarray:
             f"and returned shape {mask.shape} of {mask.dtype}."
         )
     return mask
-
-
-def times_of(data: Preferences) -> np.ndarray:
-    if data.times is None:
-        raise InputError(f"A split by time needs times. {data.no_times}")
-    return data.times
 
 
 def counted(n: int, thing: str) -> str:

@@ -1,10 +1,13 @@
 """A split that comes as files: training, test and perhaps validation."""
 
+from dataclasses import replace
+
 from scipy import sparse
 
+from knnlab.data.events import Events
 from knnlab.data.prepared import Preferences
 from knnlab.data.settings import Dataset
-from knnlab.evaluate.protocols.base import RatingsProtocol, Repeats, Share, percent
+from knnlab.evaluate.protocols.base import Carving, History, Repeats, Share, percent
 from knnlab.evaluate.seeds import derived
 from knnlab.evaluate.splits import (
     Nested,
@@ -15,11 +18,10 @@ from knnlab.evaluate.splits import (
     per_row,
     share_of,
     warm_only,
-    where,
 )
 
 
-class Given(RatingsProtocol):
+class Given(Carving):
     needs = (
         "a user and an item of the training file in the test file, as a new pair; and the same "
         "of the validation data. Do the files use the same ids?"
@@ -28,25 +30,38 @@ class Given(RatingsProtocol):
     repeats: Repeats = 1  # the files decide
     validation_share: Share = 0.2
 
-    def split(self, data: Preferences, number: int, seed: int) -> Nested:
-        fold, all_items = data.folds[number - 1], data.all_candidates
+    def cut(self, data: Preferences, number: int, seed: int) -> Nested:
+        fold = data.folds[number - 1]
+        own = replace(data, events=fold.events, likes=fold.train)
+        history = History.of(own, False, self.include_seen)
         if fold.validation is None:
-            seen = fold.train
+            seen, sizes = fold.train, share_of(per_row(history.likes), self.validation_share)
             seeds = [derived(seed, n) for n in range(self.inner_repeats)]
-            inner = [self._carved(fold.train, own_seed, all_items) for own_seed in seeds]
+            parts = [history.carved(last_of_each(history.likes, sizes, None, s))[0] for s in seeds]
+            inner = [self._warm(data, part.train, part.hits, part.events) for part in parts]
         else:
-            seen = fold.train + fold.validation
-            inner = [warm_only(fold.train, apart_from(fold.validation, fold.train), all_items)]
+            seen, targets = fold.train + fold.validation, self._new(fold.validation, fold.train)
+            inner = [self._warm(data, fold.train, targets, history.events)]
         # A pair that training or validation holds has reached the fit or the choice.
-        test = apart_from(fold.test, seen)
+        test = self._new(fold.test, seen)
         in_files = sum(f.nnz for f in (fold.train, fold.validation, fold.test) if f is not None)
-        overlap = in_files - seen.nnz - test.nnz
-        counts = {"cold_users": cold_users(fold.train, test), "overlap": overlap}
-        return Nested(warm_only(fold.train, test, all_items), inner, counts)
+        outer = self._warm(data, fold.train, test, history.events)
+        outer.facts["cold_users"] = cold_users(fold.train, test)
+        outer.facts["overlap"] = in_files - (seen + fold.test).nnz
+        return Nested(outer, inner)
 
-    def _carved(self, R: sparse.csr_array, seed: int, all_items: bool) -> Split:
-        is_target = last_of_each(R, share_of(per_row(R), self.validation_share), None, seed)
-        return warm_only(where(R, ~is_target), where(R, is_target), all_items)
+    def _new(self, targets: sparse.csr_array, seen: sparse.csr_array) -> sparse.csr_array:
+        return targets if self.include_seen else apart_from(targets, seen)
+
+    def _warm(
+        self,
+        data: Preferences,
+        train: sparse.csr_array,
+        hits: sparse.csr_array,
+        events: Events | None,
+    ) -> Split:
+        all_items = data.all_candidates
+        return warm_only(train, hits, all_items, events=events, include_seen=self.include_seen)
 
     def count(self, data: Dataset) -> int:
         return getattr(data, "given_folds", 0)

@@ -1,10 +1,10 @@
 """One target for each user: the KUNN paper's user-selected set-up (Section 5.1)."""
 
-from knnlab.evaluate.protocols.base import History, PerUser, counted
+from knnlab.evaluate.protocols.base import History, Refitting, counted
 from knnlab.evaluate.splits import Split, last_of_each, one_of_each, per_row
 
 
-class LeaveOneOut(PerUser):
+class LeaveOneOut(Refitting):
     default_measures = ("hr@10", "ndcg@10")
 
     def carve(self, history: History, seed: int) -> tuple[Split, History]:

@@ -1,10 +1,12 @@
 """Test users are absent from training, and show part of their history."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from knnlab.evaluate.protocols.base import History, PerUser, Share, counted, percent
 from knnlab.evaluate.seeds import derived
-from knnlab.evaluate.splits import Split, last_of_each, per_row, share_of, where
+from knnlab.evaluate.splits import Split, last_of_each, per_row, share_of
 
 
 class NewUsers(PerUser):
@@ -12,6 +14,10 @@ class NewUsers(PerUser):
 
     user_share: Share = 0.2
     test_share: Share = 0.2
+
+    @property
+    def scores_new_users(self) -> bool:
+        return True
 
     def carve(self, history: History, seed: int) -> tuple[Split, History]:
         R, counts = history.likes, per_row(history.likes)
@@ -23,8 +29,10 @@ class NewUsers(PerUser):
         sizes = share_of(counts, self.test_share) * is_new
         is_target = last_of_each(R, sizes, history.times, seed)
         is_of_new = np.repeat(is_new, counts)
-        training, shown = history.where(~is_of_new), where(R, is_of_new & ~is_target)
-        return Split(training.likes, where(R, is_target), shown=shown), training
+        split, shown = history.of_users(is_new).carved(is_target[is_of_new])
+        training = history.of_users(~is_new)
+        split = replace(split, shown=split.train, shown_events=shown.events)
+        return replace(split, train=training.matrix(), events=training.events), training
 
     def describe(self) -> str:
         return (

@@ -1,17 +1,23 @@
 """Testing on ratings of items drawn at random: the KUNN paper's Section 5.2."""
 
-from knnlab.core import kinds
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
 from knnlab.core.errors import InputError
+from knnlab.data.events import Events
 from knnlab.data.prepared import Preferences
 from knnlab.data.settings import Dataset
-from knnlab.evaluate import measures
-from knnlab.evaluate.protocols.base import RatingsProtocol, Repeats, counted
+from knnlab.evaluate.protocols.base import History, RatingsProtocol, Repeats, counted
 from knnlab.evaluate.seeds import derived
 from knnlab.evaluate.splits import (
     Nested,
+    Split,
     apart_from,
+    of_users,
     one_of_each,
-    random_selected,
+    per_row,
     where,
 )
 
@@ -32,10 +38,20 @@ class RandomSelected(RatingsProtocol):
         # A pair can be rated in both files. Whatever its test rating, it stays out of the choice:
         # leaving out only the test dislikes would itself let those ratings steer.
         R, untested = data.likes, apart_from(data.dislikes, rated)
-        outer = random_selected(R, hits, dislikes)
-        held_out = (where(R, one_of_each(R, derived(seed, n))) for n in range(self.inner_repeats))
-        inner = [random_selected(R - part, part, untested) for part in held_out]
-        return Nested(outer, inner, {"overlap": rated.multiply(R + data.dislikes).nnz})
+        history = History.of(data, by_time=False)
+        outer = among_rated(R, hits, dislikes, history.events)
+        others = apart_from(rated, R + outer.targets)
+        neutral = of_users(others, per_row(outer.hits) > 0)
+        facts: dict[str, float] = {"overlap": rated.multiply(R + data.dislikes).nnz}
+        inner = []
+        for n in range(self.inner_repeats):
+            is_target = one_of_each(R, derived(seed, n))
+            training = history.where(~is_target)
+            events = training.events  # less the dislikes, which are targets here
+            if events is not None:
+                events = events.where(~np.isin(events.pairs(), Events.of(data.dislikes).pairs()))
+            inner.append(among_rated(training.likes, where(R, is_target), untested, events))
+        return Nested(replace(outer, neutral=neutral, facts=facts), inner)
 
     def warnings(self) -> list[str]:
         if self.repeats == 1:
@@ -51,16 +67,28 @@ class RandomSelected(RatingsProtocol):
         return "the protocol `random_selected` needs ratings of random items, as `path` and `test`"
 
     def refuses_measure(self, name: str) -> str | None:
-        is_own = name.partition("@")[0] not in kinds.names(measures.__name__)
-        if name == "auc_amau" or is_own or measures.parse(name, self.task).needs_lists:
+        if name != "auc_aman":
             return None
-        return f"`random_selected` compares rated items with each other: use auc_amau, not {name}"
+        return "`random_selected` compares rated items with each other: use auc_amau, not auc_aman"
 
     def describe(self) -> str:
         inner = counted(self.inner_repeats, "inner split")
         return (
             "Models are trained on the ratings that users chose to give, and tested on their "
-            "ratings of randomly selected items, less their training preferences. Parameters are "
+            "ratings of randomly selected items, less their training preferences. A target is "
+            "ranked among those items alone. Parameters are "
             f"chosen on {inner}, where one held-out preference a user is ranked against that "
             "user's training dislikes, less the items that the user rated in the test data."
         )
+
+
+def among_rated(
+    train: sparse.csr_array,
+    hits: sparse.csr_array,
+    dislikes: sparse.csr_array,
+    events: Events | None = None,
+) -> Split:
+    """Drop test ratings of training preferences, then the users who lack a hit or a dislike."""
+    hits, dislikes = apart_from(hits, train), apart_from(dislikes, train)
+    is_tested = (per_row(hits) > 0) & (per_row(dislikes) > 0)
+    return Split(train, of_users(hits, is_tested), of_users(dislikes, is_tested), events=events)

@@ -1,10 +1,10 @@
 """A share of each user's preferences as targets."""
 
-from knnlab.evaluate.protocols.base import History, PerUser, Share, counted, percent
+from knnlab.evaluate.protocols.base import History, Refitting, Share, counted, percent
 from knnlab.evaluate.splits import Split, last_of_each, per_row, share_of
 
 
-class Ratio(PerUser):
+class Ratio(Refitting):
     needs = "users with two preferences left for training, after `test_share` is held out"
 
     test_share: Share = 0.2

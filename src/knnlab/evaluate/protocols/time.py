@@ -1,7 +1,7 @@
 """One cut in time for everyone: train on what came before it, test on the rest."""
 
 import datetime
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import model_validator
@@ -11,16 +11,15 @@ from knnlab.data.events import Events
 from knnlab.data.prepare.preferences import core
 from knnlab.data.prepared import Preferences
 from knnlab.evaluate.protocols.base import (
-    RatingsProtocol,
+    Carving,
     Repeats,
     Share,
     percent,
-    times_of,
 )
 from knnlab.evaluate.splits import Nested, Split, apart_from, cold_users, share_of, warm_only
 
 
-class Time(RatingsProtocol):
+class Time(Carving):
     """The cut is `date`, or else leaves `test_share` after it. The inner cut is always by share."""
 
     needs = (
@@ -43,13 +42,15 @@ class Time(RatingsProtocol):
         return self
 
     @property
-    def needs_times(self) -> bool:
-        return True
+    def goes_by(self) -> Literal["times"]:
+        return "times"
 
-    def split(self, data: Preferences, number: int, seed: int) -> Nested:
-        times_of(data)
-        assert data.events is not None
-        times = _times(data.events.first_likes())  # which no later row can move
+    def cut(self, data: Preferences, number: int, seed: int) -> Nested:
+        if data.events.time is None:
+            raise InputError(f"A split by time needs times. {data.events.no_times}")
+        events = data.events.oldest_first() if data.has_context else data.events
+        # A pair counts from its first preference, which no later row can move.
+        times = _times(events.where(events.is_like) if self.include_seen else events.first_likes())
         cut = self.date.timestamp() if self.date else self._cut_by_share(times)
         if not times.min() < cut <= times.max():
             lacking = "test" if cut > times.max() else "training"
@@ -58,19 +59,26 @@ class Time(RatingsProtocol):
                 f"the preferences run from {_written(times.min())} to "
                 f"{_written(times.max())}. Change `{'date' if self.date else 'test_share'}`."
             )
-        outer, counts = self._cut(data, data.events, cut)
-        past = data.events.where(_times(data.events) < cut)
-        inner, _ = self._cut(data, past, self._cut_by_share(times[times < cut]))
-        return Nested(outer, [inner], counts)
+        past, inner_cut = events.where(_times(events) < cut), self._cut_by_share(times[times < cut])
+        return Nested(self._at(cut, data, events), [self._at(inner_cut, data, past)])
 
-    def _cut(self, data: Preferences, events: Events, cut: float) -> tuple[Split, dict[str, int]]:
+    def _at(self, cut: float, data: Preferences, events: Events) -> Split:
         is_past, shape = _times(events) < cut, data.likes.shape
         past, later = events.where(is_past), events.where(~is_past).likes(shape)
-        targets = apart_from(later, past.likes(shape))
-        users, items = core(past.likes(shape), *data.core)
-        train = past.where(users[past.user] & items[past.item]).likes(shape)
-        counts = {"cold_users": cold_users(train, targets), "repeats": later.nnz - targets.nnz}
-        return warm_only(train, targets, data.all_candidates), counts
+        before = past.likes(shape)
+        targets = later if self.include_seen else apart_from(later, before)
+        if data.core != (1, 1):
+            users, items = core(before, *data.core)
+            past = past.where(users[past.user] & items[past.item])
+        train = past.likes(shape)
+        return warm_only(
+            train,
+            targets,
+            data.all_candidates,
+            include_seen=self.include_seen,
+            events=past if data.has_context else None,
+            facts={"cold_users": cold_users(train, targets), "repeats": later.nnz - targets.nnz},
+        )
 
     def _cut_by_share(self, times: np.ndarray) -> float:
         """Preferences at the time of the cut all fall after it."""

@@ -14,6 +14,8 @@ class GridSearch(Search):
     def domain(self, grid: grids.Grid, own: object | None, shipped: object | None) -> Domain:
         if reason := self.refuses(grid, own):
             raise InputError(reason)
+        if grids.size(grid) == 1:  # a model that stops early is searched even so
+            grid = [{name: [value] for name, value in spaces.only_point(grid, own).items()}]
         return Domain(grid, spaces.of_grid(grid))
 
     def is_needed(self, grid: grids.Grid, own: object | None) -> bool:

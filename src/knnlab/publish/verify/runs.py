@@ -91,7 +91,7 @@ class StudyRun:
                 grouped[key].append(row)
         found: dict[str, Trials] = defaultdict(list)
         for (split, _, point), rows in sorted(grouped.items()):
-            measures = rows[0].keys() - {"dataset", "algorithm", "inner", "failure"}
+            measures = rows[0].keys() - {"dataset", "algorithm", "inner", "failure", "chosen"}
             scores = {name: fmean(float(row[name] or "nan") for row in rows) for name in measures}
             found[split].append((_as_shown(json.loads(point)), scores))
         return dict(found)

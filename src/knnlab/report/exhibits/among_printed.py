@@ -5,6 +5,7 @@ import pandas as pd
 
 from knnlab.config.description import Setup, Study
 from knnlab.core.errors import InputError
+from knnlab.evaluate.measures import sign_of
 from knnlab.report import names
 from knnlab.report.exhibits.base import Exhibit, Shown, table_files
 from knnlab.report.results import Frame, Results
@@ -82,9 +83,8 @@ def among_printed(results: Results, options: AmongPrinted) -> Table:
             reason = setup.not_run or results.models[setup.name, name].not_run
             origin = NOT_RUN if reason else RUN
             entries.append((name, results.labels[name], origin, reason or "", means))
-        entries.sort(
-            key=lambda entry: np.nan_to_num(-entry[4].get(measures[0], np.nan), nan=np.inf)
-        )
+        turn = -sign_of(measures[0])
+        entries.sort(key=lambda e: np.nan_to_num(turn * e[4].get(measures[0], np.nan), nan=np.inf))
         rows.append(Heading([setup.label, "", *(results.measure_labels[m] for m in measures)]))
         for name, label, origin, note, values in entries:
             figures = [values.get(measure, np.nan) for measure in measures]
@@ -119,14 +119,18 @@ def standing(results: Results, options: AmongPrinted) -> Table:
         unranked = *options.unranked, *results.study.variants
         contestants = [a for a in _contestants(results, setup, options) if a not in unranked]
         run = pd.Series({a: _mean(results, setup, measure, a) for a in contestants}).dropna()
-        leaders = names.listed(figures.index[figures == figures.max()])
-        best = f"{leaders} {names.short(figures.max(), digits)}" if leaders else ""
+        sign = sign_of(measure)
+        top = sign * (sign * figures).max()
+        leaders = names.listed(figures.index[figures == top])
+        best = f"{leaders} {names.short(top, digits)}" if leaders else ""
         for name in options.rank_of or [results.ours]:
             if name not in setup.entrants:
                 continue
             mean = _mean(results, setup, measure, name)
-            among_run = _rank(mean, run.drop(name, errors="ignore"))
-            among_figures = _rank(round(mean, digits), figures) if len(figures) else (None, None)
+            among_run = _rank(sign * mean, sign * run.drop(name, errors="ignore"))
+            among_figures = (
+                _rank(sign * round(mean, digits), sign * figures) if len(figures) else (None, None)
+            )
             data.append((setup.name, measure, name, mean, *among_run, *among_figures))
             start = [setup.label, results.measure_labels[measure], results.labels[name]]
             places = [f"{at} of {of}" if at else "" for at, of in (among_run, among_figures)]

@@ -6,6 +6,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from knnlab.config.description import Setup, Study
+from knnlab.evaluate.measures import sign_of
 from knnlab.report.exhibits.base import Exhibit, Shown, figure_files, table_files
 from knnlab.report.figures import panels
 from knnlab.report.figures.labelling import label_points
@@ -76,8 +77,9 @@ def figure(results: Results, setup: Setup, costs: Frame) -> Figure:
     is_ours = (rows.algorithm == results.study.ours).to_numpy()
     colours = np.where(is_ours, RED, np.where(explains, BLUE, GREY)).tolist()
 
-    order = np.lexsort((-y, x))
-    front = order[y[order] >= np.maximum.accumulate(y[order])]
+    sign = sign_of(rows.measure.iloc[0])
+    order = np.lexsort((-sign * y, x))
+    front = order[sign * y[order] >= np.maximum.accumulate(sign * y[order])]
     axes.plot(x[front], y[front], color="#E3EDF4", lw=5, solid_capstyle="round", zorder=1)
     axes.vlines(x, y - std, y + std, colours, lw=0.8, alpha=0.6)
     faces = np.where(explains, colours, "white")
@@ -86,7 +88,7 @@ def figure(results: Results, setup: Setup, costs: Frame) -> Figure:
     pad = 0.09 * ((y + std).max() - (y - std).min()) or 0.01
     margin = max(1.5, (x.max() / x.min()) ** 0.1)
     axes.set(xscale="log", xlim=(x.min() / margin, x.max() * margin**1.5))
-    axes.set_ylim((y - std).min() - pad, (y + std).max() + pad)
+    axes.set_ylim(((y - std).min() - pad, (y + std).max() + pad)[::sign])
     axes.set_xlabel("CPU seconds for one fit")
     axes.set_ylabel(results.measure_labels[rows.measure.iloc[0]])
     steps = (1,) if x.max() > 30 * x.min() else (1, 2, 5)

@@ -15,7 +15,10 @@ SPLIT_COUNTS = {
     "cold_users": "cold users",
     "cold_items": "cold items",
     "overlap": "pairs in both files",
+    "new_items": "hidden items",
+    "cold_targets": "cold targets dropped",
     "repeats": "repeats dropped",
+    "tied": "targets tied in time (%)",
     "train_rows": "training rows",
     "test_rows": "test rows",
     "duplicates": "of them duplicates",
@@ -62,7 +65,11 @@ def splits(results: Results) -> Table:
     data = data[["dataset", "split", *data.columns.drop(["dataset", "split"])]]
     shown = [name for name in SPLIT_COUNTS if name in data]
     rows: list[Row] = [
-        [results.dataset_labels[name], str(len(block)), *(_whole(block[c].mean()) for c in shown)]
+        [
+            results.dataset_labels[name],
+            str(len(block)),
+            *(_whole(block[c].mean() * (100 if c == "tied" else 1)) for c in shown),
+        ]
         for name, block in data.groupby("dataset", sort=False)
     ]
     note = "Means over the splits."

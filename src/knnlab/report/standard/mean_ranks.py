@@ -64,7 +64,7 @@ def _groups(results: Results) -> dict[str, list[Setup]]:
 def rankings(results: Results) -> list[MeanRanks]:
     found = []
     for group, setups in _groups(results).items():
-        means = Frame({s.name: results.scores(s, results.headline(s))["mean"] for s in setups})
+        means = Frame({s.name: results.merits(s, results.headline(s)) for s in setups})
         # Rounding keeps the order of a sum from breaking a tie.
         ranks = means.reindex(list(results.labels)).dropna().round(9).rank(ascending=False).T
         if ranks.shape[1] > 1:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from knnlab.config.description import Setup, Study
+from knnlab.evaluate.measures import sign_of
 from knnlab.report import names
 from knnlab.report.claims import TESTS
 from knnlab.report.exhibits.base import Exhibit, Shown, table_files
@@ -14,7 +15,7 @@ from knnlab.report.standard import tuning
 from knnlab.report.tables.table import COLUMN, Cell, Heading, Row, Table
 from knnlab.report.verdicts import LEVEL
 
-AHEAD, BEHIND = "*", "†"
+AHEAD, BEHIND, OPENED = "*", "†", "‡"
 ByAlgorithm = dict[str, Cell]  # by algorithm
 GAIN = " gain"  # a row's key that no algorithm can have
 
@@ -76,20 +77,27 @@ def table(results: Results, spread: bool = True) -> Table:
         partial(_column, results, spread=spread),
         labels | {GAIN: "gain on best rival"},
     )
-    return Table(
-        "Every algorithm on every measure", results.means, header, rows, _notes(results, spread)
-    )
+    data, notes = results.means, _notes(results, spread)
+    if opened := {(s.name, name) for s in results.setups for name in results.opened_data(s)}:
+        pairs = zip(data.dataset, data.algorithm, strict=True)
+        data = data.assign(note=["opened the data" * (pair in opened) for pair in pairs])
+        notes.append(
+            f"{OPENED} The model opened the dataset's own file, which holds the test data."
+        )
+    return Table("Every algorithm on every measure", data, header, rows, notes)
 
 
 def _column(results: Results, setup: Setup, measure: str, spread: bool) -> ByAlgorithm:
     scores, ours = results.scores(setup, measure), results.ours
     digits = digits_for(scores)
-    shown = {name: round(mean, digits) for name, mean in scores["mean"].items()}
+    opened = results.opened_data(setup)
+    merits = results.merits(setup, measure).drop(opened)
+    shown = {name: round(merit, digits) for name, merit in merits.items()}
     has_best = len(shown) > 1 and any(
         m.selects for m in results.measures(setup) if m.name == measure
     )
     best, *second = sorted(set(shown.values()), reverse=True)[:2] or [math.nan]
-    marks = {}
+    marks = dict.fromkeys(opened, OPENED)
     if ours in shown and measure in results.tested(setup):
         for rival in shown.keys() - {ours}:
             test = results.compare(setup, measure, ours, rival)
@@ -98,13 +106,13 @@ def _column(results: Results, setup: Setup, measure: str, spread: bool) -> ByAlg
     for name, mean, std in scores.itertuples():
         cells[name] = Cell(
             names.spread(mean, std if spread else math.nan, digits),
-            bold=has_best and shown[name] == best,
-            underline=has_best and shown[name] in second,
+            bold=has_best and shown.get(name) == best,
+            underline=has_best and shown.get(name) in second,
             mark=marks.get(name, ""),
         )
     if rivals := [name for name in shown if name in marks and name not in results.study.variants]:
-        rival = str(scores["mean"][rivals].idxmax())
-        gain = _gain(scores["mean"][ours], scores["mean"][rival])
+        rival = str(merits[rivals].idxmax())
+        gain = _gain(merits[ours], merits[rival])
         cells[GAIN] = Cell(gain, mark=marks[rival])
     return cells
 
@@ -134,6 +142,8 @@ def _notes(results: Results, spread: bool) -> list[str]:
             f"as a share of its best rival's mean. {TESTS[results.study.task]}"
         )
         notes += stand_in(results)
+    lower = [label for name, label in results.measure_labels.items() if sign_of(name) < 0]
+    notes += [f"{label}: lower is better." for label in lower]
     return notes + tuning.shortcuts(results) + absences(results)
 
 

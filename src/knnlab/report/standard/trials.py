@@ -10,6 +10,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, PercentForma
 
 from knnlab.config.description import Setup, Study
 from knnlab.evaluate import grids
+from knnlab.evaluate.measures import sign_of
 from knnlab.report.exhibits.base import Exhibit, Shown, figure_files, table_files
 from knnlab.report.figures import panels, style
 from knnlab.report.results import RUN, Frame, Results
@@ -66,12 +67,17 @@ def scored(results: Results) -> Frame:
 
 def progress(trials: Frame) -> Frame:
     """The best inner score after so many trials, averaged over the splits."""
-    splits = trials.sort_values("trial", kind="stable").groupby(RUN)
+    splits = _turned(trials, "score").sort_values("trial", kind="stable").groupby(RUN)
     running = trials.assign(trial=splits.cumcount() + 1, best=splits.score.cummax())
     running["best"] = (
         running.sort_values("trial", kind="stable").groupby(RUN).best.ffill()
     )  # over failures
-    return running.groupby([*KEYS, "trial"], sort=False).best.mean().reset_index()
+    return _turned(running.groupby([*KEYS, "trial"], sort=False).best.mean().reset_index(), "best")
+
+
+def _turned(rows: Frame, column: str) -> Frame:
+    """So that higher is better, or back again."""
+    return rows.assign(**{column: rows[column] * rows.measure.map(sign_of).astype(float)})
 
 
 def effects(trials: Frame) -> Frame:
@@ -82,6 +88,7 @@ def effects(trials: Frame) -> Frame:
         for name, value in json.loads(point).items()
     ]
     values = Frame(held, columns=["parameters", "parameter", "value"])
+    trials = _turned(trials, "score")
     top = trials.groupby(RUN).score.transform("max")
     rows = trials.assign(share=1 - (top - trials.score) / top.abs()).merge(values)
     keys = [*KEYS, "parameter", "value"]
@@ -89,7 +96,7 @@ def effects(trials: Frame) -> Frame:
         best=("score", "max"), share=("share", "max"), trials=("score", "size")
     )
     data = splits.groupby(keys, sort=False).agg({"best": "mean", "share": "mean", "trials": "sum"})
-    data = data.reset_index()
+    data = _turned(data.reset_index(), "best")
     curves = data.groupby(keys[:-1], sort=False)
     order = {value: at for at, value in enumerate(sorted(data.value.unique(), key=_order))}
     data = data.assign(curve=curves.ngroup(), place=data.value.map(order))

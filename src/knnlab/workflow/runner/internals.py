@@ -64,3 +64,16 @@ def yield_default_target(workflow: Any) -> None:
     is_ours = workflow.default_target in {rule.name for rule in workflow.modifier.rules}
     if is_ours and is_module(workflow):
         workflow.default_target = _Yielding(workflow.default_target)
+
+
+def or_default(workflow: Any, name: str, asked: Callable[[Any], object]) -> Callable[..., object]:
+    """A rule's resource hides the profile's default, also from the jobs that do not ask for it."""
+    default = workflow.resource_settings._parsed_default_resources.get(name)
+
+    def resource(wildcards: Any, input: Any, attempt: int, threads: int, rulename: str) -> object:
+        if (value := asked(wildcards)) is not None or default is None:
+            return value
+        given = {"input": input, "attempt": attempt, "threads": threads, "rulename": rulename}
+        return default.evaluate(wildcards, **given, async_run=workflow.async_run).value
+
+    return resource

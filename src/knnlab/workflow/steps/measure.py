@@ -65,7 +65,8 @@ def _write_model(records: Path, outcomes: list[Outcome]) -> bool:
     not_run = next((outcome.not_run for outcome in outcomes if outcome.not_run), None)
     warnings = list(dict.fromkeys(line for outcome in outcomes for line in outcome.warnings))
     model = {"explains": first.explains, "exact": first.exact, "not_run": not_run}
-    more = {"warnings": warnings, "seed": first.seed, "space": first.space}
+    more: dict[str, object] = {"warnings": warnings, "seed": first.seed, "space": first.space}
+    more["opened_data"] = any(outcome.opened_data for outcome in outcomes)
     (records / first.algorithm).mkdir()
     write_json(records / first.algorithm / "model.json", model | more)
     return not_run is None
@@ -117,7 +118,9 @@ def _trials(split: int, trials: list[dict], task: str, **_: object) -> Iterator[
     n_inner = len(next(iter(trials[0]["scores"].values())))
     for inner in [0] if task == "classify" else range(1, n_inner + 1):
         for number, trial in enumerate(trials, 1):
-            row = {"split": split, "inner": inner, "trial": number}
+            row: RecordRow = {"split": split, "inner": inner, "trial": number}
+            if task == "recommend":
+                row["chosen"] = json.dumps(trial["chosen"])
             scores = {m: s[inner - 1] if inner else np.mean(s) for m, s in trial["scores"].items()}
             yield (
                 row

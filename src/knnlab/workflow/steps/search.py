@@ -1,6 +1,6 @@
 """Inner splits to trials and choices. This step is not given the test file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, TypedDict
@@ -17,6 +17,7 @@ from knnlab.evaluate.splits import Split
 from knnlab.evaluate.stored import Splits
 from knnlab.recommend.memory import OverBudget
 from knnlab.workflow.steps.io import write_json
+from knnlab.workflow.steps.peeking import opened_data
 
 
 class Searched(TypedDict):
@@ -38,6 +39,7 @@ def run(
     search: Mapping[str, object],
     select_by: list[str],
     max_gigabytes: float | None = None,
+    data_files: Sequence[str] = (),
 ) -> None:
     splits, searcher, make = Splits(train), build(search), models.load(entrant["model"])
     choosers = [measures.parse(name, splits.task) for name in select_by]
@@ -65,9 +67,11 @@ def run(
                 )
                 chosen = []
                 for measure in choosers:
-                    point = selection.best(tried, measure).point
+                    point = (best := selection.best(tried, measure)).point
                     ends = ", ".join(edges(make, domain.space, point, splits.shape(number)))
-                    chosen.append(Choice(measure=measure.name, parameters=point, edges=ends))
+                    chosen.append(
+                        Choice(measure=measure.name, parameters=best.parameters, edges=ends)
+                    )
                 rows = [trial._asdict() for trial in tried]
                 searched.append(Searched(split=number, trials=rows, chosen=chosen))
     except OverBudget as error:
@@ -79,7 +83,8 @@ def run(
     if on_edge := dict.fromkeys(f"{c['measure']}: {c['edges']}" for c in choices):
         where = "grid" if domain.grid else "space"
         print(f"Warning: {who} is on an edge of its {where}:", "; ".join(on_edge))
-    about = {"algorithm": algorithm, "not_run": not_run, "warnings": warnings}
+    about: dict[str, object] = {"algorithm": algorithm, "not_run": not_run, "warnings": warnings}
+    about["opened_data"] = opened_data(who, train, data_files, entrant.get("files", []))
     write_json(trials, about | {"space": spaces.written(domain.space), "splits": searched})
 
 

@@ -1,6 +1,7 @@
 """Prepared data to a batch of outer splits, each with its inner splits."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from knnlab.workflow.steps.io import write_json
 def run(
     *,
     prepared: Path,
+    plain: Path | None = None,
     train: Path,
     test: Path,
     counts: Path,
@@ -28,26 +30,44 @@ def run(
     numbers: list[int],
     seed: int,
 ) -> None:
+    """With `plain`, the same splits are made again, with all that a model may be told of them."""
     data, splitter = store.load(prepared), protocols.build(protocol)
     with running(splitter.kind, setup):
         if isinstance(splitter, RatingsProtocol) and isinstance(data, Preferences):
+            data.has_context = plain is not None
             nested = {n: _nested(splitter, data, n, derived(seed, setup, n)) for n in numbers}
         elif isinstance(splitter, RowsProtocol) and isinstance(data, Labelled):
             copies = data.first_copies()
             nested = {n: _rows(splitter, data, copies, n, derived(seed, setup)) for n in numbers}
         else:
             raise InputError(f"The protocol `{splitter.kind}` is not for this kind of data.")
+        if plain:
+            _require_same(nested, stored.Splits(plain))
     stored.save(train, test, nested)
     write_json(counts, [{"dataset": setup, "split": n, **_counts(nested[n])} for n in numbers])
 
 
 def _nested(protocol: RatingsProtocol, data: Preferences, number: int, seed: int) -> Nested:
     try:
-        return protocol.split(data, number, seed)
+        nested = protocol.split(data, number, seed)
     except Untestable as error:
         raise InputError(
             f"{error} The protocol `{protocol.kind}` needs {protocol.needs}."
         ) from None
+    if not data.has_context:
+        return nested
+    outer, *inner = (replace(s, item_table=data.item_table) for s in (nested.outer, *nested.inner))
+    return Nested(outer, inner)
+
+
+def _require_same(nested: dict[int, Nested], plain: stored.Splits) -> None:
+    for number, own in nested.items():
+        [other] = plain[number]
+        pairs = (own.outer.train, other.train), (own.outer.targets, other.targets)
+        if any(a.shape != b.shape or (a != b).nnz for a, b in pairs):
+            raise InputError(
+                "It gave two splits for one seed. Draw random numbers from `rng` alone."
+            )
 
 
 def _rows(
@@ -66,14 +86,16 @@ def _rows(
     drawn, place = np.unique(leaders[train], return_inverse=True)
     folds = protocol.inner_folds(y[drawn], derived(seed, number, "folds"))[place]
     inner = [RowSplit(data, train[folds != n], train[folds == n]) for n in np.unique(folds)]
-    counts = {"duplicates": int(np.isin(copies[test], copies[train]).sum())}
-    return Nested(RowSplit(data, train, test), inner, counts)
+    duplicates = int(np.isin(copies[test], copies[train]).sum())
+    return Nested(RowSplit(data, train, test, duplicates), inner)
 
 
 def _counts(nested: Nested) -> dict[str, float]:
     if isinstance(split := nested.outer, RowSplit):
-        return {"train_rows": len(split.train), "test_rows": len(split.test), **nested.counts}
-    cold_items = np.count_nonzero(split.item_counts[np.unique(split.targets.indices)] == 0)
+        rows = {"train_rows": len(split.train), "test_rows": len(split.test)}
+        return {**rows, "duplicates": split.duplicates}
+    tested = split.hits if split.dislikes is None else split.hits + split.dislikes
+    cold_items = np.count_nonzero(split.item_counts[np.unique(tested.indices)] == 0)
     if split.unreachable is not None:
         cold_items += len(np.unique(split.unreachable.indices))
     n_users, n_items = split.train.shape
@@ -81,7 +103,7 @@ def _counts(nested: Nested) -> dict[str, float]:
     counts |= _spread("preferences", per_row(split.train)) | _spread("hits", split.relevant)
     if split.dislikes is not None:
         counts |= _spread("dislikes", per_row(split.dislikes))
-    return counts | {"cold_users": 0, "cold_items": int(cold_items), "overlap": 0} | nested.counts
+    return counts | {"cold_users": 0, "cold_items": int(cold_items), "overlap": 0} | split.facts
 
 
 def _spread(name: str, counts: np.ndarray) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """The chosen points, refitted on the outer training data and run on the test data."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from knnlab.evaluate.outcome import Choice, Outcome, Tested
 from knnlab.evaluate.stored import Splits
 from knnlab.recommend.memory import OverBudget
 from knnlab.workflow.steps.io import read_json
+from knnlab.workflow.steps.peeking import ADVICE, opened_data
 
 UNSEEDED = (
     "Two fits on the same data differ, so these results will not repeat. Give the model a "
@@ -36,6 +37,7 @@ def run(
     select_by: list[str],
     depth: int,
     max_gigabytes: float | None = None,
+    data_files: Sequence[str] = (),
 ) -> None:
     splits, make = Splits(test), models.load(entrant["model"])
     choosers = [measures.parse(name, splits.task) for name in select_by]
@@ -45,7 +47,7 @@ def run(
     if trials:
         searched = read_json(trials)
         found.not_run, found.warnings = searched["not_run"], searched["warnings"]
-        found.space = searched["space"]
+        found.space, found.opened_data = searched["space"], searched["opened_data"]
         chosen = {entry["split"]: entry["chosen"] for entry in searched["splits"]}
     else:
         point = spaces.only_point(entrant["grid"], entrant["space"])
@@ -53,7 +55,7 @@ def run(
     if seeds := set(models.seeds_of(make)):
         is_fixed = any(seeds & c["parameters"].keys() for own in chosen.values() for c in own)
         found.seed = "fixed" if is_fixed else "varied"
-    choosers_depth = max((m.cutoff or 0 for m in choosers if m.needs_lists), default=0)
+    choosers_depth = max(measure.depth for measure in choosers)
     depth = max(depth, choosers_depth)
     try:
         with fitting.running(entrant["model"], who, max_gigabytes):
@@ -78,6 +80,12 @@ def run(
                         print(f"Warning: {who}: {UNSEEDED}")
     except OverBudget as error:
         found.not_run = str(error)
+    found.opened_data |= opened_data(who, test, data_files, entrant.get("files", []))
+    if found.opened_data:
+        found.warnings.append(
+            f"It opened the dataset's own file, which holds the answers. {ADVICE}"
+        )
+        print(f"Warning: {who}: {found.warnings[-1]}")
     if found.not_run:
         print(f"Warning: {who} is not run: {found.not_run}")
     store.save(outcome, found)

@@ -1,0 +1,113 @@
+"""A user's table of items: its columns as they are, and its text and tags as features."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from knnlab.core.errors import InputError
+from knnlab.data.datasets import fingerprint
+from knnlab.data.prepare import terms
+from knnlab.data.prepared import ItemTable
+from knnlab.data.read import columns
+from knnlab.data.read.own_ratings import item_ids, read_items
+from knnlab.data.read.sheet import MISSING, Sheet
+from knnlab.data.settings import RatingOptions
+
+
+class Catalogue:
+    """The table's rows by id. The weights of terms come from all of them, and from no event."""
+
+    def __init__(self, source: str | Sheet, options: RatingOptions) -> None:
+        wanted = *options.text_columns, *options.tag_columns
+        sheet = source if isinstance(source, Sheet) else read_items(source, options, *wanted)
+        at = item_ids(sheet, options)
+        texts = [columns.named(sheet, name, "text_columns") for name in options.text_columns]
+        tags = [columns.named(sheet, name, "tag_columns") for name in options.tag_columns]
+        cells = pd.DataFrame({n: _cells(sheet, n) for n in range(len(sheet.columns))})
+        cells = cells[cells[at] != ""].drop_duplicates().sort_values(at, ignore_index=True)
+        self.ids: list[str] = cells[at].tolist()
+        self._where = f"{sheet.name}, column {sheet.title(at)}"
+        for repeated, rows in Counter(self.ids).most_common(1):
+            if rows > 1:
+                raise InputError(
+                    f"{self._where}: the id '{repeated}' is in {rows} rows that differ. An "
+                    "`item_table` has one row for each item, with its id in the first column or "
+                    "in one that is named as `item_column`."
+                )
+        self._features = _features(cells[texts], cells[tags], options, sheet.name)
+        others = cells.drop(columns=at)
+        typed = {n: others[n] if n in (*texts, *tags) else _typed(others[n]) for n in others}
+        self._frame = pd.DataFrame({_title(sheet, n): typed[n] for n in typed}, cells.index)
+        self.fingerprint = fingerprint(cells.to_numpy().tolist())
+        self._summary = (
+            f"{sheet.summary}: ids in column {sheet.title(at)}; text in "
+            f"{sheet.titles(texts) or 'none'}; tags in {sheet.titles(tags) or 'none'}; "
+            f"{self._features.shape[1]:,} terms and tags"
+        )
+
+    def account(self, items: Sequence[str]) -> str:
+        """What the table and the events have in common. Nothing at all is an error."""
+        if not (shared := len(set(items) & set(self.ids))):
+            raise InputError(
+                f"{self._where}: none of its ids, such as {self.ids[:3]}, is an item of the "
+                f"events, such as {list(items[:3])}. The ids of an `item_table` are in the first "
+                "column, or in one that is named as `item_column`."
+            )
+        return (
+            f"{self._summary}\n{len(items) - shared:,} items have no row in the item table, and "
+            f"{len(self.ids) - shared:,} of its rows have no event"
+        )
+
+    def of(self, items: Sequence[str]) -> ItemTable:
+        """A row for each of these, which is empty if the table lacks it."""
+        rows = pd.Index(self.ids).get_indexer(items)  # -1 if it does
+        frame = self._frame.reindex(rows).reset_index(drop=True)
+        frame = frame.fillna(dict.fromkeys(frame.select_dtypes(exclude="number"), ""))
+        frame.insert(0, "id", items)
+        nothing = sparse.csr_array((1, self._features.shape[1]))
+        return ItemTable(frame, sparse.vstack([self._features, nothing], "csr")[rows])
+
+
+def _cells(sheet: Sheet, column: int) -> np.ndarray:
+    codes, values = sheet.cells(column)
+    return np.array(values, object)[codes]
+
+
+def _title(sheet: Sheet, column: int) -> str:
+    """Its name, or its number where it has none of its own."""
+    name = sheet.header[column] if sheet.header else ""
+    return name if name not in ("", "id", *(sheet.header or [])[:column]) else str(column + 1)
+
+
+def _typed(cells: pd.Series) -> pd.Series:
+    with suppress(ValueError):
+        return pd.to_numeric(cells.mask(cells.str.lower().isin(MISSING)))
+    return cells
+
+
+def _features(
+    texts: pd.DataFrame, tags: pd.DataFrame, options: RatingOptions, where: str
+) -> sparse.csr_array:
+    if texts.columns.empty and tags.columns.empty:
+        return sparse.csr_array((len(texts), 0))
+    stem, stop_words = terms.stemmer(options.language), terms.stop_words(options.stop_words)
+    documents = []
+    for text, cells in zip(texts.to_numpy(), tags.to_numpy(), strict=True):
+        parts = {
+            (n, tag.strip().lower()) for n, cell in enumerate(cells) for tag in cell.split("|")
+        }
+        words = terms.words(" ".join(cell for cell in text if cell.lower() not in MISSING))
+        documents.append([f"{n}:{tag}" for n, tag in parts if tag not in MISSING])
+        documents[-1] += [stem(word) for word in words if word not in stop_words]
+    if not any(documents):
+        raise InputError(f"{where} has no word and no tag in `text_columns` and `tag_columns`.")
+    features = sparse.csr_array(
+        normalize(terms.PosterTfidf().fit_transform(terms.counts(documents)))
+    )
+    features.eliminate_zeros()
+    return features.sorted_indices()
