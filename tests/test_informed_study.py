@@ -8,6 +8,7 @@ import pytest
 from lab import Lab
 
 CONFIG = """
+default: [mine]
 datasets:
   visits: {path: data/generated_visits.csv, item_table: items.csv, tag_columns: [series]}
 algorithms:
@@ -66,9 +67,7 @@ def lab(tmp_path_factory):
     for name, text in {"config.yaml": CONFIG, "models.py": MODELS, "items.csv": items}.items():
         (lab.folder / name).write_text(text)
     # joblib's idle processes would hold the job for five minutes.
-    lab.output = lab.run(
-        "timeout 200 python -m snakemake --cores 2 mine --default-resources runtime=3"
-    )
+    lab.output = lab.run("timeout 200 python -m snakemake --cores 2 --default-resources runtime=3")
     return lab
 
 

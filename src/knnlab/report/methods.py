@@ -96,14 +96,17 @@ def _split_sizes(results: Results, setup: Setup) -> str:
         for name in ("users", "items")
     )
     text = f"On {label}, the matrix that is ranked has {users} users and {items} items."
-    if results.about[setup.name].get("ordered"):
-        text += " Its rows are taken to be oldest first, which also orders equal times."
-    means = counts.drop(columns="dataset").mean().dropna()
-    if "tied" in means:
+    means, is_ordered = (
+        counts.drop(columns="dataset").mean(),
+        results.about[setup.name].get("ordered"),
+    )
+    text += " Its rows are taken to be oldest first." * bool(is_ordered)
+    if "tied" in means.dropna():
         text += (
-            f" Of the targets, {means.tied:.1%} tie in time with a training event of their user."
+            f" Of the targets, {means.tied:.1%} tie in time with a training event of their user, and "
+            f"ties fall in {'the order of the rows' if is_ordered else 'a seeded random order'}."
         )
-    if means.get("repeats"):
+    if means.get("repeats", 0) > 0:
         text += f" {means.repeats:,.0f} repeats of training preferences are no targets."
     return text
 

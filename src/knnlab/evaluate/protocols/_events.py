@@ -55,7 +55,7 @@ class EventProtocol(Carving):
 
     def describe(self) -> str:
         return (
-            f"{super().describe()} Events with equal times, or with none, are in a seeded random "
+            f"{super().describe()} Events that nothing else orders are in a seeded random "
             f"order, and users without training data are left out "
             f"({counted(self.repeats, 'split')}). Parameters are chosen on "
             f"{counted(self.inner_repeats, 'inner split')}, made from the training data alike."

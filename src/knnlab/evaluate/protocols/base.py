@@ -142,9 +142,7 @@ class PerUser(Carving):
         return f"Parameters are chosen on {splits} of the same kind, carved from the training data."
 
     def _how_drawn(self) -> str:
-        if self.order == "time":
-            return "taking the latest, with equal times in a seeded random order"
-        return "drawn at random"
+        return "taking the latest" if self.order == "time" else "drawn at random"
 
 
 class Refitting(PerUser):

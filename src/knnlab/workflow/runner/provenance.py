@@ -37,7 +37,9 @@ def collect(
         | environment.added(seals.sources(*inputs)[1]),
         "config": config,
         "jobs": [{"job": seal.job, "rule": _rule(seal), **seal.cost} for seal in found],
-        "edges": sorted({(maker[name], user) for name, user in links if name in maker}),
+        "edges": sorted(
+            {(maker[name], user) for name, user in links if maker.get(name, user) != user}
+        ),
     }
 
 
