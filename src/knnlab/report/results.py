@@ -239,9 +239,11 @@ class Results:
         seed = self.models[setup.name, algorithm].seed
         if seed == "none" or self.study.task == "classify":  # whose test is over the runs already
             return np.empty(0)
-        rows = self.per_run
-        is_own = (rows[SCORE] == [setup.name, measure, algorithm]).all(axis=1)
-        return rows.value[is_own].to_numpy()[: 1 if seed == "fixed" else None]
+        return self._by_run[setup.name, measure, algorithm][: 1 if seed == "fixed" else None]
+
+    @cached_property
+    def _by_run(self) -> dict[object, np.ndarray]:
+        return {key: values.to_numpy() for key, values in self.per_run.groupby(SCORE).value}
 
     def scores(self, setup: Setup, measure: str) -> Frame:
         """The mean and std of one measure on one set-up, indexed by algorithm."""

@@ -85,7 +85,9 @@ def ask(
         )
     items = listed(items)
     told: tuple[Context, ...] = ()
-    if needs_of(model) is not None:
+    if (needs := needs_of(model)) is not None:
+        for need in sorted(needs & {"times", "values"}):
+            raise InputError(f"{name} needs {need}, and someone new is only a list of items.")
         events, fitted = histories.events_of(items), histories.knowledge
         # A saved model has no item table, and has taken from it what it needs.
         told = (fitted._replace(events=events).context(model) if fitted else Context.of(events),)

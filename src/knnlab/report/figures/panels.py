@@ -59,7 +59,7 @@ def place(figure: Figure, left: float, top: float, width: float, height: float) 
 
 def name(axes: Axes, title: str) -> None:
     # An explicit height spares matplotlib from measuring the whole panel at every draw.
-    letters = int(19 * axes.bbox.width / axes.figure.dpi) + 1
+    letters = int(17 * axes.bbox.width / axes.figure.dpi) + 1
     # Nothing is bold, because embedding a second font doubles the time that a PDF takes.
     axes.set_title(fill(title, letters), loc="left", size=7.5, y=1, pad=3)
 

@@ -22,7 +22,4 @@ def opened_data(who: str, split: Path, data: Sequence[str], declared: Sequence[s
             raise InputError(
                 f"{who} opened {file.name} in results/work/, which holds test data. {ADVICE}"
             )
-    holds_data = any(
-        place.is_relative_to(Path(name).resolve()) for place in places for name in declared
-    )
-    return holds_data or any(file.is_relative_to(place) for file in files for place in places)
+    return any(file.is_relative_to(place) for file in files for place in places)
