@@ -102,9 +102,10 @@ def _split_sizes(results: Results, setup: Setup) -> str:
     )
     text += " Its rows are taken to be oldest first." * bool(is_ordered)
     if "tied" in means.dropna():
+        order = "the order of the rows" if is_ordered else "a seeded random order"
         text += (
-            f" Of the targets, {means.tied:.1%} tie in time with a training event of their "
-            f"user, and ties fall in {'the order of the rows' if is_ordered else 'a seeded random order'}."
+            f" Of the targets, {means.tied:.1%} tie in time with a training event of their user, "
+            f"and ties fall in {order}."
         )
     if means.get("repeats", 0) > 0:
         text += f" {means.repeats:,.0f} repeats of training preferences are no targets."

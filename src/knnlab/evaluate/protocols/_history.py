@@ -102,8 +102,8 @@ class History:
         hits = replace(self, likes=where(self.likes, is_tested)).matrix()
         if self.by_event and not self.include_seen:
             facts["repeats"] = hits.nnz - (hits := apart_from(hits, train)).nnz
-        more = {"include_seen": self.include_seen, "events": training.events, "facts": facts}
-        return Split(train, hits, **more), training  # type: ignore[arg-type]
+        seen, events = self.include_seen, training.events
+        return Split(train, hits, include_seen=seen, events=events, facts=facts), training
 
     def _ties(self, is_target: np.ndarray, is_training: np.ndarray) -> dict[str, float]:
         """The share of targets that have the time of one of their user's training entries."""
