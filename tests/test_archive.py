@@ -365,3 +365,10 @@ def test_no_credential_and_no_home_folder_is_published(root, tmp_path):
     assert f"First put the data at `{config['near']['path']}`".encode() in texts["README.md"]
     write(lab.folder, {"README.md": "The key is sesame123."})
     assert "is in README.own.md" in lab.run("snakemake --cores 2 archive", succeeds=False)
+
+
+def test_a_home_folder_is_found_at_the_start_of_a_path_alone(monkeypatch):
+    monkeypatch.setenv("HOME", "/data")
+    archives._require_discreet({"mine.py": b"open('my/data/prior.txt')"}, [])
+    with pytest.raises(InputError, match=r"your home folder is in mine\.py"):
+        archives._require_discreet({"mine.py": b"open('/data/prior.txt')"}, [])

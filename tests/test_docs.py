@@ -56,7 +56,9 @@ def test_the_tutorial_goes_from_a_csv_file_to_a_verdict_and_an_archive(tmp_path)
     Lab(tmp_path).run(sample + folder + model + config)
     Lab(tmp_path / "study").run(run, cold=True)
     output = Lab(tmp_path / "study").run(ask)
-    assert "| Order helps. | Generated visits | **supported** |" in Lab(tmp_path / "study").run(order)
+    assert "| Order helps. | Generated visits | **supported** |" in Lab(tmp_path / "study").run(
+        order
+    )
     results = tmp_path / "study/results"
     assert "because you liked" in output
     assert "Two steps" in (results / "walk/table.tex").read_text()

@@ -53,9 +53,14 @@ def test_features_are_the_tf_idf_of_stems_and_tags(read):
 
 
 def test_a_table_as_people_save_it_gives_the_same(read):
-    header, *rows = TABLE.replace(",", ";").splitlines()
+    header, *rows = (
+        TABLE.replace(",", ";").replace(".", ",").replace("Red", "\uff32ed").splitlines()
+    )
     saved = "\n".join(["Our products", "", header.upper(), *rows[::-1], ";;;", rows[0]])
-    assert (read(saved)[1].features != read(TABLE)[1].features).nnz == 0
+    found, clean = read(saved)[1], read(TABLE)[1]
+    assert (found.features != clean.features).nnz == 0 and found.frame.PRICE.equals(
+        clean.frame.price
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Where knnlab lies, and names for files that stay the same when a folder is moved."""
 
+import re
 from pathlib import Path
 
 import knnlab
@@ -26,4 +27,6 @@ def portable(path: Path) -> Path:
 
 def without_home(text: str) -> str:
     """A message that may be kept in records, which get published."""
-    return text.replace(f"{Path.cwd()}/", "").replace(f"{Path.home()}/", "~/")
+    for folder, name in (Path.cwd(), ""), (Path.home(), "~/"):
+        text = re.sub(rf"(?<![\w.]){re.escape(str(folder))}/", name, text)
+    return text

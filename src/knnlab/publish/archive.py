@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -17,6 +18,8 @@ from knnlab.data.sources import addresses
 from knnlab.publish import citation, contents, crate, environment, readme
 from knnlab.publish.git import commit_of
 from knnlab.publish.manifest import ARCHIVED, FORMAT_VERSION, MANIFEST
+
+NOT_THE_USERS = f"{contents.VENDOR}/", "src/knnlab/", "docs/", "benchmarks/", "tests/"
 
 
 @dataclass
@@ -129,11 +132,13 @@ def _require_movable(studies: list[Study]) -> None:
 
 def _require_discreet(files: Mapping[str, bytes], data: list[str]) -> None:
     """The datasets' own entries have been rewritten. This finds the same things anywhere else."""
-    private = dict.fromkeys(chain(*map(addresses.secrets, data)), "a key from a dataset's address")
-    if Path.home().name:
-        private[f"{Path.home()}/"] = "the name of your home folder"
-    for text, what in private.items():
-        if found := [name for name in sorted(files) if os.fsencode(text) in files[name]]:
+    keys = map(re.escape, chain(*map(addresses.secrets, data)))
+    private = dict.fromkeys(keys, "a key from a dataset's address")
+    if Path.home().name:  # at the start of a path
+        private[rf"""(?:^|[\s"'`=(>,:;]|//){re.escape(str(Path.home()))}/"""] = "your home folder"
+    own = sorted(name for name in files if not name.startswith(NOT_THE_USERS))
+    for pattern, what in private.items():
+        if found := [name for name in own if re.search(os.fsencode(pattern), files[name])]:
             raise InputError(
                 f"{what} is in {', '.join(found[:5])}, and must not be published. Take it out of "
                 "your code or config, and run the study again."

@@ -1,8 +1,10 @@
 """A user's table of items: its columns as they are, and its text and tags as features."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,6 +16,7 @@ from knnlab.data.datasets import fingerprint
 from knnlab.data.prepare import terms
 from knnlab.data.prepared import ItemTable
 from knnlab.data.read import columns
+from knnlab.data.read.numbers import numbers_in
 from knnlab.data.read.own_ratings import item_ids, read_items
 from knnlab.data.read.sheet import MISSING, Sheet
 from knnlab.data.settings import RatingOptions
@@ -29,7 +32,7 @@ class Catalogue:
         texts = [columns.named(sheet, name, "text_columns") for name in options.text_columns]
         tags = [columns.named(sheet, name, "tag_columns") for name in options.tag_columns]
         cells = pd.DataFrame({n: _cells(sheet, n) for n in range(len(sheet.columns))})
-        cells = cells[cells[at] != ""].drop_duplicates().sort_values(at, ignore_index=True)
+        cells = cells[cells[at] != ""].drop_duplicates().sort_values(at)
         self.ids: list[str] = cells[at].tolist()
         self._where = f"{sheet.name}, column {sheet.title(at)}"
         for repeated, rows in Counter(self.ids).most_common(1):
@@ -40,9 +43,12 @@ class Catalogue:
                     "in one that is named as `item_column`."
                 )
         self._features = _features(cells[texts], cells[tags], options, sheet.name)
-        others = cells.drop(columns=at)
-        typed = {n: others[n] if n in (*texts, *tags) else _typed(others[n]) for n in others}
-        self._frame = pd.DataFrame({_title(sheet, n): typed[n] for n in typed}, cells.index)
+        frame = {
+            _title(sheet, n): cells[n] if n in (*texts, *tags) else _typed(sheet, n, cells[n])
+            for n in cells
+            if n != at and (any(cells[n]) or (sheet.header and sheet.header[n]))
+        }
+        self._frame = pd.DataFrame(frame, cells.index).reset_index(drop=True)
         self.fingerprint = fingerprint(cells.to_numpy().tolist())
         self._summary = (
             f"{sheet.summary}: ids in column {sheet.title(at)}; text in "
@@ -84,9 +90,10 @@ def _title(sheet: Sheet, column: int) -> str:
     return name if name not in ("", "id", *(sheet.header or [])[:column]) else str(column + 1)
 
 
-def _typed(cells: pd.Series) -> pd.Series:
-    with suppress(ValueError):
-        return pd.to_numeric(cells.mask(cells.str.lower().isin(MISSING)))
+def _typed(sheet: Sheet, column: int, cells: pd.Series) -> pd.Series:
+    """Numbers if all its cells are, and else the text."""
+    with suppress(InputError):
+        return pd.Series(numbers_in(sheet, [column], None)[:, 0])
     return cells
 
 
@@ -97,7 +104,8 @@ def _features(
         return sparse.csr_array((len(texts), 0))
     stem, stop_words = terms.stemmer(options.language), terms.stop_words(options.stop_words)
     documents = []
-    for text, cells in zip(texts.to_numpy(), tags.to_numpy(), strict=True):
+    plain = (part.map(partial(unicodedata.normalize, "NFKC")).to_numpy() for part in (texts, tags))
+    for text, cells in zip(*plain, strict=True):
         parts = {
             (n, tag.strip().lower()) for n, cell in enumerate(cells) for tag in cell.split("|")
         }
