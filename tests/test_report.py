@@ -9,6 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from scipy import stats
 
+from knnlab.data.prepare import ratings
+from knnlab.data.prepare.account import Account
+from knnlab.data.settings import RatingsData
 from knnlab.report import claims, generated, methods
 from knnlab.report.contents import OVERVIEW, files, items
 from knnlab.report.figures import style
@@ -309,3 +312,12 @@ def test_a_lower_log_loss_is_the_better_one_everywhere(tmp_path):
     assert mean_ranks.rankings(results)[0].ranks.index[0] == "weak"
     best = trials.progress(trials.scored(results))
     assert best.groupby(["dataset", "algorithm"]).best.nunique().max() == 1  # the first is lowest
+
+
+def test_the_methods_name_a_core_that_is_left_to_the_cut_in_time(tmp_path):
+    results = made_up.results(made_up.study([made_up.setup("shop", ["mine"])]), tmp_path, LEVELS)
+    (rows := tmp_path / "rows.csv").write_text("user,item\na,x\nb,x\n")
+    data, account = RatingsData(path=str(rows), min_per_item=2), Account("shop")
+    ratings.prepare(data, {"main": str(rows)}, account, has_core=False)
+    results.about["shop"]["account"] = account.lines
+    assert "to the core of 1 per user and 2 per item." in methods.paragraph(results, "1", {})

@@ -13,6 +13,7 @@ from knnlab.report.standard import datasets, scores
 
 SIZES = ("users", "items", "preferences", "rows", "features", "classes")
 THRESHOLD = re.compile(r"preferences \((rated .*?): ")  # in a dataset's account
+LATE_CORE = re.compile(r"the (core of .*?) is left to each cut")
 
 
 def paragraph(results: Results, knnlab: str, versions: Mapping[str, str]) -> str:
@@ -81,6 +82,8 @@ def _data(results: Results) -> list[str]:
             sentences.append(f"{text}.")
         if rule := THRESHOLD.search(" ".join(about["account"])):
             sentences.append(f"A preference is a pair {rule[1]}.")
+        if core := LATE_CORE.search(" ".join(about["account"])):
+            sentences.append(f"Its training data is reduced to the {core[1]}.")
     return sentences
 
 

@@ -35,7 +35,7 @@ def prepare(
     least = data.min_per_user or 1, data.min_per_item or 1
     if not has_core:
         prepared.core = least
-        account.say(f"the {preferences.core_name(*least)} is taken before the cut in time")
+        account.say(f"the {preferences.core_name(*least)} is left to each cut in time")
     elif data.min_per_user or data.min_per_item:
         prepared, kept = _core(prepared, *least, account)
         items = [items[at] for at in kept]
