@@ -239,7 +239,7 @@ def test_a_given_split_has_one_numbering(run):
         [[1, 1, 1], [1, 1, 0], [1, 0, 0]],
     ]
     data = run(train="a,x,5\na,y,2\n", test="a,z,4\nb,x,1\n", candidates="all")
-    train, validation, test = data.folds[0]
+    train, validation, test, _ = data.folds[0]
     assert (train.nnz, validation, test.nnz, data.all_candidates) == (1, None, 1, True)
 
 
