@@ -46,12 +46,12 @@ def _rankings(
     make: Make, points: list[Point], split: Split, depth: int, chooser: Measure | None
 ) -> list[Ranking]:
     from knnlab.evaluate.informed import fitted_and_ranked
-    from knnlab.recommend.ranks import rank_points
+    from knnlab.recommend.ranks import Rules, rank_points
 
     if is_built_in(make):
         for point in points:
             models.build(make, point)  # for its message, if a space reaches too far
-    is_usual = not split.include_seen and split.candidates is None
+    is_usual = Rules(split.include_seen, split.candidates).rank_the_unseen
     if not (is_usual and is_built_in(make)) or hasattr(make, "needs"):
         return [fitted_and_ranked(make, point, split, depth, chooser) for point in points]
     ranks = rank_points(make, points, split.train, split.targets, split.shown, depth)

@@ -14,7 +14,6 @@ class Hits(NamedTuple):
     """The hits, by user and then by rank. Each takes a rank from above + 1 to above + 1 + tied."""
 
     user: np.ndarray  # its place in `split.users`
-    item: np.ndarray
     above: np.ndarray
     tied: np.ndarray
     earlier: np.ndarray  # the user's hits that score higher
@@ -51,8 +50,7 @@ class Ranking:
         order = order[np.argsort(keys[order], kind="stable")]
         user = split.owners[order]
         (user_start, _), (tie_start, together) = _runs(user), _runs(keys[order])
-        item, above, tied = split.targets.indices[order], above[order], tied[order]
-        return Hits(user, item, above, tied, tie_start - user_start, together)
+        return Hits(user, above[order], tied[order], tie_start - user_start, together)
 
     def positions(self, k: int) -> np.ndarray:
         """The ranks 1 to k, as far as there are items."""

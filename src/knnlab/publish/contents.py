@@ -53,10 +53,13 @@ def is_data(path: str | Path, data: Sequence[str]) -> bool:
 
 def is_installed(path: Path) -> bool:
     """Whether it is part of a library, as also one that `pip --target` put outside this folder."""
-    outside = [f for f in path.resolve().parents if not path.resolve().is_relative_to(Path.cwd())]
-    records = ((f, record) for f in outside for record in f.glob("*.dist-info/RECORD"))
-    return bool({"site-packages", "dist-packages"} & set(path.parts)) or any(
-        f"{path.resolve().relative_to(folder)}," in record.read_text() for folder, record in records
+    if {"site-packages", "dist-packages"} & set(path.parts):
+        return True
+    whole = path.resolve()
+    return not whole.is_relative_to(Path.cwd()) and any(
+        f"{whole.relative_to(folder)}," in record.read_text()
+        for folder in whole.parents
+        for record in folder.glob("*.dist-info/RECORD")
     )
 
 
