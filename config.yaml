@@ -37,6 +37,12 @@ datasets:
   allrecipes: {source: allrecipes, label: Allrecipes}
   citeulike: {source: citeulike, label: CiteULike}
 
+  # Each user's items, oldest first. The Amazon sets come with an item table.
+  amazon_beauty: {source: amazon_beauty, label: Beauty}
+  amazon_sports: {source: amazon_sports, label: Sports}
+  amazon_toys: {source: amazon_toys, label: Toys}
+  tafeng: {source: tafeng, label: Ta-Feng}
+
   ionosphere: {source: ionosphere, label: Ionosphere, holdouts: 80, figure: figure1}
   seeds: {source: seeds, label: Seeds, holdouts: 80, figure: figure2}
   wine: {source: wine, label: Wine, holdouts: 80, figure: figure3}
@@ -154,7 +160,12 @@ algorithms:
       - {neighbourhoods: [{v: 1, i: 0.03}, {v: 1, i: 0.1}, {v: 1, i: 0.3}], rescale: v,
          p_v: -0.75, p_i: [-0.5, -0.4], k_users: [200, 400], k_items: 150}
   # These run only in a study that names them.
+  sequence: {model: SequenceKNN, label: SequenceKNN, grid: {memory: [1, 2, 5, 15], text: [0.05, 0.2]}}
+  markov: {model: Markov, label: Markov, space: {}}
+  rules: {model: SequentialRules, label: Sequential Rules, grid: {window: [3, 20], decay: [0.5, 1, 2]}}
+  pctm: {model: PCTM, label: PCTM, grid: {smoothing: [1000, 15000], decay: [0.5, 0.7, 0.9]}}
   content: {model: ContentKNN, label: content-based, grid: {k: [20, 100, 500]}}
+  buy_again: {model: BuyAgain, label: BuyAgain, grid: {decay: [0.2, 0.8], popularity: [0.2, 0.6, 2]}}
   own_top: {model: OwnTop, label: own top items, space: {}}
   random: {model: Random, label: random, space: {}}
 

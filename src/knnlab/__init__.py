@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from knnlab.classify.classifier import KernelKNNClassifier as KernelKNNClassifier
     from knnlab.recommend.models.bprmf import BPRMF as BPRMF
+    from knnlab.recommend.models.buy_again import BuyAgain as BuyAgain
     from knnlab.recommend.models.chance import Random as Random
     from knnlab.recommend.models.content_knn import ContentKNN as ContentKNN
     from knnlab.recommend.models.ease import EASE as EASE
@@ -14,9 +15,13 @@ if TYPE_CHECKING:
     from knnlab.recommend.models.item_knn import ItemKNN as ItemKNN
     from knnlab.recommend.models.kunn import KUNN as KUNN
     from knnlab.recommend.models.learned import LearnedKNN as LearnedKNN
+    from knnlab.recommend.models.markov import Markov as Markov
     from knnlab.recommend.models.own_top import OwnTop as OwnTop
+    from knnlab.recommend.models.pctm import PCTM as PCTM
     from knnlab.recommend.models.popularity import Popularity as Popularity
     from knnlab.recommend.models.rp3beta import RP3beta as RP3beta
+    from knnlab.recommend.models.sequence_knn import SequenceKNN as SequenceKNN
+    from knnlab.recommend.models.sequential_rules import SequentialRules as SequentialRules
     from knnlab.recommend.models.unified import UnifiedKNN as UnifiedKNN
     from knnlab.recommend.models.user_knn import UserKNN as UserKNN
     from knnlab.recommend.models.wrmf import WRMF as WRMF
@@ -34,16 +39,21 @@ SNAKEFILE = str(_WORKFLOW / "Snakefile")
 # Imported on first use, so that a job pays only for the libraries it needs.
 _MODULES = {
     "BPRMF": "knnlab.recommend.models.bprmf",
+    "BuyAgain": "knnlab.recommend.models.buy_again",
     "ContentKNN": "knnlab.recommend.models.content_knn",
     "EASE": "knnlab.recommend.models.ease",
     "ItemKNN": "knnlab.recommend.models.item_knn",
     "KUNN": "knnlab.recommend.models.kunn",
     "KernelKNNClassifier": "knnlab.classify.classifier",
     "LearnedKNN": "knnlab.recommend.models.learned",
+    "Markov": "knnlab.recommend.models.markov",
     "OwnTop": "knnlab.recommend.models.own_top",
+    "PCTM": "knnlab.recommend.models.pctm",
     "Popularity": "knnlab.recommend.models.popularity",
     "RP3beta": "knnlab.recommend.models.rp3beta",
     "Random": "knnlab.recommend.models.chance",
+    "SequenceKNN": "knnlab.recommend.models.sequence_knn",
+    "SequentialRules": "knnlab.recommend.models.sequential_rules",
     "UnifiedKNN": "knnlab.recommend.models.unified",
     "UserItemEnsemble": "knnlab.recommend.models.ensemble",
     "UserKNN": "knnlab.recommend.models.user_knn",

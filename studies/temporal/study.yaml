@@ -2,9 +2,10 @@ title: Does a split by time change the ranking?
 notes:
   - The same algorithms with the same budget on MovieLens 100K, where a fifth of the preferences are
     held out at random, as each user's latest, or after one cut in time for everyone.
-  - This data played no part in designing LearnedKNN.
+  - This data played no part in designing LearnedKNN. SequenceKNN's design was checked once on each
+    user's last preference but one.
 datasets: [movielens_100k]
-algorithms: [learned, kunn, ease, rp3beta, item_based, user_based, pop]
+algorithms: [learned, kunn, ease, rp3beta, item_based, user_based, sequence, pctm, rules, markov, pop]
 ours: learned
 protocols:
   random: {kind: ratio, test_share: 0.2, repeats: 1}

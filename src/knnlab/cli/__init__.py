@@ -113,7 +113,8 @@ def _add_model(parser: argparse.ArgumentParser) -> None:
     model.add_argument(
         "--model",
         help="kunn (default), learned, user_based, item_based, ub_ib, unified, rp3beta, ease, "
-        "wrmf, bprmf, pop, content, own_top, random, or file.py:Class",
+        "wrmf, bprmf, pop, sequence, markov, rules, pctm, content, buy_again, own_top, "
+        "random, or file.py:Class",
     )
     _add_parameters(model)
     model.add_argument("--study", metavar="results/NAME", help="use what this study chose")

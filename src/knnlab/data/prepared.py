@@ -27,9 +27,11 @@ class ItemTable(NamedTuple):
 
     frame: "pd.DataFrame"  # id, and the columns of the user's table
     features: sparse.csr_array  # of terms and tags, with rows of length 1 or 0
+    is_tag: np.ndarray  # by column of `features`
 
     def where(self, items: np.ndarray) -> "ItemTable":
-        return ItemTable(self.frame.iloc[items].reset_index(drop=True), self.features[items])
+        frame = self.frame.iloc[items].reset_index(drop=True)
+        return ItemTable(frame, self.features[items], self.is_tag)
 
 
 @dataclass

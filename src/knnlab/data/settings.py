@@ -107,11 +107,21 @@ class RatingsData(Dataset, RatingOptions):
     def has_names(self) -> bool:
         return bool(self.names or (self.source and SOURCES[self.source].has_names))
 
+    @property
+    def is_ordered(self) -> bool:
+        return self.ordered or bool(self.source and SOURCES[self.source].ordered)
+
+    @property
+    def has_baskets(self) -> bool:
+        return bool(self.basket_column or (self.source and SOURCES[self.source].has_baskets))
+
     def lacks(self, need: str) -> str | None:
         """Why it has no order, times, values, items or features, if the settings show that."""
         source = SOURCES[self.source] if self.source else None
-        if need == "order" and not self.ordered and (reason := self.lacks("times")):
+        if need == "order" and not self.is_ordered and (reason := self.lacks("times")):
             return reason if source else f"{reason}. If its rows are oldest first, set `ordered`"
+        if need in ("items", "features") and source and source.item_columns and not self.item_table:
+            return None
         if need == "items" and not self.item_table:
             return "it has no `item_table`"
         if need == "features" and not (self.text_columns or self.tag_columns):
@@ -119,7 +129,7 @@ class RatingsData(Dataset, RatingOptions):
         if need not in ("times", "values"):
             return None
         if source:
-            has = source.has_times if need == "times" else not source.folds
+            has = source.has_times if need == "times" else not (source.folds or source.files)
             return None if has else f"the `source` {self.source} has no {need}"
         if self.layout == "lists" or (self.layout, need) == ("matrix", "times"):
             return f"`layout` {self.layout} holds no {need}"
@@ -146,7 +156,8 @@ class RatingsData(Dataset, RatingOptions):
             raise ValueError("`test` cannot be added to a built-in `source`")
         if self.given_folds and (self.min_per_user or self.min_per_item):
             raise ValueError("a given split is fixed: remove `min_per_user` and `min_per_item`")
-        if self.source and self.given_folds and (like is not None or self.sha256):
+        is_pinned = self.source and (self.given_folds or SOURCES[self.source].files)
+        if is_pinned and (like is not None or self.sha256):
             raise ValueError("a published split is fixed: remove `like_from` and `sha256`")
         return self
 

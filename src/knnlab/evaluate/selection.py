@@ -18,6 +18,7 @@ from knnlab.evaluate.search.base import Domain, Scored, Search
 from knnlab.evaluate.splits import Split
 from knnlab.recommend.context import Unmet
 from knnlab.recommend.memory import OutOfRoom, OverBudget
+from knnlab.recommend.sharing import sharing
 
 
 class Trial(NamedTuple):
@@ -32,6 +33,7 @@ class Trial(NamedTuple):
         return self.point | self.chosen
 
 
+@sharing()
 def tune(
     make: fitting.Make,
     inner: Sequence[Split | Holdout],

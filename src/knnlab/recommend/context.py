@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
 from scipy import sparse
 
 from knnlab.core.errors import InputError, nearest
@@ -24,8 +25,9 @@ class Unmet(InputError):
 
 @dataclass
 class Context:
-    """events: user, item and, as needed, time and value; by user, and then oldest first.
+    """events: user, item and, as needed, basket, time and value; by user, and then oldest first.
     items, features: a row for each column of R.
+    is_tag: marks the columns of `features` that are tags, and not words.
     validate: gives a model's score on the inner split. It is None in the final fit.
     """
 
@@ -33,6 +35,7 @@ class Context:
     items: "pd.DataFrame | None" = None
     features: sparse.csr_array | None = None
     validate: Validate | None = None
+    is_tag: np.ndarray | None = None
 
     @classmethod
     def of(cls, events: Events) -> "Context":
@@ -53,8 +56,9 @@ class Knowledge(NamedTuple):
         needs = needs_of(model) or frozenset()
         self.require(model)
         context = Context(_frame(self.events, needs))
-        if self.item_table and needs & {"items", "features"}:
-            context.items, context.features = (part.copy() for part in self.item_table)
+        takes_items = getattr(model, "takes_items", False) or bool(needs & {"items", "features"})
+        if self.item_table and takes_items:
+            context.items, context.features, context.is_tag = (p.copy() for p in self.item_table)
         context.validate = validate if "validation" in needs else None
         return context
 
@@ -98,6 +102,8 @@ def _frame(events: Events, needs: Collection[str]) -> "pd.DataFrame":
 
     events = events if "values" in needs else events.where(events.is_like)
     columns = {"user": events.user.astype(int), "item": events.item.astype(int)}
+    if "order" in needs and events.basket is not None:
+        columns["basket"] = events.basket.astype(int)
     if "times" in needs and events.time is not None:
         columns["time"] = events.time
     if "values" in needs and events.value is not None:

@@ -40,7 +40,7 @@ class Rules(NamedTuple):
 
     include_seen: bool = False
     candidates: np.ndarray | None = None  # marks the only items that are ranked
-    context_of: Callable[[np.ndarray], object] | None = None  # some new users', for `scores_new`
+    context_of: Callable[[np.ndarray], Any] | None = None  # some new users', for `scores_new`
 
     @property
     def rank_the_unseen(self) -> bool:
@@ -113,7 +113,7 @@ def rank_targets(
     """The ranks that one fitted model gives to the entries of `targets`, in their order."""
     known, targets = checked(known), _shaped_like(known, checked(targets))
     if is_built_in(type(model)) and hasattr(model, "_rank") and rules.rank_the_unseen:
-        return model._rank(known, targets, depth, are_new)
+        return model._rank(known, targets, depth, are_new, rules)
     is_listed = np.diff(known.indptr) > 0
     users = np.flatnonzero((np.diff(targets.indptr) > 0) | (is_listed & (depth > 0)))
     ranks = empty_ranks(1, int(is_listed.sum()), targets.nnz, depth)

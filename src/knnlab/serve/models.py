@@ -26,7 +26,12 @@ MODELS = {
     "wrmf": "WRMF",
     "bprmf": "BPRMF",
     "pop": "Popularity",
+    "sequence": "SequenceKNN",
+    "markov": "Markov",
+    "rules": "SequentialRules",
+    "pctm": "PCTM",
     "content": "ContentKNN",
+    "buy_again": "BuyAgain",
     "own_top": "OwnTop",
     "random": "Random",
 }

@@ -1,7 +1,7 @@
 """Lists for known users and for someone new, with their reasons, and similar items."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from scipy import sparse
@@ -11,6 +11,7 @@ from knnlab.core.user_code import is_built_in
 from knnlab.recommend.base import top_items
 from knnlab.recommend.context import Context, needs_of
 from knnlab.recommend.neighbours.model import NeighbourModel
+from knnlab.recommend.neighbours.scorer import Scorer
 from knnlab.recommend.ranks import Rules, best_of, scored_blocks
 from knnlab.serve.histories import Histories
 from knnlab.serve.ids import Id, OneOrMore, listed
@@ -55,6 +56,19 @@ class Question(NamedTuple):
     told: tuple[Context, ...] = ()  # the newcomer's context, if the model has `needs`
 
 
+class _Newcomer(NamedTuple):
+    """A neighbour model that has linked someone new once, for their list and all its reasons."""
+
+    model: NeighbourModel
+    scorer: Scorer
+
+    def scores_new(self, *_: object) -> np.ndarray:
+        return self.scorer.scores(np.zeros(1, np.int64))
+
+    def explain_new(self, history: object, item: int, *_: object) -> dict[int, float]:
+        return self.model._explain(self.scorer, 0, item)
+
+
 def ask(
     model: Model,
     histories: Histories,
@@ -95,9 +109,7 @@ def ask(
     return Question(np.zeros(1, np.int64), row, n, explain, offered, include_seen, told)
 
 
-def advise(
-    model: Model, histories: Histories, question: Question
-) -> Iterator[list[Recommendation]]:
+def advise(model: Any, histories: Histories, question: Question) -> Iterator[list[Recommendation]]:
     """A list for each user in turn. It holds no item that they have rated, whatever the rating,
     but with `include_seen` it may hold those that they like.
     """
@@ -107,6 +119,8 @@ def advise(
     items, popular = histories.items.values, histories.popular
     if offered is not None:
         popular = popular[offered[popular]]
+    if newcomer is not None and isinstance(model, NeighbourModel) and is_built_in(type(model)):
+        model = _Newcomer(model, model._scorer_of(newcomer, *question.told))
     if newcomer is None and offered is None and not include_seen:
         lists = _from_top_lists(model, histories, users, min(n, len(items)))
     else:
@@ -149,9 +163,6 @@ def similar(model: Model, histories: Histories, item: int, n: int) -> list[Simil
 def _shares(model: Model, user: int, question: Question, item: int) -> dict[int, float]:
     if (newcomer := question.newcomer) is None:
         return model.explain(user, item)  # type: ignore[attr-defined]
-    if isinstance(model, NeighbourModel) and is_built_in(type(model)):
-        # explain_new would check the history again for each item, at a third of a list's time.
-        return model._explain(model._scorer_of(newcomer), 0, item)
     return model.explain_new(newcomer, item, *question.told)  # type: ignore[attr-defined]
 
 

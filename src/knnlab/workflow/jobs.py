@@ -14,7 +14,7 @@ from knnlab.workflow.runner.digests import of_value
 SPLITS_PER_JOB = {"recommend": 1, "classify": 80}  # starting a job costs more than ten holdouts
 PACKING = {".gz": 4, ".zip": 4, ".parquet": 4}  # about how much larger the same ratings are as CSV
 USUAL_DEPTH = {"recommend": 100, "classify": 0}  # of what is kept, unless a measure reads more
-WITHOUT_ANSWERS = {"names", "item_table", "stop_words"}  # of the files of a dataset
+WITHOUT_ANSWERS = {"names", "item_table", "stop_words", "attributes", "products", "titles"}
 MOST_THREADS = 8  # which any cluster's nodes have
 
 

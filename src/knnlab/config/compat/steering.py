@@ -9,7 +9,16 @@ from knnlab.config.schema import Config, OfferedRatings, StudyEntry
 
 OPEN = {"kunn": "algorithms", "extended": "algorithms", "kwknn": "classifiers"}
 # Built-in entries that join no study unasked.
-ON_REQUEST = {"content": "ContentKNN", "own_top": "OwnTop", "random": "Random"}
+ON_REQUEST = {
+    "content": "ContentKNN",
+    "own_top": "OwnTop",
+    "random": "Random",
+    "sequence": "SequenceKNN",
+    "markov": "Markov",
+    "rules": "SequentialRules",
+    "buy_again": "BuyAgain",
+    "pctm": "PCTM",
+}
 
 
 def steer(config: Config, shipped: Collection[str], replaced: Collection[str]) -> None:

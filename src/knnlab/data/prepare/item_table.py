@@ -42,7 +42,7 @@ class Catalogue:
                     "`item_table` has one row for each item, with its id in the first column or "
                     "in one that is named as `item_column`."
                 )
-        self._features = _features(cells[texts], cells[tags], options, sheet.name)
+        self._features, self._is_tag = _features(cells[texts], cells[tags], options, sheet.name)
         frame = {
             _title(sheet, n): cells[n] if n in (*texts, *tags) else _typed(sheet, n, cells[n])
             for n in cells
@@ -76,7 +76,7 @@ class Catalogue:
         frame = frame.fillna(dict.fromkeys(frame.select_dtypes(exclude="number"), ""))
         frame.insert(0, "id", items)
         nothing = sparse.csr_array((1, self._features.shape[1]))
-        return ItemTable(frame, sparse.vstack([self._features, nothing], "csr")[rows])
+        return ItemTable(frame, sparse.vstack([self._features, nothing], "csr")[rows], self._is_tag)
 
 
 def _cells(sheet: Sheet, column: int) -> np.ndarray:
@@ -99,9 +99,10 @@ def _typed(sheet: Sheet, column: int, cells: pd.Series) -> pd.Series:
 
 def _features(
     texts: pd.DataFrame, tags: pd.DataFrame, options: RatingOptions, where: str
-) -> sparse.csr_array:
+) -> tuple[sparse.csr_array, np.ndarray]:
+    """Items × terms, and which of the terms are tags."""
     if texts.columns.empty and tags.columns.empty:
-        return sparse.csr_array((len(texts), 0))
+        return sparse.csr_array((len(texts), 0)), np.zeros(0, bool)
     stem, stop_words = terms.stemmer(options.language), terms.stop_words(options.stop_words)
     documents = []
     plain = (part.map(partial(unicodedata.normalize, "NFKC")).to_numpy() for part in (texts, tags))
@@ -118,4 +119,5 @@ def _features(
         normalize(terms.PosterTfidf().fit_transform(terms.counts(documents)))
     )
     features.eliminate_zeros()
-    return features.sorted_indices()
+    in_order = sorted(set().union(*documents))
+    return features.sorted_indices(), np.array([":" in term for term in in_order])

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from scipy import sparse
@@ -13,8 +13,8 @@ from knnlab.data.events import Events
 from knnlab.data.prepare import preferences
 from knnlab.data.prepare.account import Account
 from knnlab.data.prepared import Fold, Preferences
-from knnlab.data.settings import RatingsData
-from knnlab.data.sources import published, published_splits
+from knnlab.data.settings import RatingOptions, RatingsData
+from knnlab.data.sources import published, published_splits, sequences
 from knnlab.data.sources.catalogue import SOURCES
 
 if TYPE_CHECKING:
@@ -61,11 +61,18 @@ def _own(data: RatingsData, files: dict[str, str], account: Account) -> dict[str
 def _catalogue(
     data: RatingsData, files: dict[str, str], items: list[str], account: Account
 ) -> "Catalogue | None":
-    if "item_table" not in files:
+    columns = SOURCES[data.source].item_columns if data.source else ()
+    if "item_table" not in files and not columns:
         return None
     from knnlab.data.prepare.item_table import Catalogue
+    from knnlab.data.read.tabular import from_arrow
 
-    catalogue = Catalogue(files["item_table"], data)
+    if "item_table" in files:
+        catalogue = Catalogue(files["item_table"], data)
+    else:
+        sheet = from_arrow("The published items", sequences.item_table(str(data.source), files))
+        options = RatingOptions(tag_columns=[columns[0]], text_columns=[*columns[1:]])
+        catalogue = Catalogue(sheet, options)
     account.say(catalogue.account(items))
     account.fingerprint = fingerprint([account.fingerprint, catalogue.fingerprint])
     return catalogue
@@ -73,8 +80,8 @@ def _catalogue(
 
 def _events(data: RatingsData, read: Events, like_from: float, account: Account) -> Events:
     """Their order and their baskets, where the settings ask for them, are part of the data."""
-    events = replace(read.in_order_of_rows() if data.ordered else read, like_from=like_from)
-    if data.ordered or data.basket_column:
+    events = replace(read.in_order_of_rows() if data.is_ordered else read, like_from=like_from)
+    if data.is_ordered or data.has_baskets:
         ordered = events.oldest_first()
         baskets = [] if events.basket is None else [events.basket[events.by_pair()]]
         account.fingerprint = fingerprint(account.fingerprint, ordered.user, ordered.item, *baskets)
@@ -93,9 +100,10 @@ def _names(data: RatingsData, location: str, items: list[str], account: Account)
 
 
 def _read(data: RatingsData, files: dict[str, str], account: Account) -> Ratings:
-    if data.source:
-        ratings = published.load(data.source, files.get("main"))
-        assert isinstance(ratings, Ratings)
+    if data.source and SOURCES[data.source].files:
+        ratings = Ratings.of(sequences.events(data.source, files))
+    elif data.source:
+        ratings = cast(Ratings, published.load(data.source, files.get("main")))
     else:
         parts = _own(data, files, account)
         ratings = Ratings.of(parts["main"], parts.get("test"))

@@ -1,6 +1,6 @@
 """The datasets that knnlab knows by name: where they come from, and how to tell they are right."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 UCI = "https://archive.ics.uci.edu/ml/machine-learning-databases"
 GITHUB = "https://raw.githubusercontent.com"
@@ -9,6 +9,9 @@ ANELLI_2022 = (
     f"{GITHUB}/sisinflab/Top-N-Recommendation-Algorithms-A-Quest-for-the-State-of-the-Art/"
     "2e6645ed27fbfd7b84f02c50ab9dccc435b60b1a/data"
 )
+S3_REC = f"{GITHUB}/RUCAIBox/CIKM2020-S3Rec/2a81540ae18615d88ef88227b0c066e5b74781e5/data"
+RD_REC = f"{GITHUB}/WangXFng/RDRec/4055c3028d3afbd57a0fffd54076825836b7cad7/data"
+LLM_REC = f"{GITHUB}/dh-r/LLM-Sequential-Recommendation/6464b39064f369b251580c63edbf635de0934101"
 UCI_TERMS = "CC BY 4.0, UCI Machine Learning Repository."
 SKLEARN_TERMS = "CC BY 4.0, UCI; the copy that scikit-learn ships."
 MOVIELENS_TERMS = "Research use, no redistribution. Cite Harper and Konstan (2015)."
@@ -32,6 +35,21 @@ class Source:
     needs_licence: bool = False
     folds: tuple[dict[str, str], ...] = ()  # files under `url`, pinned in published_splits.py
     all_candidates: bool = False
+    files: dict[str, str] = field(default_factory=dict)  # by role, pinned in sequences.py
+    ordered: bool = False
+    has_baskets: bool = False
+    item_columns: tuple[str, ...] = ()  # of its own item table: the tags, then any text
+
+
+def _amazon(name: str, **titles: str) -> Source:
+    return Source(
+        "ratings",
+        f"{SPLIT_TERMS} He and McAuley (2016) and Zhou et al. (2020).",
+        S3_REC,
+        files={"lists": f"{name}.txt", "attributes": f"{name}_item2attributes.json", **titles},
+        ordered=True,
+        item_columns=("attributes", "title") if titles else ("attributes",),
+    )
 
 
 SOURCES = {
@@ -100,6 +118,23 @@ SOURCES = {
         "/Conferences/KDD/CollaborativeVAE_github/data/citeulike-a",
         folds=({"train": "cf-train-10-users.dat", "test": "cf-test-10-users.dat"},),
         all_candidates=True,
+    ),
+    "amazon_beauty": _amazon(
+        "Beauty",
+        asins=f"{RD_REC}/beauty/datamaps.json",
+        products=f"{LLM_REC}/beauty/item_id_to_int.json",
+        titles=f"{LLM_REC}/beauty/products_lookup.csv",
+    ),
+    "amazon_sports": _amazon("Sports_and_Outdoors"),
+    "amazon_toys": _amazon("Toys_and_Games"),
+    "tafeng": Source(
+        "ratings",
+        f"{SPLIT_TERMS} Li et al. (2023).",
+        f"{GITHUB}/liming-7/A-Next-Basket-Recommendation-Reality-Check/"
+        "ca1a58e84189998f971c0b781541d9101ec094f1/jsondata",
+        files={"earlier": "tafeng_history.json", "latest": "tafeng_future.json"},
+        ordered=True,
+        has_baskets=True,
     ),
     "ionosphere": Source(
         "table",

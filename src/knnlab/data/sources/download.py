@@ -72,9 +72,11 @@ def _check(path: Path, origin: Origin, sha256: str | None) -> None:
     if not start or WEB_PAGE.match(start):
         raise InputError("it is a web page, and not the data." if start else "it is empty.")
     if origin.source and actual != SOURCES[origin.source].sha256:
-        from knnlab.data.sources import published, published_splits
+        from knnlab.data.sources import published, published_splits, sequences
 
-        if origin.part:
+        if SOURCES[origin.source].files:
+            sequences.content(origin.source, origin.part, path)
+        elif origin.part:
             published_splits.load(origin.source, origin.part, path)
         else:
             published.load(origin.source, str(path))

@@ -62,6 +62,12 @@ def origins(data: Dataset) -> dict[str, Origin]:
             for role, part in fold.items():
                 location = f"{_at_home(main).rstrip('/')}/{part}"
                 found[f"{role}{number}"] = Origin(location, source=data.source, part=part)
+    elif source and source.files:
+        for role, file in source.files.items():
+            part = file.rpartition("/")[2]
+            is_elsewhere = file != part and main == source.url  # a copy has all in one folder
+            location = file if is_elsewhere else f"{_at_home(main).rstrip('/')}/{part}"
+            found[role] = Origin(location, source=data.source, part=part)
     elif main:
         found["main"] = Origin(*split_member(_at_home(main)), data.source)
     for role in ("train", "validation", "test", "names", "item_table"):

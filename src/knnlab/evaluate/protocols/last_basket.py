@@ -21,7 +21,7 @@ class LastBasket(Refitting):
     order: Literal["time"] = "time"
 
     def refuses(self, data: Dataset) -> str | None:
-        if isinstance(data, RatingsData) and not data.basket_column and data.lacks("times"):
+        if isinstance(data, RatingsData) and not data.has_baskets and data.lacks("times"):
             return (
                 f"the protocol `last_basket` finds no baskets: {data.lacks('times')}. {NO_BASKETS}"
             )

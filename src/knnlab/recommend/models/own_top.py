@@ -23,12 +23,12 @@ class OwnTop(Recommender):
     def fit(self, R: Any, context: Context | None = None) -> Self:
         """Count the events of the context. Without one, each preference counts once."""
         super().fit(R)
-        self._own = _counts(self.R_, context)
+        self._own = self._own_part(self.R_, context)
         return self
 
     def scores_new(self, histories: Any, context: Context | None = None) -> np.ndarray:
         self._refuse_stale("scores_new", "fit", "scores")
-        return _counts(self._histories(histories), context).toarray() + self._popularity
+        return self._own_part(self._histories(histories), context).toarray() + self._popularity
 
     def explain(self, user: int, item: int) -> dict[int, float]:
         """An item of the user's own accounts for its whole score. No other owes them anything."""
@@ -39,7 +39,13 @@ class OwnTop(Recommender):
         self, history: Any, item: int, context: Context | None = None
     ) -> dict[int, float]:
         self._refuse_stale("explain_new", "fit", "scores", "scores_new", "explain")
-        return self._shares(_counts(self._histories(history), context), self._item(item))
+        return self._shares(self._own_part(self._histories(history), context), self._item(item))
+
+    def _own_part(self, R: sparse.csr_array, context: Context | None) -> sparse.csr_array:
+        if context is None:
+            return R
+        events = context.events
+        return sparse.csr_array((np.ones(len(events)), (events.user, events.item)), R.shape)
 
     def _shares(self, own: sparse.csr_array, item: int) -> dict[int, float]:
         return {item: float(own[0, item] + self._popularity[item])} if own[0, item] else {}
@@ -58,10 +64,3 @@ class OwnTop(Recommender):
         super()._restore(state)
         self._fit(self.R_)
         self._own = restored(state, "own", self.R_.shape)
-
-
-def _counts(R: sparse.csr_array, context: Context | None) -> sparse.csr_array:
-    if context is None:
-        return R
-    events = context.events
-    return sparse.csr_array((np.ones(len(events)), (events.user, events.item)), R.shape)

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from knnlab.recommend.base import PARAMETERS, Recommender
 from knnlab.recommend.matrices import as_preferences
-from knnlab.recommend.ranks import Ranks, empty_ranks
+from knnlab.recommend.ranks import Ranks, Rules, empty_ranks
 
 
 @dataclass(config=PARAMETERS, eq=False)
@@ -26,7 +26,12 @@ class Popularity(Recommender):
         return np.tile(self._counts, (histories.shape[0], 1))
 
     def _rank(
-        self, known: sparse.csr_array, targets: sparse.csr_array, depth: int, are_new: bool
+        self,
+        known: sparse.csr_array,
+        targets: sparse.csr_array,
+        depth: int,
+        are_new: bool,
+        rules: Rules,
     ) -> Ranks:
         """One order serves all users. Each one's known items are taken out of it."""
         known, counts = as_preferences(known), self._counts.astype(np.int64)

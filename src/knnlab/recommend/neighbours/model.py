@@ -9,10 +9,11 @@ from scipy import sparse
 
 from knnlab.core.errors import InputError
 from knnlab.recommend.base import Recommender, State, restored
+from knnlab.recommend.context import Context
 from knnlab.recommend.kernels.rows import rows_of
 from knnlab.recommend.matrices import as_preferences, positions
 from knnlab.recommend.neighbours.scorer import Mix, Products, Scorer
-from knnlab.recommend.ranks import BLOCK_CELLS, Ranks
+from knnlab.recommend.ranks import BLOCK_CELLS, Ranks, Rules
 
 Links = tuple[sparse.csr_array, sparse.csr_array]
 
@@ -30,13 +31,21 @@ class NeighbourModel(Recommender):
         [row] = self._rows([user])
         return self._explain(self._scorer, int(row), self._item(item))
 
-    def explain_new(self, history: Any, item: int) -> dict[int, float]:
+    def scores_new(self, histories: Any, context: Context | None = None) -> np.ndarray:
+        """Scores for users who are not in R. A model of order reads their events in `context`."""
+        self._refuse_stale("scores_new", "fit", "scores")
+        histories = self._histories(histories)
+        return self._scorer_of(histories, context).scores(np.arange(histories.shape[0]))
+
+    def explain_new(
+        self, history: Any, item: int, context: Context | None = None
+    ) -> dict[int, float]:
         """`explain` for someone who is not in R, whose preferences are the one row of `history`."""
         self._refuse_stale("explain_new", "fit", "scores", "scores_new", "explain")
         history = self._histories(history)
         if history.shape[0] != 1:
             raise InputError(f"Explain one history at a time, not {history.shape[0]:,}.")
-        return self._explain(self._scorer_of(history), 0, self._item(item))
+        return self._explain(self._scorer_of(history, context), 0, self._item(item))
 
     def ceilings(self, users: int, items: int) -> dict[str, int]:
         return {"k_users": users - 1, "k_items": items - 1}
@@ -51,7 +60,6 @@ class NeighbourModel(Recommender):
         self._products, self._scorer, self._kept = products, products.scorer(), kept
         even = np.ones(products.R.shape[1])
         self._overlap_weight = even if overlap_weight is None else overlap_weight
-        self._latest: tuple[bytes, Scorer] | None = None
         vars(self).pop("_transposed", None)
 
     def _links(self, histories: sparse.csr_array) -> Links:
@@ -70,21 +78,15 @@ class NeighbourModel(Recommender):
     def _transposed(self) -> sparse.csr_array:
         return self.R_.T.tocsr()
 
-    def _scorer_of(self, histories: sparse.csr_array) -> Scorer:
-        """The scorer of new users. The latest is kept, as each item of a list is explained."""
-        key, latest = histories.indptr.tobytes() + histories.indices.tobytes(), self._latest
-        if latest and latest[0] == key:
-            return latest[1]
+    def _scorer_of(self, histories: sparse.csr_array, context: Context | None = None) -> Scorer:
+        """The scorer of new users."""
         n, step = histories.shape[0], max(1, BLOCK_CELLS // self.R_.shape[0])
         if n <= step:
             A, P = self._links(histories)
         else:
             blocks = [self._links(histories[first : first + step]) for first in range(0, n, step)]
             A, P = map(sparse.vstack, zip(*blocks, strict=True))
-        scorer = self._scorer._replace(A=rows_of(A), P=rows_of(P), known=rows_of(histories))
-        if n == 1:
-            self._latest = key, scorer
-        return scorer
+        return self._scorer._replace(A=rows_of(A), P=rows_of(P), known=rows_of(histories))
 
     def _scorer_hiding(self, known: sparse.csr_array) -> Scorer:
         self._require_fit()
@@ -99,15 +101,15 @@ class NeighbourModel(Recommender):
     def _scores(self, users: np.ndarray) -> np.ndarray:
         return self._scorer.scores(users)
 
-    def _scores_new(self, histories: sparse.csr_array) -> np.ndarray:
-        return self._scorer_of(histories).scores(np.arange(histories.shape[0]))
-
     def _explain(self, scorer: Scorer, row: int, item: int) -> dict[int, float]:
         """Shares get the precision of scores, so that equal ones tie, and go by position."""
-        shares = scorer.shares(row, item, self._overlap_weight)
+        shares = self._shares(scorer, row, item)
         items, values = np.array(list(shares), int), np.array(list(shares.values()), np.float32)
         order = np.lexsort((items, -values))
         return dict(zip(items[order].tolist(), values[order].tolist(), strict=True))
+
+    def _shares(self, scorer: Scorer, row: int, item: int) -> dict[int, float]:
+        return scorer.shares(row, item, self._overlap_weight)
 
     def _similarities(self, item: int) -> np.ndarray:
         """What a preference for the item passes on to each other item."""
@@ -119,13 +121,19 @@ class NeighbourModel(Recommender):
         return self._scorer_hiding(known).top(positions(users, known.shape[0], "user"), n)
 
     def _rank(
-        self, known: sparse.csr_array, targets: sparse.csr_array, depth: int, are_new: bool
+        self,
+        known: sparse.csr_array,
+        targets: sparse.csr_array,
+        depth: int,
+        are_new: bool,
+        rules: Rules,
     ) -> Ranks:
         if not are_new:
             return self._scorer_hiding(known).ranks([Mix(0, 0)], targets, depth)
         # Rows without a history or a target add nothing to the result, but would be searched.
         rows = np.union1d(np.flatnonzero(np.diff(known.indptr) + np.diff(targets.indptr)), [0])
-        scorer = self._scorer_of(self._histories(known[rows]))
+        context = rules.context_of(rows) if rules.context_of else None
+        scorer = self._scorer_of(self._histories(known[rows]), context)
         return scorer.ranks([Mix(0, 0)], targets[rows], depth)
 
     def _state(self) -> State:

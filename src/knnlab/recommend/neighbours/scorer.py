@@ -369,7 +369,7 @@ def _ranks(
 def _shares(model: Scorer, u: int, item: int, overlap_weight: np.ndarray) -> np.ndarray:
     """Each item's share of s(u, item). A neighbour's term is divided among the shared items."""
     A, R, P, B, known = model.A, model.R, model.P, model.B, model.known
-    shares, own = np.zeros(len(overlap_weight)), np.zeros(len(overlap_weight))
+    shares, own = np.zeros(max(len(overlap_weight), len(B.start))), np.zeros(len(overlap_weight))
     for p in range(known.start[u], known.start[u + 1]):
         own[known.column[p]] = overlap_weight[known.column[p]]
     for p in range(A.start[u], A.start[u + 1]):

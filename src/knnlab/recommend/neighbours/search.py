@@ -17,6 +17,7 @@ BYTES_PER_NEIGHBOUR = 32  # the lists, and the matrices that are built from them
 ALL_BITS, INDEX_BITS = np.uint64(2**64 - 1), np.uint64(2**32 - 1)
 TIE = 1 + 1e-6  # similarities within this ratio are equal but for their rounding
 OVERLAP, RATIO, CORRELATION = range(3)
+NO_WEIGHTS = np.empty(0)  # as `shared`: the matrices are not of ones, and their values count
 
 
 class Formula(NamedTuple):
@@ -106,7 +107,7 @@ def search(
     A `formula` turns each sum into the similarity, which is then what the lists hold.
     """
     n = R.shape[0]
-    visits = R @ np.diff(transposed.indptr).astype(float)
+    visits = np.diff(np.append(0, np.diff(transposed.indptr)[R.indices].cumsum())[R.indptr])
     start = np.append(
         0, np.cumsum(np.minimum(visits, min(k, n if include_self else n - 1)))
     ).astype(np.uint64)
@@ -120,6 +121,21 @@ def search(
         rule = shared, other, formula or Formula(), include_self
         in_chunks(_search, n, rows, columns, *rule, is_sparse, lists, found)
     return Neighbours(rows, columns, lists, found, power(other, -1))
+
+
+def top_product(
+    left: sparse.csr_array, right: sparse.csr_array, k: int, include_self: bool = False
+) -> sparse.csr_array:
+    """The at most k largest entries above 0 in each row of a square product, largest first.
+
+    Entries that tie for the last place all go, so that the order of the columns decides nothing.
+    """
+    n = left.shape[0]
+    found = search(left, right, k + 1, NO_WEIGHTS, np.ones(n), None, include_self)
+    top = found.band(0, k + 1, found.unit, found.unit)
+    top.data[top.data <= found.to_beat(k + 1).repeat(found.found)] = 0
+    top.eliminate_zeros()
+    return top
 
 
 def overlaps(
@@ -157,9 +173,14 @@ def _add_overlaps(R: Rows, transposed: Rows, weight: np.ndarray, x: int, total: 
     """total[y] += Σ_s R_xs R_ys weight[s]"""
     for p in range(R.start[x], R.start[x + 1]):
         s = R.column[p]
-        shared = weight[s]
-        for q in range(transposed.start[s], transposed.start[s + 1]):
-            total[transposed.column[q]] += shared
+        if len(weight):
+            shared = weight[s]
+            for q in range(transposed.start[s], transposed.start[s + 1]):
+                total[transposed.column[q]] += shared
+        else:
+            shared = np.float64(R.value[p])
+            for q in range(transposed.start[s], transposed.start[s + 1]):
+                total[transposed.column[q]] += shared * transposed.value[q]
 
 
 @kernel(error_model="numpy")
@@ -216,7 +237,7 @@ def _search(
         else:
             m, candidates = n, everyone
             for y in range(n):
-                similarity[y] = total[y] * other[y]
+                similarity[y] = max(total[y], 0.0) * other[y]
                 total[y] = 0
         if formula.kind != OVERLAP:
             y_factor, y_term = formula.y_factor, formula.y_term

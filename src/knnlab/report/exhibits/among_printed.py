@@ -19,6 +19,8 @@ class AmongPrinted(Exhibit):
     reproduces_on: dict[str, dict[str, str]] = {}  # by set-up, where the printed names differ
     rank_of: list[str] = []  # default: the study's `ours`
     unranked: list[str] = []  # that take no place among those run, as the study's `variants`
+    left_out: list[str] = []  # of these tables altogether
+    marks: dict[str, list[str]] = {}  # a remark: the algorithms, ours or printed, that get it
     notes: list[str] = []
 
     def files(self, study: Study) -> list[str]:
@@ -91,6 +93,7 @@ def among_printed(results: Results, options: AmongPrinted) -> Table:
             for measure, value in zip(measures, figures, strict=True):
                 data.append((setup.name, measure, name, origin, note, value))
             where = f"printed ({note})" if origin == PRINTED else origin
+            where += "".join(f"; {mark}" for mark, of in options.marks.items() if name in of)
             texts = [label, where, *(names.short(value, _digits(printed)) for value in figures)]
             rows.append([Cell(text, origin == RUN and bool(text)) for text in texts])
     frame = Frame(data, columns=["dataset", "measure", "algorithm", "origin", "note", "value"])
@@ -180,7 +183,8 @@ def _contestants(results: Results, setup: Setup, options: AmongPrinted) -> list[
     return [
         name
         for name in results.entered(setup)
-        if name not in options.printed_names(setup) or not any(setup.entrants[name].grid)
+        if name not in options.left_out
+        and (name not in options.printed_names(setup) or not any(setup.entrants[name].grid))
     ]
 
 

@@ -60,7 +60,7 @@ def run(
         "terms": data.terms or (source.terms if source else "Not stated."),
         "fingerprint": account.fingerprint,
         "generated": bool(source and source.generated),
-        "ordered": getattr(data, "ordered", False),
+        "ordered": getattr(data, "is_ordered", False),
         "account": [EXAMPLES.sub("", line) for line in lines],
         "warnings": [_by_address(line, found, downloads) for line in account.warnings],
         "filters": account.filters,
