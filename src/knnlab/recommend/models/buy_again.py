@@ -21,7 +21,8 @@ class BuyAgain(OwnTop):
     """s(u, i) = r(i)^loyalty · Σ a^−decay / n^damping + popularity · (p(i) / max p)^exponent.
 
     The sum is over u's events with i. Their ages a count baskets, of which u has n. r(i) is the
-    share of i's events that are repeats, over the same share of all events. Ask with `include_seen`.
+    share of i's events that are repeats, over the same share of all events. It is meant for
+    `include_seen`.
 
     Parameters
     ----------
