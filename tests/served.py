@@ -26,6 +26,17 @@ MODELS = [
     knnlab.BPRMF(factors=3, epochs=3),
     knnlab.Popularity(),
 ]
+EVERY_MODEL = [
+    *MODELS,
+    knnlab.ContentKNN(4),
+    knnlab.OwnTop(),
+    knnlab.BuyAgain(),
+    knnlab.Random(3),
+    knnlab.Markov(),
+    knnlab.SequentialRules(),
+    knnlab.PCTM(smoothing=20, popularity=0.1),
+    knnlab.SequenceKNN(),
+]
 ITEMS = pd.DataFrame(
     {"item": [f"sku-{n:02}" for n in range(26)], "tags": [f"a{n % 3}|b{n % 5}" for n in range(26)]}
 )
@@ -71,9 +82,10 @@ def answers(fitted):
 def save_all(folder):
     """Every model, with the answers that it gave before it was saved."""
     expected = {}
-    for model in [*MODELS, knnlab.ContentKNN(4), knnlab.OwnTop(), knnlab.Random(3)]:
-        table = {"item_table": ITEMS, "tag_columns": "tags"} if hasattr(model, "needs") else {}
-        fitted = knnlab.fit(generated_ratings(), model, names={"sku-03": "Thé vert"}, **table)
+    for model in EVERY_MODEL:
+        told = {"item_table": ITEMS, "tag_columns": "tags", "ordered": True}
+        told = told if hasattr(model, "needs") else {}
+        fitted = knnlab.fit(generated_ratings(), model, names={"sku-03": "Thé vert"}, **told)
         fitted.save(folder / f"{type(model).__name__}.knnlab")
         expected[type(model).__name__] = answers(fitted)
     return expected

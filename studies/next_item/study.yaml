@@ -36,6 +36,7 @@ algorithms:
   pctm:
   rules:
   kunn:
+    space: {k_users: &neighbours {low: 5, high: 5000, log: true}, k_items: *neighbours}
   learned:
   markov:
   pop:
@@ -60,7 +61,7 @@ protocols:
   refit: {kind: leave_one_out, order: time, cold_targets: drop}
 measures: [ndcg@10, hr@10, ndcg@5, hr@5, ndcg@20, hr@20]
 select_by: ndcg@10
-search: {kind: tpe, trials: 40}
+search: {kind: tpe, trials: 40, sample_users: 20000}
 claims:
   - name: sequence_beats_counting
     says: With attributes, SequenceKNN beats PCTM and Sequential Rules.

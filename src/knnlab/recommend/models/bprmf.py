@@ -10,10 +10,10 @@ from pydantic.dataclasses import dataclass
 from scipy import sparse
 
 from knnlab.recommend.base import PARAMETERS, WrittenSpace
+from knnlab.recommend.iterative import SMALLEST_RIDGE, IterativeModel, initial_factors
 from knnlab.recommend.kernels.compiled import kernel
 from knnlab.recommend.kernels.prefetch import CACHE_LINE, prefetch
 from knnlab.recommend.kernels.simd import LANES, load, padded, spread, store, total
-from knnlab.recommend.models.iterative import SMALLEST_RIDGE, IterativeModel, initial_factors
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 BATCH = 2**16  # draws that are sampled together

@@ -14,10 +14,10 @@ from pydantic.dataclasses import dataclass
 from scipy import sparse
 
 from knnlab.recommend.base import PARAMETERS, WrittenSpace
+from knnlab.recommend.iterative import SMALLEST_RIDGE, IterativeModel, initial_factors
 from knnlab.recommend.kernels.compiled import kernel
 from knnlab.recommend.kernels.rows import Rows, in_chunks, rows_of
 from knnlab.recommend.kernels.simd import LANES, load, padded, spread, store, total
-from knnlab.recommend.models.iterative import SMALLEST_RIDGE, IterativeModel, initial_factors
 
 STEPS = 3
 SOLVED = 1e-20  # a squared residual that ends the steps early

@@ -14,7 +14,7 @@ KINDS = "repeats", "first purchases"
 KEYS = ["dataset", "algorithm", "targets"]
 
 
-class Repeats(Exhibit):
+class RepeatRecall(Exhibit):
     k: PositiveInt = 10
 
     def files(self, study: Study) -> list[str]:
