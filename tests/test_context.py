@@ -23,7 +23,9 @@ from knnlab.extend import EventProtocol
 SHAPE = USERS, ITEMS = 24, 40
 CUT = "1970-01-16"
 DAY = 86400.0
-TABLE = ItemTable(pd.DataFrame({"id": range(ITEMS)}), sparse.eye_array(ITEMS, format="csr"))
+TABLE = ItemTable(
+    pd.DataFrame({"id": range(ITEMS)}), sparse.eye_array(ITEMS, format="csr"), np.zeros(0, bool)
+)
 NDCG = measures.parse("ndcg@5", "recommend")
 
 

@@ -4,6 +4,7 @@ import doctest
 import re
 import zipfile
 
+import pandas as pd
 import pytest
 import yaml
 from lab import ROOT, Lab
@@ -70,3 +71,19 @@ def test_the_tutorial_goes_from_a_csv_file_to_a_verdict_and_an_archive(tmp_path)
         prose = re.sub(r"base64,[^\"]*", "", text)
         assert "Are two steps enough?" in prose
         assert not re.search("KUNN|poster|Epanechnikov", prose)
+
+
+def test_the_shops_guide_goes_from_an_export_to_a_file_of_lists(tmp_path):
+    output = Lab(tmp_path).run("".join(blocks("docs/shop.md", "sh")))
+    said = "of guests", "by `where`", "because you liked", "(by text)", "popular (not personal)"
+    assert [part for part in said if part not in output] == []
+    assert (
+        (tmp_path / "data/generated_orders.csv")
+        .read_text()
+        .startswith(*blocks("docs/shop.md", "text"))
+    )
+    lists = pd.read_parquet(tmp_path / "lists.parquet")
+    stock = (tmp_path / "data/generated_stock.csv").read_text().split()
+    assert {*lists.item} <= {*stock} and "NA" not in {*lists.user}
+    assert {*lists.groupby("user").size()} == {10} and lists.name.notna().all()
+    assert {*lists[lists.basis == "text"].item} == {"0100"}

@@ -213,7 +213,7 @@ def ndcg_at_10(scores, split):
 def test_tuning_reports_true_validation_scores_and_refits_on_everything():
     fitted = knnlab.fit(RATINGS, EASE(), tune=True)
     assert (fitted.model.R_.toarray() == matrix(LIKED, fitted)).all()
-    split = tuning.validation_split(fitted._histories, print)
+    split = tuning.validation_split(fitted._recipe, fitted._histories, print)
     tuned, untuned, popular = (
         ndcg_at_10(model.fit(split.train).scores(np.arange(len(fitted.users))), split)
         for model in (EASE(fitted.model.regularization), EASE(), knnlab.Popularity())

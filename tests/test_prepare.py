@@ -129,7 +129,7 @@ def test_arff(run):
     ],
 )
 def test_the_entry_for_a_file(case, entry):
-    assert entry_for(CASES / case) == entry | {"path": str(CASES / case)}
+    assert entry_for([str(CASES / case)], {})[0] == entry | {"path": str(CASES / case)}
 
 
 def test_no_entry_is_guessed(tmp_path):
@@ -142,7 +142,7 @@ def test_no_entry_is_guessed(tmp_path):
         (tmp_path / "tens", "`like_from`"),
     ]:
         with pytest.raises(InputError, match=setting):
-            entry_for(path)
+            entry_for([str(path)], {})
 
 
 def timed(*times, column="timestamp"):

@@ -136,7 +136,7 @@ def test_cut_changed_and_foreign_files_are_refused(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format_version": 2, "users": None}, "version 2.*Upgrade knnlab"),
+        ({"format_version": 3, "users": None}, "version 3.*Upgrade knnlab"),
         ({"format": "another program's"}, "not a model saved by knnlab"),
         ({"model": "own.py:Model"}, "does not have"),
         ({"model": "load"}, "does not have"),

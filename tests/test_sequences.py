@@ -109,7 +109,7 @@ def test_ranks_and_lists_are_those_of_the_scores(model, formula, are_new):
 
 @every_model
 def test_the_items_numbers_are_no_signal(model, formula):
-    histories, _, n, features, has_baskets = case(4)
+    histories, _, n, features, _ = case(4)
     before = model.fit(*told(histories, n, features)).scores([1, 2, 3])
     flipped = [[[n - 1 - i for i in step] for step in steps] for steps in histories]
     after = model.fit(*told(flipped, n, features[::-1])).scores([1, 2, 3])
@@ -172,7 +172,7 @@ def test_a_matrix_alone_is_refused(model, formula):
 
 def test_the_control_keeps_each_users_items_and_loses_their_order():
     control = user_code.load("studies/next_item/control.py:Shuffled")()
-    histories, others, *data = case(2)
+    histories, _, *data = case(2)
     backwards = [steps[::-1] for steps in histories]
     scores = control.fit(*told(histories, *data)).scores([1, 2, 3])
     np.testing.assert_array_equal(scores, control.fit(*told(backwards, *data)).scores([1, 2, 3]))

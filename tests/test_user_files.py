@@ -10,7 +10,8 @@ from knnlab.core.errors import InputError
 from knnlab.data.datasets import Ratings, require_classes
 from knnlab.data.prepare.preferences import binarise
 from knnlab.data.read.own_classes import read_corpus, read_table
-from knnlab.data.read.own_ratings import read_names, read_ratings
+from knnlab.data.read.own_items import read_names
+from knnlab.data.read.own_ratings import read_ratings
 from knnlab.data.settings import RatingOptions, TableOptions, TextOptions
 
 RATINGS = "user,item,rating\nann,007,4.5\nann,7,2\nbo,NA,5\nbo,1e3,3.5\ncy,7,4\n"
@@ -219,7 +220,7 @@ def test_empty_columns_and_columns_of_ids_or_times_are_no_ratings(save):
     path = save("orderid,user,item,note,created,OrderDate\n7,a,x,,1500000000,20200101\n")
     rated, account = read_ratings(path, RatingOptions())
     assert rated.ratings is None
-    assert "columns ignored: 'orderid', 'note', 'created', 'OrderDate'" in account
+    assert "times in 'OrderDate'; columns ignored: 'orderid', 'note', 'created'" in account
 
 
 @pytest.mark.parametrize(

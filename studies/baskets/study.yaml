@@ -19,6 +19,7 @@ algorithms:
       smoothing: {low: 0.5, high: 500.0, log: true}
   pctm:
   kunn:
+    space: {k_users: &neighbours {low: 5, high: 5000, log: true}, k_items: *neighbours}
   pop:
 ours: buy_again
 protocol: {kind: last_basket, include_seen: true}

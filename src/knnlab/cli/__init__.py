@@ -8,17 +8,23 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import knnlab
+from knnlab.cli import reading_flags
 from knnlab.core.errors import InputError
 
-RATINGS = "ratings: CSV, TSV, JSON lines, Parquet, MovieLens or RecBole; gzipped or zipped"
+RATINGS = "ratings: CSV, TSV, Excel, JSON lines, Parquet, MovieLens or RecBole; gzipped or zipped"
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    arguments = _parser().parse_args(argv)
+    parser = _parser()
+    arguments, rest = parser.parse_known_args(argv)
+    if rest and (arguments.command != "update" or any(word.startswith("-") for word in rest)):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    if rest:  # argparse ends a list that may be empty at the first flag
+        arguments.file += rest
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name need not fit the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        if arguments.command in ("fit", "recommend", "similar"):
+        if arguments.command in ("fit", "update", "recommend", "similar"):
             from knnlab.cli import recommend
 
             recommend.run(arguments)
@@ -49,13 +55,21 @@ def _parser() -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=text, allow_abbrev=False)
         add(command)
         _add_model(command)
-        _add_reading(command)
+        reading_flags.add(command)
+
+    update = commands.add_parser("update", help="add rows to a saved model", allow_abbrev=False)
+    update.add_argument("saved", type=Path, metavar="MODEL", help="which is replaced")
+    update.add_argument("file", nargs="*", help=RATINGS)
+    update.add_argument("--output", type=Path, metavar="MODEL", help="save it here instead")
+    reading_flags.add(update)
 
     init = commands.add_parser("init", help="set up an experiment folder")
     init.add_argument("folder", type=Path, metavar="DIR")
-    init.add_argument(
-        "--data", type=Path, metavar="FILE", help="ratings or a labelled table, to study"
-    )
+    text = "ratings or a labelled table, to study; repeat it for more files of ratings"
+    init.add_argument("--data", action="append", metavar="FILE", help=text)
+    init.add_argument("--kind", choices=["ratings", "table"], help="default: told by its columns")
+    init.add_argument("--label-column", metavar="COLUMN", help="the classes of a table")
+    reading_flags.add(init)
 
     upgrade = commands.add_parser("upgrade", help="convert a folder made by an earlier release")
     upgrade.add_argument("folder", type=Path, nargs="?", default=Path(), metavar="DIR")
@@ -76,7 +90,7 @@ def _add_parameters(parser: argparse._ActionsContainer) -> None:
 
 
 def _add_recommend(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", help=f"a saved model, or {RATINGS}")
+    parser.add_argument("file", nargs="+", help=f"a saved model, or {RATINGS}")
     who = parser.add_mutually_exclusive_group(required=True)
     who.add_argument("--user", action="append", metavar="ID", help="repeat it for more users")
     who.add_argument("--all-users", action="store_true")
@@ -84,22 +98,29 @@ def _add_recommend(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-n", type=int, default=10, help="items per user (default: 10)")
     parser.add_argument("--explain", action="store_true", help="give each item's reasons")
     parser.add_argument("--include-seen", action="store_true", help="also list what they like")
-    parser.add_argument("--allow", metavar="A,B,C", help="list only these items")
-    parser.add_argument("--exclude", metavar="A,B,C", help="never list these items")
-    parser.add_argument("--output", type=Path, metavar="FILE", help="write CSV to this file")
+    _add_listing(parser)
 
 
 def _add_similar(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", help=f"a saved model, or {RATINGS}")
+    parser.add_argument("file", nargs="+", help=f"a saved model, or {RATINGS}")
     which = parser.add_mutually_exclusive_group(required=True)
     which.add_argument("--item", action="append", metavar="ID", help="repeat it for more items")
     which.add_argument("--all-items", action="store_true")
     parser.add_argument("-n", type=int, default=10, help="similar items for each (default: 10)")
-    parser.add_argument("--output", type=Path, metavar="FILE", help="write CSV to this file")
+    _add_listing(parser)
+
+
+def _add_listing(parser: argparse.ArgumentParser) -> None:
+    for name, text in ("allow", "list only these items"), ("exclude", "never list these items"):
+        parser.add_argument(f"--{name}", metavar="A,B,C", help=text)
+        parser.add_argument(f"--{name}-file", type=Path, metavar="FILE", help="the same, in a file")
+    text = "skip: pass over unknown items, and give unknown users the popular ones"
+    parser.add_argument("--unknown", choices=["error", "skip"], default="error", help=text)
+    parser.add_argument("--output", type=Path, metavar="FILE", help=".csv, .parquet or .jsonl")
 
 
 def _add_fit(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", help=RATINGS)
+    parser.add_argument("file", nargs="+", help=RATINGS)
     parser.add_argument(
         "--output", type=Path, metavar="MODEL", required=True, help="such as shop.knnlab"
     )
@@ -118,35 +139,6 @@ def _add_model(parser: argparse.ArgumentParser) -> None:
     )
     _add_parameters(model)
     model.add_argument("--study", metavar="results/NAME", help="use what this study chose")
+    model.add_argument("--same-reading", action="store_true", help="and its dataset's settings")
     model.add_argument("--algorithm", metavar="NAME", help="of the study (default: its `ours`)")
     model.add_argument("--dataset", metavar="NAME", help="of the study, if it has several")
-
-
-def _add_reading(parser: argparse.ArgumentParser) -> None:
-    file = parser.add_argument_group("reading the file")
-    file.add_argument(
-        "--like-from",
-        type=float,
-        metavar="RATING",
-        help="the lowest rating that is a preference (default: 4)",
-    )
-    for role in ("user", "item"):
-        file.add_argument(f"--{role}-column", metavar="COLUMN", help="a name, or a number from 1")
-    file.add_argument("--rating-column", metavar="COLUMN", help="the same, or none")
-    file.add_argument("--names", metavar="FILE", help="a table of item ids and names")
-    file.add_argument("--name-column", metavar="COLUMN", help="of that table")
-    file.add_argument("--time-column", metavar="COLUMN", help="for a model that needs order")
-    file.add_argument("--time-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
-    file.add_argument("--ordered", action="store_const", const=True, help="rows are oldest first")
-    file.add_argument("--item-table", metavar="FILE", help="a row for each item")
-    for kind in ("text", "tag"):
-        file.add_argument(f"--{kind}-columns", nargs="+", metavar="COLUMN", help="of that table")
-    file.add_argument("--language", help="of its text (default: english)")
-    file.add_argument("--stop-words", choices=["sklearn", "none"], help="default: sklearn")
-    file.add_argument("--layout", choices=["rows", "lists", "matrix"], help="default: rows")
-    file.add_argument("--ignore-lines", type=int, nargs="+", metavar="N", help="such as a total's")
-    file.add_argument("--separator", help="such as ';', tab or space")
-    file.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ','")
-    file.add_argument("--header", choices=["true", "false"])
-    file.add_argument("--encoding", help="default: utf-8")
-    file.add_argument("--max-megabytes", type=float, metavar="MB", help="default: 1000, unpacked")

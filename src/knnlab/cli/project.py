@@ -3,14 +3,23 @@
 import sys
 from argparse import Namespace
 
-from knnlab.cli import parameters
+from knnlab.cli import parameters, reading_flags
+from knnlab.core.errors import InputError
 
 
 def init(arguments: Namespace) -> None:
     from knnlab.publish import folder
 
-    folder.create(arguments.folder, arguments.data and str(arguments.data))
+    given = {"kind": arguments.kind, "label_column": arguments.label_column}
+    try:
+        options = reading_flags.given(arguments) | {k: v for k, v in given.items() if v}
+        for name in () if arguments.data else options:
+            raise InputError(f"`{name}` describes a file. Give `data` too.")
+        account = folder.create(arguments.folder, arguments.data or (), options)
+    except InputError as error:
+        raise InputError(reading_flags.as_flags(str(error))) from error
     if arguments.data:
+        print(reading_flags.as_flags(account))
         print(f"Set up {arguments.folder}. In it, read config.yaml and run: snakemake --cores 8")
     else:
         print(

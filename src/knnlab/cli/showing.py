@@ -1,18 +1,13 @@
-"""Recommendations and similar items, on the screen or as CSV."""
+"""Recommendations and similar items on the screen."""
 
-import csv
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Sequence
 
-from knnlab.core.files import replacing
-from knnlab.report.escape import spreadsheet
 from knnlab.serve.ids import Id, text
+from knnlab.serve.lists_file import ItemNames, in_words
 from knnlab.serve.output import log
 from knnlab.serve.recommendations import Recommendation, Similar
 
-ItemNames = Mapping[Id, str]
-IDS = ("user", "item", "similar")
+BY_TEXT = "  (by text)"
 REASONS_PRINTED, DOUBTS_PRINTED = 3, 2
 DOUBT = 0.005  # a smaller share would print as 0%
 NEGATIVE_SHARES = (
@@ -27,7 +22,8 @@ def print_recommendations(lists: Iterable[list[Recommendation]], names: ItemName
         user, is_empty = rows[0].user, False
         print("For someone who likes those items:" if user is None else f"For user {text(user)}:")
         for row, title in zip(rows, _titles([row.item for row in rows], names), strict=True):
-            basis = f"{row.score:.4g}" if row.basis == "model" else "popular (not personal)"
+            basis = "popular (not personal)" if row.basis == "popular" else f"{row.score:.4g}"
+            basis += BY_TEXT * (row.basis == "text")
             print(f"{row.rank:4}. {title}  {basis}")
             if reasons := [(item, share) for item, share in row.because.items() if share > 0]:
                 print(f"      because you liked {_first(reasons, REASONS_PRINTED, names)}")
@@ -46,25 +42,7 @@ def print_similar(lists: Iterable[tuple[Id, list[Similar]]], names: ItemNames) -
         [title] = _titles([item], names)
         print(f"Like {title}:" if rows else f"The model knows nothing like {title}.")
         for row, title in zip(rows, _titles([row.similar for row in rows], names), strict=True):
-            print(f"{row.rank:4}. {title}  {row.score:.4g}")
-
-
-def write(lists: Iterable[list[Any]], columns: list[str], names: ItemNames, path: Path) -> None:
-    """Recommendations or similar items as CSV. Without names, the column name is left out."""
-    columns = [column for column in columns if names or column != "name"]
-    with replacing(path) as [partial], partial.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, columns, extrasaction="ignore", lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(_cells(row._asdict(), names) for rows in lists for row in rows)
-    log(f"wrote {path}")
-
-
-def _cells(row: dict[str, Any], names: ItemNames) -> dict[str, object]:
-    cells = row | {key: text(row[key]) for key in IDS if row.get(key) is not None}
-    cells["name"] = names.get(row.get("similar", row["item"]))
-    cells["score"] = "" if row.get("basis") == "popular" else f"{row['score']:.6g}"
-    cells["because"] = "; ".join(_shares(row.get("because", {}).items(), names, 1))
-    return {key: spreadsheet(value) for key, value in cells.items()}
+            print(f"{row.rank:4}. {title}  {row.score:.4g}" + BY_TEXT * (row.basis == "text"))
 
 
 def _titles(items: Sequence[Id], names: ItemNames) -> list[str]:
@@ -75,9 +53,5 @@ def _titles(items: Sequence[Id], names: ItemNames) -> list[str]:
 
 
 def _first(shares: Sequence[tuple[Id, float]], count: int, names: ItemNames) -> str:
-    shown = ", ".join(_shares(shares[:count], names, 0))
+    shown = ", ".join(in_words(shares[:count], names, 0))
     return f"{shown} and {len(shares) - count} more" if len(shares) > count else shown
-
-
-def _shares(shares: Iterable[tuple[Id, float]], names: ItemNames, digits: int) -> list[str]:
-    return [f"{names.get(item, text(item))} {share:z.{digits}%}" for item, share in shares]

@@ -26,6 +26,12 @@ class Column(NamedTuple):
         values, codes = np.unique(np.asarray(cells), return_inverse=True)
         return cls(codes, [str(value) for value in values.tolist()])
 
+    @classmethod
+    def joined(cls, parts: Sequence["Column"]) -> Self:
+        starts = np.cumsum([0, *(len(part.values) for part in parts)])
+        codes = [part.codes + start for part, start in zip(parts, starts, strict=False)]
+        return cls(np.concatenate(codes), [value for part in parts for value in part.values])
+
 
 class Rated(NamedTuple):
     """The rows of a ratings file. Plain interactions have no ratings."""
@@ -37,6 +43,8 @@ class Rated(NamedTuple):
     no_times: str = "The dataset has none."
     rows: np.ndarray | None = None  # the table's rows that these are, if some were skipped
     baskets: Column | None = None
+    is_summed: bool = False
+    warnings: tuple[str, ...] = ()
 
 
 class Entries(NamedTuple):
@@ -65,8 +73,7 @@ class Ratings:
 
     @classmethod
     def of(cls, train: Rated, test: Rated | None = None) -> Self:
-        """Number the users and items by id. Of repeated rows, the highest rating counts, at the
-        earliest time that it was given."""
+        """Number the users and items by id."""
         users, items = ids_of([train] if test is None else [train, test])
         events = events_of(train, users, items)
         entries, times = entries_of(events)
@@ -79,10 +86,12 @@ class Ratings:
 
     def summary(self) -> str:
         tested = f", and {len(self.test.user):,} in the test file" if self.test else ""
+        repeats = f"dropped {self.repeats:,} repeated rows (the highest rating counts)"
+        if self.events.is_summed:
+            repeats = f"added {self.repeats:,} repeated rows to their pairs"
         return (
             f"kept {len(self.train.user):,} user–item pairs{tested}, of {len(self.users):,} users "
-            f"and {len(self.items):,} items; dropped {self.repeats:,} repeated rows "
-            "(the highest rating counts)"
+            f"and {len(self.items):,} items; {repeats}"
         )
 
     def fingerprint(self) -> str:
@@ -173,23 +182,31 @@ def events_of(rated: Rated, users: list[str], items: list[str]) -> Events:
         return np.array([number[name] for name in column.values], np.int32)[column.codes]
 
     ids, baskets = (numbered(rated.users, users), numbered(rated.items, items)), rated.baskets
-    basket = baskets and numbered(baskets, sorted(set(baskets.values), key=natural))
-    return Events(*ids, rated.ratings, rated.times, basket, no_times=rated.no_times)
+    basket = baskets and numbered(baskets, basket_ids(rated))
+    values = rated.ratings, rated.times, basket
+    return Events(*ids, *values, is_summed=rated.is_summed, no_times=rated.no_times)
+
+
+def basket_ids(rated: Rated) -> list[str]:
+    return sorted(set(rated.baskets.values), key=natural) if rated.baskets else []
 
 
 def entries_of(events: Events) -> tuple[Entries, np.ndarray | None]:
-    """One entry per pair, and its time."""
+    """Each pair's highest rating, and when it first got it; or its sum, and its first purchase."""
     pairs = events.pairs()
     order = np.argsort(pairs)
     first = np.flatnonzero(np.diff(pairs[order], prepend=-1))
     del pairs
     ratings = np.full(len(order), np.inf) if events.value is None else events.value[order]
-    highest = np.maximum.reduceat(ratings, first).astype(float, copy=False)
-    entries = Entries(events.user[order[first]], events.item[order[first]], highest)
+    combine = np.add if events.is_summed else np.maximum
+    combined = combine.reduceat(ratings, first).astype(float, copy=False)
+    combined = combined.round(9) if events.is_summed else combined
+    entries = Entries(events.user[order[first]], events.item[order[first]], combined)
     if events.time is None:
         return entries, None
-    is_highest = ratings == highest.repeat(np.diff(first, append=len(order)))
-    return entries, np.minimum.reduceat(np.where(is_highest, events.time[order], np.inf), first)
+    sizes = np.diff(first, append=len(order))
+    dates_it = ratings > 0 if events.is_summed else ratings == combined.repeat(sizes)
+    return entries, np.minimum.reduceat(np.where(dates_it, events.time[order], np.inf), first)
 
 
 def fingerprint(text: object, *arrays: np.ndarray) -> str:

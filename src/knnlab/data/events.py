@@ -18,6 +18,7 @@ class Events:
     basket: np.ndarray | None = None
     place: np.ndarray | None = None  # in data that is `ordered`, a number that rises with each
     like_from: float = 0
+    is_summed: bool = False  # whether a pair's values add up, so that a return cancels a purchase
     no_times: str = "The dataset has none."  # why `time` is None
 
     @classmethod
@@ -30,7 +31,19 @@ class Events:
 
     @property
     def is_like(self) -> np.ndarray:
-        return np.ones(len(self), bool) if self.value is None else self.value >= self.like_from
+        """A sum is over these events alone, so that a cut in time hides later returns."""
+        if self.value is None:
+            return np.ones(len(self), bool)
+        if not self.is_summed:
+            return self.value >= self.like_from
+        pair = np.unique(self.pairs(), return_inverse=True)[1]
+        return (self.value > 0) & (np.bincount(pair, self.value).round(9) >= self.like_from)[pair]
+
+    def settled(self) -> Self:
+        """Events that stay preferences, or not, whichever others are taken away."""
+        if not self.is_summed:
+            return self
+        return replace(self.where(self.is_like), is_summed=False, like_from=0)
 
     @property
     def clock(self) -> np.ndarray | None:

@@ -13,6 +13,26 @@ ColumnName = int | str
 Columns = Annotated[
     list[ColumnName], BeforeValidator(lambda v: [v] if isinstance(v, ColumnName) else v)
 ]
+GUESTS = ["NA", "N/A", "NaN", "NULL"]
+ANY_AMOUNT = 1e-9  # the default `like_from` of sums, which are rounded to this
+
+
+def _cells(values: object) -> object:
+    """Cells as YAML gives them, which has made booleans of yes and no."""
+    words = {True: ["true", "yes"], False: ["false", "no"], None: ["", "null"]}
+    several = values if isinstance(values, list | tuple | set) else [values]
+    return [cell for v in several for cell in (words[v] if isinstance(v, bool | None) else [v])]
+
+
+def _condition(value: object) -> object:
+    if not isinstance(value, dict):
+        return _cells(value)
+    if value.keys() != {"not"}:
+        raise ValueError("a column takes a list of values to keep, or {not: [values to drop]}")
+    return {"not": _cells(value["not"])}
+
+
+Condition = Annotated[list[Text] | dict[str, list[Text]], BeforeValidator(_condition)]
 
 
 class FileOptions(Section):
@@ -22,12 +42,13 @@ class FileOptions(Section):
     decimal: Literal[".", ","] | None = None
     header: bool | None = None
     encoding: str | None = None
+    sheet: Text | None = None  # of a workbook
     ignore_lines: list[PositiveInt] = []
     max_megabytes: PositiveFloat = MAX_MEGABYTES
 
 
 class RatingOptions(FileOptions):
-    layout: Literal["rows", "lists", "matrix"] | None = None
+    layout: Literal["rows", "lists", "baskets", "matrix"] | None = None
     user_column: ColumnName | None = None
     item_column: ColumnName | None = None
     rating_column: ColumnName | None = None
@@ -36,10 +57,19 @@ class RatingOptions(FileOptions):
     name_column: ColumnName | None = None
     basket_column: ColumnName | None = None
     ordered: bool = False
+    where: dict[Text, Condition] = {}
+    guest_ids: Annotated[list[Text], BeforeValidator(_cells)] = GUESTS
+    combine: Literal["max", "sum"] = "max"
+    like_from: float | None = None
     text_columns: Columns = []  # of the item table
     tag_columns: Columns = []
     language: str = "english"
     stop_words: Literal["sklearn", "none"] = "sklearn"
+
+    @property
+    def threshold(self) -> float | None:
+        """`like_from`, or None where the scale of the ratings decides it."""
+        return ANY_AMOUNT if self.like_from is None and self.combine == "sum" else self.like_from
 
 
 class ClassOptions(FileOptions):
@@ -60,7 +90,7 @@ class TextOptions(ClassOptions):
 class Dataset(FileOptions):
     kind: str
     source: str | None = None
-    path: str | None = None
+    path: str | Annotated[list[str], Field(min_length=1)] | None = None
     url: Annotated[str, Field(pattern="^https?://")] | None = None
     sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")] | None = None
     terms: Text | None = None
@@ -72,7 +102,13 @@ class Dataset(FileOptions):
             raise ValueError(f"unknown source '{self.source}'. {nearest(self.source, known)}")
         if (self.path and self.url) or not self._has_origin():
             raise ValueError("give either `path` or `url`")
+        if isinstance(self.path, list) and (self.source or self.kind != "ratings"):
+            raise ValueError("only ratings of your own can be a list of files")
         return self
+
+    @property
+    def paths(self) -> list[str]:
+        return [self.path] if isinstance(self.path, str) else self.path or []
 
     def _has_origin(self) -> bool:
         return bool(self.source or self.path or self.url)
@@ -87,7 +123,6 @@ class RatingsData(Dataset, RatingOptions):
     test: str | None = None
     names: str | None = None
     item_table: str | None = None
-    like_from: float | None = None
     dislike_up_to: float | None = None
     min_per_user: PositiveInt | None = None
     min_per_item: PositiveInt | None = None
@@ -115,6 +150,12 @@ class RatingsData(Dataset, RatingOptions):
     def has_baskets(self) -> bool:
         return bool(self.basket_column or (self.source and SOURCES[self.source].has_baskets))
 
+    @property
+    def reading(self) -> dict[str, object]:
+        """The settings that `knnlab fit` takes too, where they are not at their defaults."""
+        shared = {*RatingOptions.model_fields, "names", "item_table"}
+        return self.model_dump(include=shared, exclude_defaults=True)
+
     def lacks(self, need: str) -> str | None:
         """Why it has no order, times, values, items or features, if the settings show that."""
         source = SOURCES[self.source] if self.source else None
@@ -131,7 +172,7 @@ class RatingsData(Dataset, RatingOptions):
         if source:
             has = source.has_times if need == "times" else not (source.folds or source.files)
             return None if has else f"the `source` {self.source} has no {need}"
-        if self.layout == "lists" or (self.layout, need) == ("matrix", "times"):
+        if self.layout in ("lists", "baskets") or (self.layout, need) == ("matrix", "times"):
             return f"`layout` {self.layout} holds no {need}"
         key = "time_column" if need == "times" else "rating_column"
         return f"`{key}` is none" if str(getattr(self, key) or "").lower() == "none" else None
@@ -150,8 +191,9 @@ class RatingsData(Dataset, RatingOptions):
             raise ValueError("a given split needs both `train` and `test`")
         if (self.text_columns or self.tag_columns) and not self.item_table:
             raise ValueError("`text_columns` and `tag_columns` are columns of an `item_table`")
-        if self.source and (self.ordered or self.basket_column):
-            raise ValueError("`ordered` and `basket_column` are for files of your own")
+        own = {"ordered", "basket_column", "where", "guest_ids", "combine"}
+        for key in self.model_dump(include=own, exclude_defaults=True) if self.source else ():
+            raise ValueError(f"`{key}` is for files of your own")
         if self.source and self.test:
             raise ValueError("`test` cannot be added to a built-in `source`")
         if self.given_folds and (self.min_per_user or self.min_per_item):

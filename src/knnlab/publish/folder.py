@@ -3,29 +3,37 @@
 import filecmp
 import re
 import shutil
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from knnlab.config.schema import naming
 from knnlab.core.errors import InputError
 from knnlab.core.places import HOME
+from knnlab.data.read.files import split_member
 
 TEMPLATES = Path(__file__).with_name("templates")
 COPIED = ("configs", "examples", "profiles")
 
 
-def create(folder: Path, data: str | None = None) -> None:
-    """With `data`, the config is a study of that file, which is copied into data/."""
+def create(folder: Path, data: Sequence[str] = (), options: Mapping[str, Any] = {}) -> str:
+    """With `data`, the config is a study of those files, which are copied into data/.
+
+    `options` say how to read them. What comes back is the account of that.
+    """
     if taken := [n for n in ("Snakefile", "config.yaml", *COPIED) if (folder / n).exists()]:
         raise InputError(f"{folder} already has {', '.join(taken)}. Nothing was changed.")
-    config = _adopt(data, folder) if data else empty_config()
+    config, account = _adopt(data, options, folder) if data else (empty_config(), "")
     (folder / "data").mkdir(parents=True, exist_ok=True)
     for name, content in copied_files().items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
     (folder / "config.yaml").write_text(config, encoding="utf-8")
     (folder / "Snakefile").write_bytes(snakefile())
+    return account
 
 
 def snakefile() -> bytes:
@@ -42,35 +50,45 @@ def copied_files() -> dict[str, bytes]:
     return {path.relative_to(HOME).as_posix(): path.read_bytes() for path in wanted}
 
 
-def _adopt(location: str, folder: Path) -> str:
-    """Copy the file, once it is known to be readable, and return the config of its study."""
+def _adopt(locations: Sequence[str], options: Mapping[str, Any], folder: Path) -> tuple[str, str]:
+    """Copy the files, once they are known to be readable. The config of their study comes back."""
     from knnlab.data.prepare.sniff import entry_for
-    from knnlab.data.read.files import split_member
 
     try:
-        entry = entry_for(location)
+        with naming(""):
+            entry, account = entry_for(locations, options)
     except InputError as error:
-        advice = (
-            "To set a key, run `knnlab init` without --data and describe the file in config.yaml."
-        )
+        advice = "For a key without a flag, run knnlab init alone and edit config.yaml."
         raise InputError(f"{error}\nNothing was changed. {advice}") from None
-    file, member = split_member(location)
-    source = Path(file).expanduser()
-    copy = folder / "data" / source.name
-    if not copy.exists():
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, copy)
-    elif not (copy.samefile(source) or filecmp.cmp(copy, source, shallow=False)):
-        raise InputError(f"{copy} exists, and is not {source}. Nothing was changed.")
-    stem = Path(member or source).name.lstrip(".").partition(".")[0]
-    entry |= {"path": f"data/{source.name}{location.removeprefix(file)}", "label": stem}
-    return render(
+    others = {key: str(entry[key]) for key in ("names", "item_table") if key in entry}
+    places = _copied([*locations, *others.values()], folder)
+    stem = Path(split_member(locations[0])[1] or locations[0]).name.lstrip(".").partition(".")[0]
+    paths = [places[location] for location in locations]
+    entry |= {key: places[location] for key, location in others.items()}
+    entry |= {"path": paths if paths[1:] else paths[0], "label": stem}
+    config = render(
         "config.yaml",
         study=entry["kind"],
         dataset=_free_name(stem),
         entry=_yaml(entry).splitlines(),
         title=_yaml({"title": f"A study of {stem}"}).strip(),
     )
+    return config, account
+
+
+def _copied(locations: list[str], folder: Path) -> dict[str, str]:
+    """Each with its place in the folder."""
+    files = {location: split_member(location)[0] for location in locations}
+    sources: dict[Path, Path] = {}
+    for source in (Path(file).expanduser() for file in files.values()):
+        copy = folder / "data" / source.name
+        taken = copy if copy.exists() else sources.setdefault(copy, source)
+        if not (taken.samefile(source) or filecmp.cmp(taken, source, shallow=False)):
+            raise InputError(f"{taken} exists, and is not {source}. Nothing was changed.")
+    for copy, source in sources.items():
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, copy)
+    return {at: f"data/{Path(file).name}{at.removeprefix(file)}" for at, file in files.items()}
 
 
 def _free_name(stem: str) -> str:

@@ -56,8 +56,7 @@ class Knowledge(NamedTuple):
         needs = needs_of(model) or frozenset()
         self.require(model)
         context = Context(_frame(self.events, needs))
-        takes_items = getattr(model, "takes_items", False) or bool(needs & {"items", "features"})
-        if self.item_table and takes_items:
+        if self.item_table and takes_items(model):
             context.items, context.features, context.is_tag = (p.copy() for p in self.item_table)
         context.validate = validate if "validation" in needs else None
         return context
@@ -86,6 +85,13 @@ def needs_of(model: object) -> frozenset[str] | None:
     for need in needs - set(NEEDS):
         raise InputError(f"{type(model).__name__} needs {need!r}. {nearest(need, NEEDS)}")
     return needs
+
+
+def takes_items(model: object) -> bool:
+    """Whether it needs an item table, or can use one."""
+    return getattr(model, "takes_items", False) or bool(
+        {"items", "features"} & {*(needs_of(model) or ())}
+    )
 
 
 def require_context(model: Any) -> None:

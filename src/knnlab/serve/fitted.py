@@ -1,6 +1,6 @@
 """A fitted model that answers in the user's own ids."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from os import PathLike
@@ -9,9 +9,15 @@ from typing import Any
 
 import pandas as pd
 
-from knnlab.serve import model_file, recommendations
+from knnlab.core.errors import InputError
+from knnlab.recommend.context import needs_of
+from knnlab.serve import lists_file, model_file, reading, recommendations, stock, training
 from knnlab.serve.histories import Histories
 from knnlab.serve.ids import Id, OneOrMore
+from knnlab.serve.models import Recipe, recipe_of
+from knnlab.serve.output import Transcript, log
+from knnlab.serve.reading import File, Source
+from knnlab.serve.stock import Stock
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,6 +27,7 @@ class Fitted:
     model: recommendations.Model
     _histories: Histories
     account: str
+    _recipe: Recipe | None = None  # a saved model's is in its parameters
 
     @property
     def users(self) -> list[Id]:
@@ -39,35 +46,101 @@ class Fitted:
         items: OneOrMore | None = None,
         n: int = 10,
         explain: bool = False,
-        allow: OneOrMore | None = None,
-        exclude: OneOrMore | None = None,
+        allow: Stock = None,
+        exclude: Stock = None,
         names: Mapping[Any, str] | None = None,
         include_seen: bool = False,
+        unknown: str = "error",
+        output: File | None = None,
     ) -> pd.DataFrame:
         """The n best unrated items for `users` (default: all), or for someone who likes `items`.
 
-        Only items that are in `allow` and not in `exclude` are listed. The columns are user, rank,
-        item, score and basis ("model" or "popular"). Names add name, and `explain` adds because,
-        a dict from the user's own items to their fractions of the score. A negative fraction
-        counts against the item. `items` are oldest first, and `include_seen` also lists what the
-        user likes already.
+        Parameters
+        ----------
+        users
+            One id or several.
+        items
+            What someone who is not in the data likes, oldest first.
+        n
+            The length of each list.
+        explain
+            Adds the column because: a dict from the user's own items to their fractions of the
+            score. A negative fraction counts against the item.
+        allow, exclude
+            List only these items, or never these. Each is ids, a DataFrame or a `Path`.
+        names
+            Names for the items, in place of the model's own.
+        include_seen
+            Also list what the user likes already.
+        unknown
+            With "skip", unknown `items` are passed over, and an unknown user gets popular items.
+        output
+            Also write the lists to this .csv, .parquet or .jsonl file.
+
+        Returns
+        -------
+        The columns user, rank, item, name (if there are names), score and basis. The basis is
+        "model", "text" for an item that nobody has yet, or "popular" if it is not personal.
         """
         model, histories = self.model, self._histories
+        offered = stock.offered(histories, allow, exclude)
         question = recommendations.ask(
-            model, histories, users, items, n, explain, allow, exclude, include_seen
+            model, histories, users, items, n, explain, offered, include_seen, unknown
         )
         rows = chain.from_iterable(recommendations.advise(model, histories, question))
-        frame = self._frame(rows, recommendations.Recommendation, "item", names)
-        return frame if explain else frame.drop(columns="because")
+        return self._frame(list(rows), recommendations.list_columns(explain), names, output)
 
     def similar(
-        self, item: OneOrMore, n: int = 10, *, names: Mapping[Any, str] | None = None
+        self,
+        item: OneOrMore,
+        n: int = 10,
+        *,
+        names: Mapping[Any, str] | None = None,
+        allow: Stock = None,
+        exclude: Stock = None,
+        unknown: str = "error",
+        output: File | None = None,
     ) -> pd.DataFrame:
-        """Up to n items like `item`, or like each of several: item, rank, similar and score."""
+        """Up to n items like `item`, or like each of several.
+
+        The options are those of `recommend`. The columns are item, rank, similar, name and score,
+        and basis for a model that takes an item table.
+        """
         model, histories = self.model, self._histories
-        items = recommendations.ask_similar(model, histories, item, n)
-        rows = chain.from_iterable(recommendations.similar(model, histories, at, n) for at in items)
-        return self._frame(rows, recommendations.Similar, "similar", names)
+        items = recommendations.ask_similar(model, histories, item, n, unknown)
+        offered = stock.offered(histories, allow, exclude)
+        rows = [
+            r for at in items for r in recommendations.similar(model, histories, at, n, offered)
+        ]
+        return self._frame(rows, recommendations.similar_columns(model), names, output)
+
+    def update(
+        self, ratings: Source | Sequence[Source] = (), *, quiet: bool = False, **options: Any
+    ) -> "Fitted":
+        """A new model with the same parameters, fitted to this one's rows and to `ratings`.
+
+        Parameters
+        ----------
+        ratings
+            A DataFrame, a file or several. A file that has been added before is skipped.
+        quiet
+            Do not print the account of what was read.
+        options
+            `item_table` and `names` add items, and replace the rows of known ones. The others say
+            how to read these ratings, where they differ from the first: `time_format`, `sheet`, ….
+        """
+        if self._histories.ledger is None:
+            raise InputError(
+                "This model was saved in format 1, which lacks the events and the reading options "
+                "that an update needs. Fit it once more to all its rows. That one can be updated."
+            )
+        account = Transcript(None if quiet else log)
+        histories = reading.read(ratings, options, account, needs_of(self.model), self._histories)
+        if histories is self._histories:
+            return self
+        recipe = self._recipe or recipe_of(self.model)
+        model = training.train(recipe, histories, account)
+        return Fitted(model, histories, self.account + account.text, recipe)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write one file, whole or not at all. It holds every user's id and history."""
@@ -78,15 +151,19 @@ class Fitted:
         return f"<{self.model!r} fitted to {users:,} users and {items:,} items>"
 
     def _frame(
-        self, rows: Iterable[tuple], kind: Any, named: str, given: Mapping[Any, str] | None
+        self,
+        rows: list[Any],
+        columns: list[str],
+        given: Mapping[Any, str] | None,
+        output: File | None,
     ) -> pd.DataFrame:
-        """Where there are names, the column name follows the column `named`."""
-        frame, histories = pd.DataFrame(list(rows), columns=list(kind._fields)), self._histories
-        if given is not None or histories.names:
-            names = histories.names if given is None else histories.names_among(given)
-            column = [names.get(one) for one in frame[named].tolist()]
-            frame.insert(kind._fields.index(named) + 1, "name", column)
-        return frame
+        histories = self._histories
+        names = histories.names if given is None else histories.names_among(given)
+        columns = [column for column in columns if column != "name" or names or given is not None]
+        if output is not None:
+            lists_file.write(Path(output), rows, columns, names, histories)
+        cells = [lists_file.cells_of(row, names) for row in rows]
+        return pd.DataFrame([[row[column] for column in columns] for row in cells], columns=columns)
 
 
 def load(path: str | PathLike[str]) -> Fitted:

@@ -1,6 +1,6 @@
 """From ratings in the user's own ids to a fitted model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any
 
@@ -10,12 +10,13 @@ from knnlab.core.errors import InputError
 from knnlab.recommend.context import needs_of
 from knnlab.serve import models, reading, recommendations, training
 from knnlab.serve.fitted import Fitted
+from knnlab.serve.histories import Histories
 from knnlab.serve.ids import OneOrMore
 from knnlab.serve.output import Transcript, log
 
 
 def fit(
-    ratings: pd.DataFrame | str | PathLike[str],
+    ratings: reading.Source | Sequence[reading.Source],
     model: recommendations.Model | str | None = None,
     *,
     like_from: float | None = None,
@@ -25,29 +26,55 @@ def fit(
     study: str | PathLike[str] | None = None,
     algorithm: str | None = None,
     dataset: str | None = None,
+    same_reading: bool = False,
     quiet: bool = False,
     **options: object,
 ) -> Fitted:
-    """Fit a copy of `model` (default: KUNN) to a DataFrame or a file, to be asked many times.
+    """Fit a copy of `model` (default: KUNN) to ratings, to be asked many times.
 
-    names: the items' names, as a mapping or a file. They are kept with the model.
-    item_table: a row for each item, for a model that needs items. See text_columns, tag_columns.
-    tune: choose the parameters that `model` leaves at their defaults, on a validation split.
-    study, algorithm, dataset: take the model and parameters that a study chose, from its folder
-        of results.
-    quiet: do not print the account of what was read. It is kept as `account`.
-    options: how to read the ratings, as in the config: user_column, rating_column, layout, ….
+    Parameters
+    ----------
+    ratings
+        A DataFrame, a file, or a list of them.
+    model
+        A model object, or a short name such as "sequence".
+    like_from
+        The lowest rating that is a preference.
+    names
+        The items' names, as a mapping or a file. They are kept with the model.
+    item_table
+        A row for each item. `text_columns` and `tag_columns` say which of its columns to use.
+    tune
+        Choose the parameters that `model` leaves at their defaults, on a validation split.
+    study, algorithm, dataset
+        Take the model and parameters that a study chose, from its folder of results.
+    same_reading
+        Also take that study's settings for reading the dataset.
+    quiet
+        Do not print the account of what was read. It is kept as `account`.
+    options
+        How to read the ratings, as in the config: `user_column`, `where`, `combine`, ….
 
+    Examples
+    --------
     >>> liked = pd.DataFrame({"user": ["ann", "bo", "bo"], "item": ["tea", "tea", "jam"]})
     >>> fit(liked).recommend(items=["tea"], explain=True)[["item", "because"]].values.tolist()
     [['jam', {'tea': 1.0}]]
     """
     account = Transcript(None if quiet else log)
-    recipe = training.recipe_for(model, {}, tune, study, algorithm, dataset, account)
-    needs = needs_of(recipe.build())
-    histories = reading.read(ratings, like_from, names, options, account, needs, item_table)
-    trained = training.train(recipe, histories, tune, account)
-    return Fitted(trained, histories, account.text)
+    options |= {"like_from": like_from, "names": names, "item_table": item_table}
+    recipe, given = training.recipe_for(
+        model, {}, tune, study, algorithm, dataset, same_reading, options, account
+    )
+    histories = reading.read(ratings, given, account, needs_of(recipe.build()))
+    return fitted_to(histories, recipe, tune, account)
+
+
+def fitted_to(
+    histories: Histories, recipe: models.Recipe, tune: bool, account: Transcript
+) -> Fitted:
+    recipe = training.settled(recipe, histories, tune, account)
+    return Fitted(training.train(recipe, histories, account), histories, account.text, recipe)
 
 
 def recommend_for(
@@ -72,17 +99,17 @@ def recommend_for(
     """
     if users is not None and items is not None:
         raise InputError("Give `users` or `items`, not both.")
-    columns = {
+    options = {
         "user_column": user_column,
         "item_column": item_column,
         "rating_column": rating_column,
+        "like_from": like_from,
     }
     account = Transcript()
     recipe = models.recipe_of(model)
-    histories = reading.read(ratings, like_from, None, columns, account, needs_of(recipe.build()))
+    histories = reading.read(ratings, options, account, needs_of(recipe.build()))
     if items is not None:
         histories, users = histories.with_newcomer(items), [None]
     recommendations.ask(recipe.build(), histories, users, n=n, explain=explain)
-    trained = training.train(recipe, histories, False, account)
-    fitted = Fitted(trained, histories, account.text)
+    fitted = fitted_to(histories, recipe, False, account)
     return fitted.recommend(users, n=n, explain=explain, names=names)

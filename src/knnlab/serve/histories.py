@@ -11,6 +11,7 @@ from scipy import sparse
 from knnlab.data.events import Events
 from knnlab.recommend.context import Knowledge
 from knnlab.serve.ids import Id, Ids, OneOrMore
+from knnlab.serve.ledger import Ledger
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,12 +22,16 @@ class Histories:
     rated: sparse.csr_array  # whatever the rating, so it includes the likes
     names: dict[Id, str] = field(default_factory=dict)  # of items
     knowledge: Knowledge | None = None  # for a model with `needs`; it is not saved
+    ledger: Ledger | None = None  # which a model that was saved in format 1 lacks
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.likes.indices, minlength=len(self.items))
 
     @cached_property
     def popular(self) -> np.ndarray:
         """The items that anyone likes, the most liked first."""
-        counts = np.bincount(self.likes.indices, minlength=len(self.items))
-        return np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        return np.argsort(-self.counts, kind="stable")[: np.count_nonzero(self.counts)]
 
     def row_of(self, items: OneOrMore) -> sparse.csr_array:
         """The row of someone who likes these items."""
@@ -47,7 +52,9 @@ class Histories:
             known, new = knowledge.events.where(knowledge.events.is_like), self.events_of(items)
             user, item = np.r_[known.user, new.user + len(self.users)], np.r_[known.item, new.item]
             place = None if known.clock is None else np.arange(len(user))
-            knowledge = knowledge._replace(events=replace(new, user=user, item=item, place=place))
+            basket = None if known.basket is None else np.r_[known.basket, np.arange(len(new))]
+            events = replace(new, user=user, item=item, basket=basket, place=place)
+            knowledge = knowledge._replace(events=events)
         return replace(
             self,
             users=Ids([*self.users.values, None], "user"),

@@ -1,7 +1,9 @@
 """The user's own ids for the rows or columns of R."""
 
+import warnings
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
+from unicodedata import normalize
 
 import numpy as np
 
@@ -37,20 +39,41 @@ class Ids:
         try:
             return self._by_value[one]
         except KeyError:
-            return self._by_text.get(text(one))
+            return self._by_text.get(normalize("NFC", text(one)))
         except TypeError:
             raise InputError(f"Give {self.what}s as a flat list. {one!r} is no id.") from None
 
-    def positions(self, ids: OneOrMore) -> np.ndarray:
-        """The position of each id. All must be known."""
-        positions = []
-        for one in listed(ids):
-            if (at := self.find(one)) is None:
+    def positions(self, ids: OneOrMore, unknown: str = "error") -> np.ndarray:
+        """The position of each id. With "skip", it is -1 for one that is not known."""
+        if unknown not in ("error", "skip"):
+            raise InputError(f"`unknown` is 'error' or 'skip', not {unknown!r}.")
+        ids = listed(ids)
+        positions = [self.find(one) for one in ids]
+        if missing := [one for one, at in zip(ids, positions, strict=True) if at is None]:
+            problem = f"There is no {self.what} '{missing[0]}' in the data"
+            if unknown == "error":
                 raise InputError(
-                    f"There is no {self.what} '{one}' in the data. Its ids look like {self.sample}."
+                    f"{problem}. Its ids look like {self.sample}. To pass over such ids, set "
+                    "`unknown` to skip."
                 )
-            positions.append(at)
-        return np.array(positions, np.int64)
+            others = f", nor {len(missing) - 1:,} more that were asked for" * (len(missing) > 1)
+            warnings.warn(f"{problem}{others}.", stacklevel=4)
+        return np.array([-1 if at is None else at for at in positions], np.int64)
+
+    def known(self, ids: OneOrMore, unknown: str) -> list[Id]:
+        """The ids as the data has them, without any that are skipped."""
+        return [self.values[at] for at in self.positions(ids, unknown) if at >= 0]
+
+    def warn_of_lost_zeros(self, ids: Iterable[Id], holder: str) -> None:
+        """A spreadsheet makes 22 of 0022, which is then another id."""
+        if strangers := [text(one) for one in ids if self.find(one) is None]:
+            bare = {one.lstrip("0"): one for one in self._by_text}
+            for one in [one for one in strangers if one.lstrip("0") in bare][:1]:
+                warnings.warn(
+                    f"{holder} the {self.what} '{one}', which is not the data's "
+                    f"'{bare[one.lstrip('0')]}'. Have leading zeros been lost?",
+                    stacklevel=5,
+                )
 
     def mask(self, ids: OneOrMore) -> np.ndarray:
         """Which positions are among `ids`. Unknown ids are passed over."""
@@ -64,4 +87,4 @@ class Ids:
 
     @cached_property
     def _by_text(self) -> dict[str, int]:
-        return {text(one): at for at, one in enumerate(self.values)}
+        return {normalize("NFC", text(one)): at for at, one in enumerate(self.values)}

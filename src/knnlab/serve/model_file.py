@@ -1,16 +1,18 @@
-"""The saved model, format version 1: a zip of model.json and arrays. Reading it runs no code.
+"""The saved model: a zip of model.json and arrays. Reading it runs no code.
 
 Compiled kernels check no index, so everything that is read is checked here or by the model.
 """
 
 import json
 import math
+import shutil
 import zipfile
 from pathlib import Path
-from typing import IO, Literal, NamedTuple
+from typing import IO, Any, Literal, NamedTuple
 from uuid import UUID
 
 import numpy as np
+import pyarrow as pa
 from numpy.lib import format as npy
 from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 from scipy import sparse
@@ -19,15 +21,21 @@ import knnlab
 from knnlab.core.errors import InputError
 from knnlab.core.files import replacing
 from knnlab.core.user_code import is_built_in
+from knnlab.data.events import Events
+from knnlab.data.read.tabular import from_arrow
+from knnlab.data.settings import RatingOptions
 from knnlab.recommend.base import Recommender, State
+from knnlab.recommend.matrices import positions
 from knnlab.serve.histories import Histories
 from knnlab.serve.ids import Id, Ids
+from knnlab.serve.ledger import Ledger
 from knnlab.serve.models import MODELS
 from knnlab.serve.output import require_writable
 from knnlab.serve.recommendations import Model
 
-FORMAT, FORMAT_VERSION = "knnlab model", 1
+FORMAT, FORMAT_VERSION = "knnlab model", 2
 MANIFEST = "model.json"
+EVENTS = ("user", "item", "value", "time", "basket")
 CSR_PARTS = ("data", "indices", "indptr", "shape")
 
 StoredId = str | bool | int | float | dict[Literal["uuid"], str]
@@ -37,6 +45,17 @@ class Saved(NamedTuple):
     model: Model
     histories: Histories
     account: str
+
+
+class StoredLedger(BaseModel):
+    """Its events are arrays, under events/."""
+
+    options: RatingOptions
+    baskets: list[str]
+    item_header: list[str] | None
+    item_columns: list[list[str]]
+    names: dict[str, str]
+    files: list[str]
 
 
 class Manifest(BaseModel):
@@ -51,6 +70,7 @@ class Manifest(BaseModel):
     users: list[StoredId]
     items: list[StoredId]
     names: list[str | None]  # by item, or empty
+    ledger: StoredLedger | None = None  # since format 2
 
 
 def write(path: Path, saved: Saved) -> None:
@@ -66,10 +86,16 @@ def write(path: Path, saved: Saved) -> None:
         users=[_stored(one) for one in histories.users.values],
         items=[_stored(one) for one in histories.items.values],
         names=[names.get(one) for one in histories.items.values] if names else [],
+        ledger=_stored_ledger(histories.ledger) if histories.ledger else None,
     )
     arrays = {"rated": histories.rated} | {f"state/{k}": v for k, v in model._state().items()}
-    require_writable(path)
+    for name in EVENTS if histories.ledger else ():
+        if histories.ledger and (values := getattr(histories.ledger.events, name)) is not None:
+            arrays[f"events/{name}"] = values
+    require_writable(path := path.resolve())
     with replacing(path) as [partial], zipfile.ZipFile(partial, "w") as file:
+        if path.exists():
+            shutil.copymode(path, partial)  # its owner may have closed it to others
         # A bare ZipInfo has a fixed date, so that the same model gives the same bytes.
         file.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(manifest.model_dump()))
         for name, array in _flat(arrays).items():
@@ -132,7 +158,7 @@ def _manifest(values: dict[str, JsonValue], path: Path) -> Manifest:
             f"{path} has format version {version}, and knnlab {knnlab.__version__} reads up to "
             f"{FORMAT_VERSION}. Upgrade knnlab."
         )
-    _require(version == FORMAT_VERSION, f"its format version is {version!r}")
+    _require(version in (1, FORMAT_VERSION), f"its format version is {version!r}")
     manifest = Manifest.model_validate(values)
     if manifest.model not in MODELS.values():
         raise _Foreign(
@@ -145,6 +171,8 @@ def _manifest(values: dict[str, JsonValue], path: Path) -> Manifest:
 def _restored(manifest: Manifest, arrays: State) -> Saved:
     users, items = _ids(manifest.users, "user"), _ids(manifest.items, "item")
     rated: sparse.csr_array = arrays.pop("rated")
+    events = {name: arrays.pop(f"events/{name}", None) for name in EVENTS}
+    ledger = _ledger(manifest.ledger, events, rated.shape) if manifest.ledger else None
     state = {name.removeprefix("state/"): array for name, array in arrays.items()}
     likes: sparse.csr_array = state["R"]
     for matrix in rated, likes:
@@ -156,7 +184,35 @@ def _restored(manifest: Manifest, arrays: State) -> Saved:
     _require(model._state().keys() == state.keys(), f"its arrays are not those of {manifest.model}")
     pairs = zip(items.values, manifest.names, strict=True) if manifest.names else ()
     names = {one: name for one, name in pairs if name is not None}
-    return Saved(model, Histories(users, items, model.R_, rated, names), manifest.account)
+    return Saved(
+        model, Histories(users, items, model.R_, rated, names, None, ledger), manifest.account
+    )
+
+
+def _stored_ledger(ledger: Ledger) -> StoredLedger:
+    table = ledger.item_table
+    return StoredLedger(
+        options=ledger.options,
+        baskets=ledger.baskets,
+        item_header=table.header if table else None,
+        item_columns=[column.to_pylist() for column in table.columns] if table else [],
+        names=ledger.names,
+        files=ledger.files,
+    )
+
+
+def _ledger(stored: StoredLedger, arrays: dict[str, Any], shape: tuple[int, int]) -> Ledger:
+    events, table = Events(**arrays), None
+    shapes = {array.shape for array in arrays.values() if array is not None}
+    _require(shapes == {(len(events),)}, "its events differ in length")
+    for name, size in zip(("user", "item", "basket"), (*shape, len(stored.baskets)), strict=True):
+        if name != "basket" or arrays[name] is not None or size:
+            positions(arrays[name], size, name)
+    if stored.item_columns:
+        titles = stored.item_header or [""] * len(stored.item_columns)
+        table = from_arrow("The model's item table", pa.table(stored.item_columns, titles))
+        table.header = stored.item_header
+    return Ledger(stored.options, events, stored.baskets, table, stored.names, stored.files)
 
 
 def _stored(one: Id) -> StoredId:

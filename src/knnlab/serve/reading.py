@@ -1,215 +1,225 @@
-"""Ratings from a file or a DataFrame, with an account of what was read."""
+"""Ratings from files or DataFrames, added to any earlier ones, with an account of what was read."""
 
+import hashlib
 import re
 import warnings
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from os import PathLike, fspath
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from knnlab.config.schema import naming
 from knnlab.core.errors import InputError, nearest
-from knnlab.data.datasets import Column, Rated, Ratings
+from knnlab.data.datasets import Rated, Ratings, basket_ids
 from knnlab.data.prepare import preferences
-from knnlab.data.read.own_ratings import (
-    id_columns,
-    ratings_of,
-    read_names,
-    read_ratings,
-)
+from knnlab.data.read import files
+from knnlab.data.read.joining import Part, joined
+from knnlab.data.read.own_items import read_names
+from knnlab.data.read.own_ratings import MEMBERS, read_part
 from knnlab.data.read.sheet import Sheet
-from knnlab.data.read.tabular import from_arrow
 from knnlab.data.settings import RatingOptions
 from knnlab.recommend.context import Knowledge
+from knnlab.serve import frames
 from knnlab.serve.histories import Histories
-from knnlab.serve.ids import Id, Ids
+from knnlab.serve.ids import Ids, text
+from knnlab.serve.ledger import Ledger
 from knnlab.serve.output import Log
 
-if TYPE_CHECKING:
-    from knnlab.data.prepare.item_table import Catalogue
-
 File = str | PathLike[str]
-OPTIONS = [name for name in RatingOptions.model_fields if name != "basket_column"]
-COLUMNS = ("user_column", "item_column", "rating_column", "time_column")
-FOR_CONTEXT = ("time_format", "ordered", "text_columns", "tag_columns", "language", "stop_words")
-FOR_NAMES = ("name_column", "encoding", "max_megabytes")
-MOST_UNLABELLED = 4  # user, item, rating and time
+Source: TypeAlias = pd.DataFrame | File
+OPTIONS = [*RatingOptions.model_fields, "names", "item_table"]
+FOR_FILES = ("separator", "decimal", "header", "sheet", "ignore_lines", "layout")
+FOR_NAMES = ("names", "name_column", "encoding", "max_megabytes")
+# These give all the rows their meaning, so an update cannot change them.
+FIXED = ("like_from", "combine", "ordered", "text_columns", "tag_columns", "language", "stop_words")
+
+
+@dataclass
+class _Rows:
+    """What has been read so far."""
+
+    parts: list[Part] = field(default_factory=list)
+    users: frames.Originals = field(default_factory=dict)
+    items: frames.Originals = field(default_factory=dict)
+    files: list[str] = field(default_factory=list)
+
+    def add(self, source: Source, options: RatingOptions, log: Log) -> None:
+        if isinstance(source, pd.DataFrame):
+            name = "the DataFrame" + f" (part {len(self.parts) + 1})" * bool(self.parts)
+            rated, account, users, items = frames.rows_in(source, options)
+            self.users, self.items = _typed(users, self.users), _typed(items, self.items)
+        elif not isinstance(source, str | PathLike):
+            raise InputError(
+                f"Give the ratings as a DataFrame or a path, not as {type(source).__name__}. "
+                "A matrix goes straight to a model, as in KUNN().fit(R)."
+            )
+        elif (digest := _digest(name := fspath(source), options)) in self.files:
+            return warnings.warn(f"{name} has been added before, and is skipped.", stacklevel=4)
+        else:
+            rated, account = read_part(name, options)
+            self.files.append(digest)
+            for known, column in (self.users, rated.users), (self.items, rated.items):
+                known |= _typed({one: one for one in column.values}, known)
+        log(account)
+        return self.parts.append((name, rated, account))
 
 
 def read(
-    source: pd.DataFrame | File,
-    like_from: float | None,
-    names: Mapping[Any, str] | File | None,
-    given: Mapping[str, object],
+    sources: Source | Sequence[Source],
+    given: Mapping[str, Any],
     log: Log,
     needs: frozenset[str] | None = None,
-    item_table: pd.DataFrame | File | None = None,
+    earlier: Histories | None = None,
 ) -> Histories:
     """Ids from a file are text, and those from a DataFrame stay as they are.
 
-    `needs` are the model's. An item that is only in the `item_table` is an item all the same.
+    `given` has any of OPTIONS, and `needs` are the model's. With nothing new, it gives `earlier`.
     """
-    options = checked(given)
+    given = {name: value for name, value in given.items() if value is not None}
+    ledger = earlier.ledger if earlier else None
+    options, rows = checked(given, ledger), _Rows()
     if not {"order", "times"} & (needs or set()):
         options.time_column, options.ordered = "none", False
-    user_ids: dict[str, Id] = {}
-    item_ids: dict[str, Id] = {}
-    if isinstance(source, pd.DataFrame):
-        for name, value in given.items():
-            if value is not None and name not in (*COLUMNS, *FOR_NAMES, *FOR_CONTEXT):
-                raise InputError(
-                    f"`{name}` is for files. A DataFrame has a row for each user and item."
-                )
-        rated, user_ids, item_ids = _from_frame(source, options, log)
-    elif isinstance(source, str | PathLike):
-        rated, account = read_ratings(fspath(source), options)
-        log(account)
-    else:
-        raise InputError(
-            f"Give the ratings as a DataFrame or a path, not as {type(source).__name__}. "
-            "A matrix goes straight to a model, as in KUNN().fit(R)."
-        )
-    if catalogue := _catalogue(item_table, options):
-        log(catalogue.account(list(dict.fromkeys(rated.items.values))))
-        rated = rated._replace(
-            items=rated.items._replace(values=rated.items.values + catalogue.ids)
-        )
-        if item_ids and all(type(one) is int for one in item_ids.values()):
-            item_ids = {
-                one: int(one) for one in catalogue.ids if re.fullmatch(r"0|[1-9]\d*", one)
-            } | item_ids
+    if earlier and ledger:
+        users, items = ({text(v): v for v in ids.values} for ids in (earlier.users, earlier.items))
+        held = "the model", ledger.rows(earlier.users, earlier.items), ""
+        rows = _Rows([held], users, items, [*ledger.files])
+    sources = sources if isinstance(sources, list | tuple) else [sources]
+    for name in (
+        given.keys() & FOR_FILES if all(isinstance(s, pd.DataFrame) for s in sources) else ()
+    ):
+        raise InputError(f"`{name}` is for files. A DataFrame has a row for each user and item.")
+    for source in sources:
+        rows.add(source, options, log)
+    if not rows.parts:
+        raise InputError("Give at least one file of ratings.")
+    if earlier and not rows.parts[1:] and not given.keys() & {"names", "item_table"}:
+        return earlier
+    rated = joined(rows.parts, options)
+    for warning in rated.warnings:
+        warnings.warn(warning, stacklevel=3)
+    if earlier and ledger:
+        _check_update(earlier, ledger, rated)
+    table = _item_table(given.get("item_table"), ledger.item_table if ledger else None, options)
+    names = (ledger.names if ledger else {}) | names_in(given.get("names", {}), options, log)
+    histories, ratings = _histories(rated, rows, table, options, needs, log)
+    kept = ledger.options if ledger else options.model_copy(update={"ignore_lines": []})
+    ledger = Ledger(kept, ratings.events, basket_ids(rated), table, names, rows.files)
+    histories = replace(histories, ledger=ledger)
+    return with_names(histories, names, log) if names or "names" in given else histories
+
+
+def checked(given: Mapping[str, object], ledger: Ledger | None = None) -> RatingOptions:
+    """The options that are given, over those that a model was fitted with."""
+    for name in given.keys() - set(OPTIONS):
+        raise InputError(f"There is no option '{name}'. {nearest(name, OPTIONS)}")
+    chosen = {k: v for k, v in given.items() if v is not None and k in RatingOptions.model_fields}
+    with naming(""):
+        options = RatingOptions.model_validate((dict(ledger.options) if ledger else {}) | chosen)
+    for name in FIXED if ledger else ():
+        if ledger and getattr(options, name) != getattr(ledger.options, name):
+            raise InputError(f"An update keeps the model's `{name}`. To change it, fit anew.")
+    return options
+
+
+def names_in(source: Mapping[Any, str] | File, options: RatingOptions, log: Log) -> dict[str, str]:
+    if not isinstance(source, str | PathLike):
+        return {text(one): str(name) for one, name in source.items() if pd.notna(name)}
+    names, account = read_names(fspath(source), options)
+    log(account)
+    return names
+
+
+def with_names(histories: Histories, names: Mapping[str, str], log: Log) -> Histories:
+    found = histories.names_among(names)
+    log(f"{len(found):,} of {len(histories.items):,} items have names")
+    return replace(histories, names=found)
+
+
+def _histories(
+    rated: Rated,
+    rows: _Rows,
+    table: Sheet | None,
+    options: RatingOptions,
+    needs: frozenset[str] | None,
+    log: Log,
+) -> tuple[Histories, Ratings]:
+    """An item that is only in the table is an item all the same."""
+    catalogue, items = None, rows.items
+    if table is not None:
+        from knnlab.data.prepare.item_table import Catalogue  # which imports scikit-learn
+
+        catalogue, (codes, ids) = Catalogue(table, options), rated.items
+        log(catalogue.account(list(dict.fromkeys(ids[at] for at in np.unique(codes)))))
+        rated = rated._replace(items=rated.items._replace(values=ids + catalogue.ids))
+        items = _typed({one: one for one in catalogue.ids}, items)
     ratings = Ratings.of(rated)
     log(ratings.summary())
     shape, entries = (len(ratings.users), len(ratings.items)), ratings.train
+    like_from = preferences.threshold(entries, options.threshold, "The data")
     likes, dislikes = preferences.binarise(entries, shape, like_from, None, "The data")
     log(preferences.summary(entries, likes, dislikes, like_from))
     for warning in preferences.warnings(entries, like_from):
         log(warning)
     histories = Histories(
-        Ids([user_ids.get(one, one) for one in ratings.users], "user"),
-        Ids([item_ids.get(one, one) for one in ratings.items], "item"),
+        Ids([rows.users[one] for one in ratings.users], "user"),
+        Ids([items[one] for one in ratings.items], "item"),
         likes,
         entries.where(np.ones(len(entries.user), bool), shape),
     )
     if needs is not None:
         events = ratings.events.in_order_of_rows() if options.ordered else ratings.events
-        events = replace(events, like_from=preferences.threshold(entries, like_from, "The data"))
-        table = catalogue.of(ratings.items) if catalogue else None
-        histories = replace(histories, knowledge=Knowledge(events.oldest_first(), table))
-    return histories if names is None else with_names(histories, names, options, log)
+        events = replace(events, like_from=like_from).oldest_first()
+        knowledge = Knowledge(events, catalogue.of(ratings.items) if catalogue else None)
+        histories = replace(histories, knowledge=knowledge)
+    return histories, ratings
 
 
-def _catalogue(source: pd.DataFrame | File | None, options: RatingOptions) -> "Catalogue | None":
+def _item_table(source: Source | None, old: Sheet | None, options: RatingOptions) -> Sheet | None:
     if source is None:
-        if options.text_columns or options.tag_columns:
+        if old is None and (options.text_columns or options.tag_columns):
             raise InputError("`text_columns` and `tag_columns` are columns of an `item_table`.")
-        return None
-    from knnlab.data.prepare.item_table import Catalogue  # which imports scikit-learn
+        return old
+    from knnlab.data.prepare.item_table import read_table, renewed
 
     if isinstance(source, pd.DataFrame):
-        return Catalogue(
-            _sheet("The item table", source.reset_index() if source.index.name else source), options
-        )
-    return Catalogue(fspath(source), options)
-
-
-def _sheet(name: str, frame: pd.DataFrame) -> Sheet:
-    columns = [_arrow(column) for _, column in frame.items()]
-    return from_arrow(name, pa.table(columns, list(map(str, frame.columns))))
-
-
-def checked(given: Mapping[str, object]) -> RatingOptions:
-    for name in given.keys() - set(OPTIONS):
-        raise InputError(f"There is no option '{name}'. {nearest(name, OPTIONS)}")
-    chosen = {name: value for name, value in given.items() if value is not None}
-    with naming(""):
-        return RatingOptions.model_validate(chosen)
-
-
-def with_names(
-    histories: Histories, names: Mapping[Any, str] | File, options: RatingOptions, log: Log
-) -> Histories:
-    table: Mapping[Any, str]
-    if isinstance(names, str | PathLike):
-        table, account = read_names(fspath(names), options)
-        log(account)
+        new = frames.table_of("The item table", source)
     else:
-        table = names
-    found = {one: str(name) for one, name in histories.names_among(table).items() if pd.notna(name)}
-    log(f"{len(found):,} of {len(histories.items):,} items have names")
-    return replace(histories, names=found)
+        new = read_table(fspath(source), options)
+    return new if old is None else renewed(old, new, options)
 
 
-def _from_frame(
-    frame: pd.DataFrame, options: RatingOptions, log: Log
-) -> tuple[Rated, dict[str, Id], dict[str, Id]]:
-    """The rows, with the user and the item of the frame that each text stands for."""
-    if frame.empty:
-        raise InputError("The DataFrame has no rows.")
-    labels = frame.columns.tolist()
-    sheet = _sheet("The DataFrame", frame)
-    is_unlabelled = all(isinstance(label, int) for label in labels)
-    if is_unlabelled:
-        if _could_be_a_matrix(frame) and None in (options.user_column, options.item_column):
-            raise InputError(
-                f"The DataFrame has {len(labels):,} columns without names. Set `user_column` and "
-                "`item_column`; or, if it is a matrix, give it a row for each user and item."
-            )
-        sheet.header = None
-    numbers = {name: _number(getattr(options, name), labels, is_unlabelled) for name in COLUMNS}
-    options = options.model_copy(update=numbers)
-    rated, account = ratings_of(sheet, options)
-    log(f"{account}\ncolumns are numbered from 1 here" if is_unlabelled else account)
-    user, item = id_columns(sheet, options)
-    kept = frame if rated.rows is None else frame.iloc[rated.rows]
-    if skipped := len(frame) - len(kept):
-        message = f"Skipped {skipped:,} of the DataFrame's rows, for lack of an id or a rating."
-        warnings.warn(message, stacklevel=4)
-    users = _originals(kept.iloc[:, user], rated.users)
-    return rated, users, _originals(kept.iloc[:, item], rated.items)
+def _typed(new: frames.Originals, known: frames.Originals) -> frames.Originals:
+    """Both together. Where the known ids are all text or all whole numbers, new ones follow."""
+    kinds = set(map(type, known.values()))
+    if kinds == {str}:
+        new = {one: one for one in new}
+    if kinds == {int}:
+        new = {k: int(k) if re.fullmatch(r"0|-?[1-9][0-9]*", k) else v for k, v in new.items()}
+    return new | known
 
 
-def _could_be_a_matrix(frame: pd.DataFrame) -> bool:
-    is_pivoted = frame.columns.name is not None
-    is_binary = frame.iloc[:, :2].isin([0, 1]).all(axis=None)
-    return len(frame.columns) > MOST_UNLABELLED or is_pivoted or bool(is_binary)
+def _digest(location: str, options: RatingOptions) -> str:
+    """Of the file's content, whatever its name, and of what is taken from it."""
+    name, content = files.read_bytes(location, options.max_megabytes, MEMBERS["main"])
+    file, sheet = files.split_member(location)
+    part = repr([(file == name and sheet) or options.sheet, options.where])
+    return hashlib.sha256(hashlib.sha256(content).digest() + part.encode()).hexdigest()
 
 
-def _number(given: str | int | None, labels: list[object], is_unlabelled: bool) -> str | int | None:
-    """A column's label means that column, even if it is a number. The readers count from 1."""
-    if given is None or str(given).lower() == "none":
-        return given
-    texts = list(map(str, labels))
-    if texts.count(str(given)) == 1:
-        return texts.index(str(given)) + 1
-    if is_unlabelled:
-        raise InputError(f"The DataFrame has no column {given!r}. It has {', '.join(texts[:20])}.")
-    return given
-
-
-def _arrow(column: pd.Series) -> pa.Array:
-    is_plain = column.dtype.kind in "iuf"
-    return pa.array(column if is_plain else column.astype("string"), from_pandas=True)
-
-
-def _originals(column: pd.Series, text: Column) -> dict[str, Id]:
-    codes, first = np.unique(text.codes, return_index=True)
-    pairs = zip(codes.tolist(), column.iloc[first].tolist(), strict=True)
-    originals = {text.values[code]: one for code, one in pairs}
-    try:
-        is_distinct = len(set(originals.values())) == len(originals)
-    except TypeError:
-        raise InputError(
-            f"The DataFrame's column {column.name!r} holds lists or the like, not ids. "
-            "DataFrame.explode gives each a row."
-        ) from None
-    if not is_distinct:
-        raise InputError(
-            f"The DataFrame's column {column.name!r} has one id in two forms, such as 1 and 1.0. "
-            "Give the column one type."
-        )
-    return originals
+def _check_update(earlier: Histories, ledger: Ledger, rated: Rated) -> None:
+    """Refuse rows that would cost the model its times, and warn of those that seem to be wrong."""
+    if ledger.events.time is not None and rated.times is None:
+        raise InputError(f"The model's rows have times, and the new ones none. {rated.no_times}")
+    for ids, column in (earlier.users, rated.users), (earlier.items, rated.items):
+        ids.warn_of_lost_zeros(column.values[len(ids) :], "The new rows have")
+    if rated.times is not None and len(new := rated.times[(n := len(ledger.events)) :]):
+        users, items = (pd.factorize(np.array(c.values, object))[0][c.codes] for c in rated[:2])
+        rows = pd.DataFrame({"user": users, "item": items, "time": rated.times})
+        near = rows[:n][rows.time[:n] >= new.min()].drop_duplicates()
+        if again := len(rows[n:].merge(near)):
+            message = f"{again:,} new rows have the user, item and time of an earlier one."
+            warnings.warn(f"{message} They count twice: do the files overlap?", stacklevel=4)

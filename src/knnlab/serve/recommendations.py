@@ -9,7 +9,7 @@ from scipy import sparse
 from knnlab.core.errors import InputError
 from knnlab.core.user_code import is_built_in
 from knnlab.recommend.base import top_items
-from knnlab.recommend.context import Context, needs_of
+from knnlab.recommend.context import Context, needs_of, takes_items
 from knnlab.recommend.neighbours.model import NeighbourModel
 from knnlab.recommend.neighbours.scorer import Scorer
 from knnlab.recommend.ranks import Rules, best_of, scored_blocks
@@ -33,7 +33,7 @@ class Recommendation(NamedTuple):
     rank: int
     item: Id
     score: float
-    basis: str  # "model", or "popular" where the model has nothing to go on
+    basis: str  # "model"; "text" for an item that nobody has; "popular" with nothing to go on
     because: dict[Id, float]  # the user's own items, with fractions of the score
 
 
@@ -42,12 +42,14 @@ class Similar(NamedTuple):
     rank: int
     similar: Id
     score: float
+    basis: str  # "text" if nobody has one of the two items, and else "model"
 
 
 class Question(NamedTuple):
     """What is asked of a model, checked and in positions."""
 
-    users: np.ndarray
+    ids: list[Id]  # of the users
+    users: np.ndarray  # -1 for one who is unknown
     newcomer: sparse.csr_array | None  # if given, the only one who is asked about
     n: int
     explain: bool
@@ -69,6 +71,14 @@ class _Newcomer(NamedTuple):
         return self.model._explain(self.scorer, 0, item)
 
 
+def list_columns(explain: bool) -> list[str]:
+    return ["user", "rank", "item", "name", "score", "basis", *["because"] * explain]
+
+
+def similar_columns(model: Model) -> list[str]:
+    return ["item", "rank", "similar", "name", "score", *["basis"] * takes_items(model)]
+
+
 def ask(
     model: Model,
     histories: Histories,
@@ -76,9 +86,9 @@ def ask(
     items: OneOrMore | None = None,
     n: int = 10,
     explain: bool = False,
-    allow: OneOrMore | None = None,
-    exclude: OneOrMore | None = None,
+    offered: np.ndarray | None = None,
     include_seen: bool = False,
+    unknown: str = "error",
 ) -> Question:
     """The model need not be fitted yet, so that a mistake is refused before the wait."""
     name = type(model).__name__
@@ -87,33 +97,35 @@ def ask(
     _require_length(n)
     if explain and not hasattr(model, "explain" if items is None else "explain_new"):
         raise InputError(f"{name} cannot explain; the neighbour models can.")
-    offered = _offered(histories, allow, exclude)
     if items is None:
-        everyone = np.arange(len(histories.users))
-        rows = everyone if users is None else histories.users.positions(users)
-        return Question(rows, None, n, explain, offered, include_seen)
+        ids = histories.users.values if users is None else listed(users)
+        rows = histories.users.positions(ids, unknown)
+        return Question(ids, rows, None, n, explain, offered, include_seen)
     if not hasattr(model, "scores_new"):
         raise InputError(
             f"{name} has no scores_new, so it cannot serve someone new without refitting. "
             "knnlab.recommend_for refits."
         )
-    items = listed(items)
+    items = histories.items.known(items, unknown)
     told: tuple[Context, ...] = ()
     if (needs := needs_of(model)) is not None:
         for need in sorted(needs & {"times", "values"}):
             raise InputError(f"{name} needs {need}, and someone new is only a list of items.")
         events, fitted = histories.events_of(items), histories.knowledge
-        # A saved model has no item table, and has taken from it what it needs.
-        told = (fitted._replace(events=events).context(model) if fitted else Context.of(events),)
+        if fitted and not is_built_in(type(model)):
+            told = (fitted._replace(events=events).context(model),)
+        else:  # ours have taken what they need from the item table
+            told = (Context.of(events),)
     row = histories.row_of(items)
-    return Question(np.zeros(1, np.int64), row, n, explain, offered, include_seen, told)
+    return Question([None], np.zeros(1, np.int64), row, n, explain, offered, include_seen, told)
 
 
 def advise(model: Any, histories: Histories, question: Question) -> Iterator[list[Recommendation]]:
     """A list for each user in turn. It holds no item that they have rated, whatever the rating,
     but with `include_seen` it may hold those that they like.
     """
-    users, newcomer, n, explain, offered, include_seen, _ = question
+    ids, users, newcomer, n, explain, offered, include_seen, _ = question
+    is_by_text = _by_text(model, histories)
     likes, rated = (histories.likes, histories.rated) if newcomer is None else (newcomer, newcomer)
     barred = rated - likes if include_seen else rated
     items, popular = histories.items.values, histories.popular
@@ -122,19 +134,20 @@ def advise(model: Any, histories: Histories, question: Question) -> Iterator[lis
     if newcomer is not None and isinstance(model, NeighbourModel) and is_built_in(type(model)):
         model = _Newcomer(model, model._scorer_of(newcomer, *question.told))
     if newcomer is None and offered is None and not include_seen:
-        lists = _from_top_lists(model, histories, users, min(n, len(items)))
+        lists = _from_top_lists(model, histories, users[users >= 0], min(n, len(items)))
     else:
         lists = _from_all_scores(model, likes, barred, question)
-    for row, best in zip(users.tolist(), lists, strict=True):
-        user = histories.users[row] if newcomer is None else None
-        has_likes = likes.indptr[row + 1] > likes.indptr[row]
+    for asked, row in zip(ids, users.tolist(), strict=True):
+        user = histories.users[row] if newcomer is None and row >= 0 else asked
+        best, has_likes = next(lists) if row >= 0 else [], len(_row(likes, row))
         best = [(item, score) for item, score in best if has_likes and score != 0]  # 0 says nothing
         advice = []
         for rank, (item, score) in enumerate(best, 1):
             shares = _shares(model, row, question, item) if explain else {}
             total = abs(sum(shares.values())) or abs(score)  # so that a share keeps its sign
             because = {items[j]: share / total for j, share in shares.items()}
-            advice.append(Recommendation(user, rank, items[item], score, "model", because))
+            basis = "text" if is_by_text[item] else "model"
+            advice.append(Recommendation(user, rank, items[item], score, basis, because))
         if len(best) < n:
             taken = {*_row(barred, row).tolist(), *(item for item, _ in best)}
             spare = [item for item in popular[: n + len(taken)].tolist() if item not in taken]
@@ -143,21 +156,33 @@ def advise(model: Any, histories: Histories, question: Question) -> Iterator[lis
         yield advice
 
 
-def ask_similar(model: Model, histories: Histories, items: OneOrMore, n: int) -> np.ndarray:
+def ask_similar(
+    model: Model, histories: Histories, items: OneOrMore, n: int, unknown: str = "error"
+) -> np.ndarray:
     """The items' positions, if the model can give n items like each."""
     _require_length(n)
     if not hasattr(model, "similar"):
         raise InputError(f"{type(model).__name__} has no method similar; the item models have.")
-    return histories.items.positions(items)
+    return histories.items.positions(histories.items.known(items, unknown))
 
 
-def similar(model: Model, histories: Histories, item: int, n: int) -> list[Similar]:
-    ids = histories.items
-    others, scores = model.similar(item, min(n, len(ids)))  # type: ignore[attr-defined]
+def similar(
+    model: Any, histories: Histories, item: int, n: int, offered: np.ndarray | None
+) -> list[Similar]:
+    ids, is_by_text = histories.items, _by_text(model, histories)
+    depth = n if offered is None else n + np.count_nonzero(~offered)
+    found = zip(*model.similar(item, min(depth, len(ids))), strict=True)
+    best = [(other, score) for other, score in found if offered is None or offered[other]][:n]
+    bases = ["text" if is_by_text[item] or is_by_text[other] else "model" for other, _ in best]
     return [
-        Similar(ids[item], rank, ids[other], float(score))
-        for rank, (other, score) in enumerate(zip(others, scores, strict=True), 1)
+        Similar(ids[item], rank, ids[other], float(score), basis)
+        for rank, ((other, score), basis) in enumerate(zip(best, bases, strict=True), 1)
     ]
+
+
+def _by_text(model: Model, histories: Histories) -> np.ndarray:
+    """Marks the items that the model can know only from the item table."""
+    return (histories.counts == 0) & takes_items(model)
 
 
 def _shares(model: Model, user: int, question: Question, item: int) -> dict[int, float]:
@@ -169,7 +194,7 @@ def _shares(model: Model, user: int, question: Question, item: int) -> dict[int,
 def _from_all_scores(
     model: Model, likes: sparse.csr_array, barred: sparse.csr_array, question: Question
 ) -> Iterator[Best]:
-    users, told = question.users, question.told
+    users, told = question.users[question.users >= 0], question.told
     rules = Rules(True, question.offered, (lambda _: told[0]) if told else None)
     for block, scores in scored_blocks(model, users, likes, question.newcomer is not None, rules):
         for user, row in zip(users[block], scores, strict=True):
@@ -194,24 +219,8 @@ def _from_top_lists(
 
 
 def _row(matrix: sparse.csr_array, row: int) -> np.ndarray:
+    """Empty for row -1."""
     return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
-
-
-def _offered(
-    histories: Histories, allow: OneOrMore | None, exclude: OneOrMore | None
-) -> np.ndarray | None:
-    if allow is None and exclude is None:
-        return None
-    items = histories.items
-    offered = np.ones(len(items), bool)
-    if allow is not None:
-        allowed = listed(allow)
-        offered = items.mask(allowed)
-        if allowed and not offered.any():
-            raise InputError(
-                f"No item of `allow` is in the data. Its ids look like {items.sample}."
-            )
-    return offered if exclude is None else offered & ~items.mask(exclude)
 
 
 def _require_length(n: int) -> None:

@@ -1,7 +1,9 @@
 """Which model to fit, and fitting it: what `knnlab.fit` and the commands share."""
 
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from knnlab.core.errors import InputError
 from knnlab.core.user_code import is_built_in
@@ -20,35 +22,46 @@ def recipe_for(
     study: str | PathLike[str] | None,
     algorithm: str | None,
     dataset: str | None,
+    same_reading: bool,
+    options: Mapping[str, Any],
     log: Log,
-) -> models.Recipe:
-    """The model that was given or that a study chose, with the parameters in `point` changed."""
+) -> tuple[models.Recipe, Mapping[str, Any]]:
+    """The model that was given or that a study chose, with the parameters in `point` changed;
+    and the options to read its data with.
+    """
     if study is None:
         if algorithm is not None or dataset is not None:
             raise InputError("`algorithm` and `dataset` name parts of a study. Set `study` too.")
+        if same_reading:
+            raise InputError("`same_reading` takes over the settings of a study. Set `study` too.")
         recipe = models.recipe_of(model, tune)
     elif model is not None or tune:
         raise InputError(
             "`study` gives the model and its parameters: leave out `model` and `tune`."
         )
     else:
-        recipe, account = studied.choice(Path(study), algorithm, dataset)
-        log(account)
+        recipe, setup = studied.choice(Path(study), algorithm, dataset, log)
+        options = studied.options_for(setup, options, same_reading, log)
     recipe = recipe._replace(point={**recipe.point, **point})
     recipe.build()  # so that a wrong parameter is refused before any data is read
+    return recipe, options
+
+
+def settled(recipe: models.Recipe, histories: Histories, tune: bool, log: Log) -> models.Recipe:
+    """With the parameters that tuning, or the model itself, chooses on a validation split."""
+    model = recipe.build()
+    if histories.knowledge:
+        histories.knowledge.require(model)
+    if tune:
+        return tuning.tuned(recipe, histories, log)
+    if "validation" in (needs_of(model) or ()) and not recipe.is_final:
+        return tuning.validated(recipe, histories, log)
     return recipe
 
 
-def train(recipe: models.Recipe, histories: Histories, tune: bool, log: Log) -> Model:
+def train(recipe: models.Recipe, histories: Histories, log: Log) -> Model:
     model, knowledge = recipe.build(), histories.knowledge
-    if knowledge:
-        knowledge.require(model)
-    if tune:
-        recipe = tuning.tuned(recipe, histories, log)
-    elif "validation" in (needs_of(model) or ()) and not recipe.is_final:
-        recipe = tuning.validated(recipe, histories, log)
-    model = recipe.build()
-    log(f"fitting {model!r}" if is_built_in(type(model)) else f"fitting {type(model).__name__}")
     told = [knowledge.context(model)] if knowledge else []
+    log(f"fitting {model!r}" if is_built_in(type(model)) else f"fitting {type(model).__name__}")
     model.fit(histories.likes.copy(), *told)  # a user's model may write to its arguments
     return model

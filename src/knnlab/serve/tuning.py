@@ -12,6 +12,7 @@ from knnlab.evaluate.protocols.ratio import Ratio
 from knnlab.evaluate.search.base import Domain
 from knnlab.evaluate.search.tpe import TPE
 from knnlab.evaluate.splits import Split, Untestable
+from knnlab.recommend.models.own_top import OwnTop
 from knnlab.recommend.models.popularity import Popularity
 from knnlab.serve.histories import Histories
 from knnlab.serve.models import Recipe, described
@@ -29,7 +30,7 @@ def tuned(recipe: Recipe, histories: Histories, log: Log) -> Recipe:
     if not space:
         reason = "you set all that it searches" if shipped else "it has no `space` to search"
         raise InputError(f"{type(recipe.build()).__name__} cannot be tuned: {reason}.")
-    split = validation_split(histories, log)
+    split = validation_split(recipe, histories, log)
     log(f"tuning in {TRIALS} trials")
     domain = Domain([], space | {name: [value] for name, value in recipe.point.items()})
     search = TPE(kind="tpe", trials=TRIALS)
@@ -51,12 +52,12 @@ def tuned(recipe: Recipe, histories: Histories, log: Log) -> Recipe:
 
 def validated(recipe: Recipe, histories: Histories, log: Log) -> Recipe:
     """With what a model that stops early chooses for itself."""
-    chosen = _ranking(recipe, validation_split(histories, log)).chosen
+    chosen = _ranking(recipe, validation_split(recipe, histories, log)).chosen
     log(f"by {MEASURE.label} on that split, the model chose {described(chosen)}")
     return recipe._replace(point=recipe.point | chosen)
 
 
-def validation_split(histories: Histories, log: Log) -> Split:
+def validation_split(recipe: Recipe, histories: Histories, log: Log) -> Split:
     """Of the latest preferences if the model is given their order, and else of random ones."""
     likes, (events, table) = (
         histories.likes,
@@ -66,7 +67,8 @@ def validation_split(histories: Histories, log: Log) -> Split:
     data = Preferences(events, likes, likes, has_context=bool(histories.knowledge))
     data.times = events.first_likes().time if by_time else None
     try:
-        split = PROTOCOL.carve(History.of(data, by_time), SEED)[0].sample(MOST_USERS, SEED)
+        history = History.of(data, by_time, include_seen=isinstance(recipe.build(), OwnTop))
+        split = PROTOCOL.carve(history, SEED)[0].sample(MOST_USERS, SEED)
     except Untestable as error:
         raise InputError("Choosing parameters needs users with two or more preferences.") from error
     log(

@@ -1,4 +1,4 @@
-"""Archives of format 1, which release 1.0 wrote."""
+"""Archives that earlier releases wrote."""
 
 from pathlib import Path
 
@@ -7,9 +7,13 @@ from knnlab.core.errors import InputError
 REDRAW_RULE = str(Path(__file__).with_name("redraw.smk"))
 
 
-def as_fingerprinted(settings: dict[str, object]) -> dict[str, object]:
-    """The settings under which a dataset has the fingerprint that such an archive holds."""
-    return settings | {"time_column": "none"}
+def as_fingerprinted(settings: dict[str, object]) -> list[tuple[dict[str, object], list[str]]]:
+    """The settings under which ratings may have an older archive's fingerprint, with warnings."""
+    untimed: dict[str, object] = {"time_column": "none"}
+    guests: dict[str, object] = {} if settings.get("source") else {"guest_ids": []}
+    warning = ["The archive counted guests as users. For its results, set `guest_ids` to []."]
+    with_guests = [(settings | guests | change, warning) for change in ({}, untimed)]
+    return [(settings | untimed, []), *with_guests]
 
 
 def archived_snakefile(folder: Path, manifest: str) -> str:

@@ -4,10 +4,12 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
@@ -16,9 +18,11 @@ from knnlab.data.datasets import fingerprint
 from knnlab.data.prepare import terms
 from knnlab.data.prepared import ItemTable
 from knnlab.data.read import columns
+from knnlab.data.read.dialect import key
 from knnlab.data.read.numbers import numbers_in
-from knnlab.data.read.own_ratings import item_ids, read_items
+from knnlab.data.read.own_items import item_ids, read_items
 from knnlab.data.read.sheet import MISSING, Sheet
+from knnlab.data.read.tabular import from_arrow
 from knnlab.data.settings import RatingOptions
 
 
@@ -26,8 +30,7 @@ class Catalogue:
     """The table's rows by id. The weights of terms come from all of them, and from no event."""
 
     def __init__(self, source: str | Sheet, options: RatingOptions) -> None:
-        wanted = *options.text_columns, *options.tag_columns
-        sheet = source if isinstance(source, Sheet) else read_items(source, options, *wanted)
+        self.sheet = sheet = source if isinstance(source, Sheet) else read_table(source, options)
         at = item_ids(sheet, options)
         texts = [columns.named(sheet, name, "text_columns") for name in options.text_columns]
         tags = [columns.named(sheet, name, "tag_columns") for name in options.tag_columns]
@@ -77,6 +80,29 @@ class Catalogue:
         frame.insert(0, "id", items)
         nothing = sparse.csr_array((1, self._features.shape[1]))
         return ItemTable(frame, sparse.vstack([self._features, nothing], "csr")[rows], self._is_tag)
+
+
+def read_table(location: str, options: RatingOptions) -> Sheet:
+    return read_items(location, options, *options.text_columns, *options.tag_columns)
+
+
+def renewed(old: Sheet, new: Sheet, options: RatingOptions) -> Sheet:
+    """The new table, and the rows of the old one that it lacks. Columns go by their names."""
+    for name in *options.text_columns, *options.tag_columns:
+        columns.named(new, name, "item_table")
+    if bool(old.header) != bool(new.header):
+        raise InputError(f"{new.name} must have a header if the model's item table had, else none.")
+    frames = []
+    for sheet in old, new:
+        at, titles = item_ids(sheet, options), sheet.header or [""] * len(sheet.columns)
+        keys = ["" if n == at else key(title) or str(n) for n, title in enumerate(titles)]
+        frames.append(pd.DataFrame({name: _cells(sheet, n) for n, name in enumerate(keys)}))
+        frames[-1].attrs = dict(zip(keys, titles, strict=True))
+    before, after = frames
+    whole = pd.concat([before[~before[""].isin(after[""])], after]).fillna("")
+    header = [(after.attrs | before.attrs)[name] for name in whole]
+    sheet = from_arrow(new.name, pa.table([pa.array(whole[n], pa.string()) for n in whole], header))
+    return replace(sheet, header=old.header and header)
 
 
 def _cells(sheet: Sheet, column: int) -> np.ndarray:

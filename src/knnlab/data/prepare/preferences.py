@@ -5,6 +5,7 @@ from scipy import sparse
 
 from knnlab.core.errors import InputError
 from knnlab.data.datasets import Entries
+from knnlab.data.settings import ANY_AMOUNT
 
 LIKE_FROM, DISLIKE_UP_TO = 4.0, 2.0  # the paper's, for ratings up to 5
 
@@ -54,7 +55,9 @@ def summary(
 ) -> str:
     pairs = len(entries.rating)
     rule = "no threshold"
-    if np.isfinite(entries.rating[0]):
+    if like_from == ANY_AMOUNT:
+        rule = "a sum above 0"
+    elif np.isfinite(entries.rating[0]):
         rule = f"rated {threshold(entries, like_from, 'The data'):g} or more"
     return (
         f"{likes.nnz:,} preferences ({rule}: {likes.nnz / pairs:.1%} of the pairs), "

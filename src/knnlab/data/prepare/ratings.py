@@ -51,10 +51,14 @@ def prepare(
 def _own(data: RatingsData, files: dict[str, str], account: Account) -> dict[str, Rated]:
     from knnlab.data.read.own_ratings import read_ratings
 
-    parts = {}
+    by_role: dict[str, list[str]] = {}
     for role in [role for role in files if role not in ("names", "item_table")]:
-        parts[role], lines = read_ratings(files[role], data, role)
+        by_role.setdefault(role.rstrip("0123456789"), []).append(files[role])
+    parts = {}
+    for role, locations in by_role.items():
+        parts[role], lines = read_ratings(locations, data, role)
         account.say(lines)
+        account.warnings += parts[role].warnings
     return parts
 
 
@@ -89,7 +93,7 @@ def _events(data: RatingsData, read: Events, like_from: float, account: Account)
 
 
 def _names(data: RatingsData, location: str, items: list[str], account: Account) -> dict[str, str]:
-    from knnlab.data.read.own_ratings import read_names
+    from knnlab.data.read.own_items import read_names
 
     names, line = read_names(location, data)
     named = len(names.keys() & items)
@@ -115,7 +119,7 @@ def _read(data: RatingsData, files: dict[str, str], account: Account) -> Ratings
 
 def _binarised(data: RatingsData, ratings: Ratings, account: Account) -> Preferences:
     shape, name = (len(ratings.users), len(ratings.items)), account.dataset
-    like_from = preferences.threshold(ratings.train, data.like_from, name)
+    like_from = preferences.threshold(ratings.train, data.threshold, name)
     account.warnings += preferences.warnings(ratings.train, like_from)
     events = _events(data, ratings.events, like_from, account)
     prepared = Preferences(events, *_binarise(data, ratings.train, shape, like_from, name, account))
@@ -138,7 +142,7 @@ def _test_threshold(
 ) -> float:
     """The training file's threshold, unless that file has no ratings on the same scale."""
     if np.isinf(train.rating[0]) or test.rating.max() > train.rating.max():
-        return preferences.threshold(test, data.like_from, where)
+        return preferences.threshold(test, data.threshold, where)
     return like_from
 
 
@@ -220,7 +224,7 @@ def _given(
         events = {role: events_of(rated, users, items) for role, rated in fold.items()}
         entries = {role: entries_of(part)[0] for role, part in events.items()}
         train = entries["train"]
-        like_from = preferences.threshold(train, data.like_from, account.dataset)
+        like_from = preferences.threshold(train, data.threshold, account.dataset)
         account.warnings += preferences.warnings(train, like_from)
         likes = {}
         for role, part in entries.items():

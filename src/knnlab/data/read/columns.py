@@ -15,9 +15,12 @@ def _with(endings: tuple[str, ...], *names: str) -> frozenset[str]:
 ColumnChoice = str | int | None
 
 USERS = _with(("", "id"), "user", "customer", "visitor", "member", "reviewer") | {"uid", "username"}
+BUYERS = _with(("", "id"), "buyer", "client", "shopper") | {"email", "customeremail"}
 ITEMS = _with(("", "id"), "item", "movie", "film", "product", "song", "track", "book", "article")
 ITEMS |= {"artist", "artistid", "iid", "isbn", "asin", "sku"}
 ITEM_CODES = _with(("code", "no", "number"), "stock", "item", "product", "article")
+ITEM_LINES = frozenset({"lineitemsku"})
+QUANTITIES = frozenset({"quantity", "qty", "units", "lineitemquantity"})
 RATINGS = frozenset({"rating", "ratings", "score", "stars", "overall", "bookrating"})
 TIMES = frozenset({"timestamp", "unixtime", "unixreviewtime", "datetime", "ts"})
 
@@ -69,7 +72,7 @@ def id_column(sheet: Sheet, given: ColumnChoice, what: str) -> int:
         return named(sheet, given, option)
     if not sheet.header:
         return 0 if what == "user" else 1
-    for usual in [USERS] if what == "user" else [ITEMS, ITEM_CODES]:
+    for usual in [USERS, BUYERS] if what == "user" else [ITEMS, ITEM_CODES, ITEM_LINES]:
         if (found := find(sheet, usual, option)) is not None:
             return found
     raise InputError(
@@ -78,13 +81,15 @@ def id_column(sheet: Sheet, given: ColumnChoice, what: str) -> int:
     )
 
 
-def rating_column(sheet: Sheet, given: ColumnChoice, others: list[int]) -> int | None:
+def rating_column(
+    sheet: Sheet, given: ColumnChoice, others: list[int], usual: frozenset[str]
+) -> int | None:
     """One of `others`, or None. A column that could hold ratings is never passed over."""
     if given is not None:
         return None if is_none(given) else named(sheet, given, "rating_column")
     if not sheet.header:
         return next((column for column in others if sheet.sample(column)), None)
-    if (found := find(sheet, RATINGS, "rating_column")) is not None:
+    if (found := find(sheet, usual, "rating_column")) is not None:
         return found
     possible = [at for at in others if _could_hold_ratings(sheet.header[at], sheet.sample(at))]
     if not possible:
@@ -95,7 +100,8 @@ def rating_column(sheet: Sheet, given: ColumnChoice, others: list[int]) -> int |
         return possible[0]
     raise InputError(
         f"{sheet.name}: column {' or '.join(map(sheet.title, possible[:5]))} could hold ratings. "
-        "Set `rating_column` to it, or to 'none' if every row is a preference."
+        "Set `rating_column` to it, or to 'none' if every row is a preference. For quantities, set "
+        "`combine` to sum."
     )
 
 
@@ -129,8 +135,8 @@ def refuse_wide(sheet: Sheet) -> None:
     if is_wide or (largest <= 10 and has_gaps and not re.match(r"\D", "".join(samples[0][-1:]))):
         raise InputError(
             f"{sheet.name} has {len(sheet.columns)} columns of numbers and no header. Set `layout` "
-            "to matrix (users × items), lists (a user, then that user's items) or rows (user, "
-            "item, rating)."
+            "to matrix (users × items), lists (a user, then that user's items), baskets (items "
+            "alone) or rows (user, item, rating)."
         )
 
 

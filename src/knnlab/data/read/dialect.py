@@ -13,7 +13,7 @@ from knnlab.core.errors import InputError
 # In order of precedence: in a file with semicolons, commas are decimal marks.
 SEPARATORS = ("::", "\t", ";", ",", "|", " ")
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-STAND_IN = "\x1f"  # for separators that are not one character
+STAND_IN = "\x1f"  # for separators that are not one character, and where nothing is quoted
 SAMPLE_ROWS, SAMPLE_CHARACTERS, MAX_TITLE_ROWS = 200, 2**20, 20
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 RECBOLE_TYPE = r":(token|float)(_seq)?$"
@@ -87,6 +87,19 @@ def records(
         raise InputError(
             f"line {line}: a quotation mark is not closed where its cell ends."
         ) from error
+
+
+def has_stray_quotes(text: str, delimiter: str, found: Dialect) -> bool:
+    """Whether each line is a whole row, and would not be if its quotation marks enclosed cells."""
+    if '"' not in text:
+        return False
+    lines = [line for line in text.split("\n")[found.skip_lines :] if line.strip()]
+    if any(line.count(delimiter) != found.width - 1 for line in lines):
+        return False
+    try:
+        return any(row.last_line > row.line for row in records("\n".join(lines), delimiter, True))
+    except InputError:
+        return delimiter == "\t"  # whose files seldom quote; in others it is more likely a slip
 
 
 def detect(

@@ -15,9 +15,13 @@ MAX_MEGABYTES = 1000
 
 
 def split_member(location: str) -> tuple[str, str]:
-    """'data.zip#folder/file.csv' names a member of an archive."""
+    """'data.zip#folder/file.csv' names a member of an archive, and 'a.xlsx#Orders' a sheet."""
     path, mark, member = location.rpartition("#")
-    return (path, member) if mark and path.lower().endswith(".zip") else (location, "")
+    return (
+        (path, member)
+        if mark and path.lower().endswith((".zip", ".xlsx", ".xls"))
+        else (location, "")
+    )
 
 
 def require_size(n_bytes: int, name: str, max_megabytes: float) -> None:

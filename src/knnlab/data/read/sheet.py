@@ -39,6 +39,10 @@ class Sheet:
         values = map(_trimmed, pc.unique(self.columns[column][:100_000])[:200].to_pylist())
         return [value for value in values if value.lower() not in MISSING]
 
+    def examples(self, column: int, n: int = 3) -> str:
+        """In the form that is left out of a dataset's record."""
+        return f"(such as {', '.join(repr(value[:30]) for value in self.sample(column)[:n])})"
+
     def title(self, column: int) -> str:
         return (
             f"'{self.header[column]}'" if self.header and self.header[column] else str(column + 1)

@@ -1,10 +1,13 @@
-"""Reading delimited text, JSON lines, ARFF and Parquet into a Sheet."""
+"""Reading delimited text, workbooks, JSON lines, ARFF and Parquet into a Sheet."""
 
 import io
+import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import reduce
 from itertools import islice
+from uuid import UUID
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from knnlab.core.errors import InputError
-from knnlab.data.read import dialect, files
+from knnlab.data.read import dialect, files, workbook
 from knnlab.data.read.sheet import Sheet
 from knnlab.data.settings import FileOptions
 
@@ -29,7 +32,7 @@ def read_sheet(
     headerless: bool = False,
 ) -> Sheet:
     """The table in a file. With `headerless`, a first row that is no known header is data."""
-    name, content = files.read_bytes(location, options.max_megabytes, usual)
+    name, content, options = content_of(location, options, usual)
     if content.startswith(b"PAR1"):
         sheet = _parquet(name, content, options.max_megabytes)
     else:
@@ -49,6 +52,20 @@ def read_sheet(
         raise InputError(f"{name} has no rows of data.")
     sheet.summary += ignored_lines(options)
     return sheet
+
+
+def content_of(
+    location: str, options: FileOptions, usual: Sequence[str] = ()
+) -> tuple[str, bytes, FileOptions]:
+    """The file's name, its bytes and how to read them. A workbook has become CSV."""
+    name, content = files.read_bytes(location, options.max_megabytes, usual)
+    if not content.startswith((workbook.XLSX, workbook.XLS)):
+        return name, content, options
+    file, member = files.split_member(location)
+    sheet = (member if file == name else "") or options.sheet
+    text = workbook.as_csv(name, content, sheet, options.decimal or ".", options.max_megabytes)
+    as_csv = options.model_copy(update={"separator": ",", "encoding": None})
+    return location if file == name else name, text.encode(), as_csv
 
 
 def text_of(name: str, content: bytes, options: FileOptions) -> str:
@@ -80,23 +97,43 @@ def refuse_total_row(sheet: Sheet) -> None:
 
 
 def from_arrow(name: str, table: pa.Table) -> Sheet:
-    columns = [
-        pa.chunked_array([[""] * len(column)], pa.string())
-        if pa.types.is_nested(column.type)
-        else column.cast(pa.string()).fill_null("")
-        for column in table.columns
-    ]
+    columns = [_as_text(column).fill_null("") for column in table.columns]
     summary = f"read {table.num_rows:,} rows from {name}"
     return Sheet(name, table.column_names, columns, lambda row: f"row {row + 1}", summary)
 
 
+def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Ids come out as they would be written: no 1.2e+10, and UUIDs with their hyphens."""
+    if pa.types.is_nested(column.type):
+        return pa.chunked_array([[""] * len(column)], pa.string())
+    if pa.types.is_floating(column.type):
+        with suppress(pa.ArrowInvalid):  # unless all are whole
+            column = column.cast(pa.int64())
+    if column.type not in (pa.uuid(), pa.binary(16)):
+        with suppress(pa.ArrowException):
+            return column.cast(pa.string())
+    return pa.chunked_array([[*map(_written, column.to_pylist())]], pa.string())
+
+
+def _written(cell: object) -> str:
+    if isinstance(cell, bytes):
+        return str(UUID(bytes=cell)) if len(cell) == 16 else cell.hex()
+    return "" if cell is None else str(cell)
+
+
 def _json_lines(name: str, text: str) -> Sheet:
-    from pyarrow import json
+    from pyarrow.json import ReadOptions, read_json
 
     try:
-        options = json.ReadOptions(block_size=2**24, use_threads=False)
-        return from_arrow(name, json.read_json(pa.BufferReader(text.encode()), options))
-    except pa.ArrowException as error:
+        options = ReadOptions(block_size=2**24, use_threads=False)
+        table = read_json(pa.BufferReader(text.encode()), options)
+        for at, (title, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
+            if pa.types.is_floating(column.type) and pc.max(pc.abs(column)).as_py() >= 2**53:
+                lines = filter(str.strip, text.split("\n"))  # again, as a float has lost digits
+                rows = (json.loads(line, parse_int=str, parse_float=str) for line in lines)
+                table = table.set_column(at, title, pa.array(row.get(title) for row in rows))
+        return from_arrow(name, table)
+    except (pa.ArrowException, ValueError) as error:
         raise InputError(
             f"{name} is not JSON lines, with one object on each line and one type for each key: "
             f"{error}"
@@ -139,6 +176,8 @@ def _parquet(name: str, content: bytes, max_megabytes: float) -> Sheet:
 
 def _delimited(name: str, text: str, found: dialect.Dialect) -> Sheet:
     text, delimiter = dialect.one_character(text, found.separator)
+    if has_stray_quotes := dialect.has_stray_quotes(text, delimiter, found):
+        text, delimiter = text.replace(delimiter, dialect.STAND_IN), dialect.STAND_IN
     table = _parse(text.split("\n", found.skip_lines)[found.skip_lines :], delimiter, found.width)
     is_ragged = table is None
     if is_ragged or ('"' in text and text.count("\n") > found.skip_lines + len(table or ())):
@@ -161,6 +200,8 @@ def _delimited(name: str, text: str, found: dialect.Dialect) -> Sheet:
         return f"line {next(islice(data, row, None)).line}"
 
     notes = [f"separator {found.separator!r}", "a header" if found.header else "no header"]
+    if has_stray_quotes:
+        notes.append("quotation marks are text")
     if found.title_lines:
         notes.append(f"{found.title_lines} lines above the table skipped")
     if dropped:

@@ -13,6 +13,8 @@ EARLIEST, LATEST = 1e8, 1e11  # in seconds, 1973 and 5138: a larger number is in
 YEAR_FIRST = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?(?!\d)")
 YEAR_LAST = re.compile(r"(\d\d?)[-/. ]+(\d\d?)[-/., ]+\d{4}(?!\d)")
 MONTH_NAME = re.compile(r"(?i)(?=.*\b\d{4}\b).*(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)")
+# As in GMT+2 or GMT-0500 (Eastern Time). pandas would take the sign the other way round.
+ZONE = re.compile(r"(?i)\s*(?<![a-z])(?:GMT|UTC?|Z)\s*([+-][\d:]+)(\s*\(.*\))?")
 
 
 def seconds(sheet: Sheet, column: int, time_format: str | None, is_certain: bool) -> np.ndarray:
@@ -26,8 +28,6 @@ def seconds(sheet: Sheet, column: int, time_format: str | None, is_certain: bool
     if numbers is not None and numbers.min() >= 1.9e13 and numbers.max() <= 2.1e13:
         numbers, time_format = None, "%Y%m%d%H%M%S"
     times = _dates(sheet, column, time_format) if numbers is None else numbers
-    if times.min() == times.max():
-        raise InputError(f"{where}: every row has the same time. Set `time_column` to another.")
     if numbers is None:
         return times
     if times.max() < EARLIEST and not is_certain:
@@ -54,7 +54,11 @@ def _dates(sheet: Sheet, column: int, time_format: str | None) -> np.ndarray:
     day_first = False if time_format else _is_day_first(sheet, column, values)
     try:
         dates = pd.to_datetime(
-            values, format=time_format or "mixed", dayfirst=day_first, utc=True, errors="coerce"
+            values if time_format else [ZONE.sub(r" \1", value) for value in values],
+            format=time_format or "mixed",
+            dayfirst=day_first,
+            utc=True,
+            errors="coerce",
         )
     except (ValueError, re.error) as error:
         raise InputError(f"{sheet.name}: check `time_format`: {error}") from error

@@ -1,4 +1,4 @@
-"""Files with one line per user: a list of that user's items, or a row of a matrix."""
+"""Files with one line per user: a list of that user's items, a basket, or a row of a matrix."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,10 +7,10 @@ from itertools import chain, islice
 import pyarrow as pa
 
 from knnlab.core.errors import InputError
-from knnlab.data.read import dialect, files
+from knnlab.data.read import dialect
 from knnlab.data.read.dialect import NUMBER, Record, key
 from knnlab.data.read.sheet import MISSING, Sheet
-from knnlab.data.read.tabular import TOTAL, ignored_lines, text_of
+from knnlab.data.read.tabular import TOTAL, content_of, ignored_lines, text_of
 from knnlab.data.settings import FileOptions
 
 ZERO = re.compile(r"0+([.,]0*)?([eE][+-]?\d+)?")
@@ -36,6 +36,19 @@ def read_lists(
         )
     pairs = [(line, cells[0], item) for line, cells in rows for item in cells[1:]]
     summary = f"read {len(rows):,} lists from {name} (separator {separator!r})"
+    return _sheet(name, ["user", "item"], pairs, summary + ignored_lines(options), separator)
+
+
+def read_baskets(
+    location: str, options: FileOptions, usual: Sequence[str], users: frozenset[str]
+) -> Sheet:
+    """A sheet of user and item, in which each basket is a user, numbered from 1."""
+    name, separator, records = _records(location, options, usual)
+    rows = [record for record in records if any(record.cells)][bool(options.header) :]
+    pairs = [
+        (row.line, str(n), item) for n, row in enumerate(rows, 1) for item in row.cells if item
+    ]
+    summary = f"read {len(rows):,} baskets from {name} (separator {separator!r})"
     return _sheet(name, ["user", "item"], pairs, summary + ignored_lines(options), separator)
 
 
@@ -101,12 +114,22 @@ def _has_header(name: str, head: list[Record]) -> bool:
 def _records(
     location: str, options: FileOptions, usual: Sequence[str]
 ) -> tuple[str, str, Iterator[Record]]:
-    name, content = files.read_bytes(location, options.max_megabytes, usual)
+    name, content, options = content_of(location, options, usual)
     text = text_of(name, content, options)
     separator = options.separator or next((s for s in dialect.SEPARATORS if s in text), " ")
     separator = dialect.SEPARATOR_NAMES.get(separator, separator)
     text, delimiter = dialect.one_character(text, separator)
-    return name, separator, dialect.records(text, delimiter, strict=True, keep_empty=True)
+
+    def records() -> Iterator[Record]:
+        for record in dialect.records(text, delimiter, strict=True, keep_empty=True):
+            if record.last_line > record.line and any(delimiter in c for c in record.cells):
+                raise InputError(
+                    f"{name}, line {record.line}: a quotation mark joins it to the next lines. "
+                    'Write the cell as """text" if the mark is part of it.'
+                )
+            yield record
+
+    return name, separator, records()
 
 
 def _sheet(

@@ -53,7 +53,7 @@ class Origin(NamedTuple):
 def origins(data: Dataset) -> dict[str, Origin]:
     """The dataset's files by role. Generated data has none, nor has Yahoo! R3 until supplied."""
     source = SOURCES[data.source] if data.source else None
-    main = data.path or data.url or (source.url if source else "")
+    main, *more = data.paths or [data.url or (source.url if source else "")]
     if not main and data.source == "yahoo":
         main = str(local.find_yahoo() or "")
     found = {}
@@ -70,6 +70,7 @@ def origins(data: Dataset) -> dict[str, Origin]:
             found[role] = Origin(location, source=data.source, part=part)
     elif main:
         found["main"] = Origin(*split_member(_at_home(main)), data.source)
+        found |= {f"main{n}": Origin(*split_member(_at_home(at))) for n, at in enumerate(more, 2)}
     for role in ("train", "validation", "test", "names", "item_table"):
         if location := getattr(data, role, ""):
             found[role] = Origin(*split_member(_at_home(location)))

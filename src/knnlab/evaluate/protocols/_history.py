@@ -37,7 +37,8 @@ class History:
                 f"A split by time needs times. {data.events.no_times} If the rows are oldest "
                 "first, `ordered` does instead."
             )
-        events = data.events.oldest_first() if data.has_context else data.events
+        events = data.events.settled()
+        events = events.oldest_first() if data.has_context else events
         likes, owners = data.likes, None
         if by_event := by_event or include_seen:
             units = events.where(order := events.by_pair())

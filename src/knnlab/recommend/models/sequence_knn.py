@@ -1,6 +1,7 @@
 """Neighbours in time and in text: KUNN's exponents on counts, with the poster's kernels."""
 
-from typing import ClassVar, Literal
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field, PositiveInt, field_validator
@@ -9,7 +10,7 @@ from scipy import sparse
 
 from knnlab.core.errors import InputError
 from knnlab.core.kernels import COMPACT, KERNELS
-from knnlab.recommend.base import PARAMETERS, WrittenSpace
+from knnlab.recommend.base import PARAMETERS, State, WrittenSpace, restored
 from knnlab.recommend.context import Context
 from knnlab.recommend.neighbours.links import links_of, raised, scaled
 from knnlab.recommend.neighbours.sequence_model import SequenceModel, Window
@@ -108,7 +109,20 @@ class SequenceKNN(SequenceModel):
         e = e + self.walk * walks + self.alike * alike
         w = scaled(e + 3 * t * e.multiply(S), None, c**self.popularity / self.smoothing)
         np.log1p(w.data, out=w.data)
+        self._cosines_of_new = sparse.diags_array(1.0 * (c == 1), format="csr") @ S
         return w
+
+    def _similarities(self, item: int) -> np.ndarray:
+        """The item's row of w or, if nobody has the item, of S."""
+        cosines = self._cosines_of_new[[item]]
+        return cosines.toarray()[0] if cosines.nnz else super()._similarities(item)
+
+    def _state(self) -> State:
+        return super()._state() | {"cosines_of_new": self._cosines_of_new}
+
+    def _restore(self, state: Mapping[str, Any]) -> None:
+        super()._restore(state)
+        self._cosines_of_new = restored(state, "cosines_of_new", self.R_.shape[1:] * 2)
 
     def _features(self, context: Context, items: int) -> sparse.csr_array:
         if context.features is None or self.features == "none":

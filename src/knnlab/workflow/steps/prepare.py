@@ -12,7 +12,7 @@ from knnlab.data.prepare import classes, ratings
 from knnlab.data.prepare.account import Account
 from knnlab.data.prepared import Labelled, Preferences
 from knnlab.data.settings import Dataset, RatingsData, TableData, TextData, parse
-from knnlab.data.sources.addresses import public
+from knnlab.data.sources.addresses import in_config, public
 from knnlab.data.sources.catalogue import SOURCES
 from knnlab.data.sources.origins import Origin, origins
 
@@ -44,8 +44,12 @@ def run(
                 message += f" It was downloaded to {kept}: remove that to download it again."
         raise InputError(message) from error
     if fingerprints and account.fingerprint not in fingerprints:
-        _prepare(parse(as_fingerprinted(settings)), files, earlier := Account(dataset))
-        if earlier.fingerprint not in fingerprints:
+        for then, warnings in as_fingerprinted(settings) if data.kind == "ratings" else ():
+            _prepare(parse(then), files, earlier := Account(dataset))
+            if earlier.fingerprint in fingerprints:
+                account.warnings += warnings
+                break
+        else:
             raise InputError(
                 f"{dataset} is not the data that the archive was made from: its fingerprint is "
                 f"{account.fingerprint}, and the archive's is {' or '.join(fingerprints)}."
@@ -53,18 +57,20 @@ def run(
     lines = [_by_address(line, found, downloads) for line in account.lines]
     print(*lines, *(f"Warning: {warning}" for warning in account.warnings), sep="\n")
     source = SOURCES[data.source] if data.source else None
-    written = data.url or data.path or getattr(data, "train", "")
+    written = data.paths or [data.url or getattr(data, "train", "")]
     about = {
         "dataset": dataset,
-        "address": source.url if source else public(written),
+        "address": source.url if source else ", ".join(map(public, written)),
         "terms": data.terms or (source.terms if source else "Not stated."),
         "fingerprint": account.fingerprint,
         "generated": bool(source and source.generated),
         "ordered": getattr(data, "is_ordered", False),
         "account": [EXAMPLES.sub("", line) for line in lines],
-        "warnings": [_by_address(line, found, downloads) for line in account.warnings],
+        "warnings": [EXAMPLES.sub("", _by_address(w, found, downloads)) for w in account.warnings],
         "filters": account.filters,
     }
+    if isinstance(data, RatingsData):
+        about["reading"] = in_config(data.reading, is_of_data=True)
     store.save(prepared, result)
     names.write_text(json.dumps(account.item_names))
     record.write_text(json.dumps(about))

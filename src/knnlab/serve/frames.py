@@ -1,0 +1,100 @@
+"""A DataFrame as rows of ratings or as a table of items. Its ids keep their types."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from knnlab.core.errors import InputError
+from knnlab.data.datasets import Column, Rated
+from knnlab.data.read.own_ratings import id_columns, ratings_of
+from knnlab.data.read.sheet import Sheet
+from knnlab.data.read.tabular import from_arrow
+from knnlab.data.settings import RatingOptions
+from knnlab.serve.ids import Id, text
+
+COLUMNS = ("user_column", "item_column", "rating_column", "time_column", "basket_column")
+MOST_UNLABELLED = 4  # user, item, rating and time
+Originals = dict[str, Id]  # the id that each text stands for
+
+
+def sheet_of(name: str, frame: pd.DataFrame) -> Sheet:
+    columns = [_arrow(column) for _, column in frame.items()]
+    return from_arrow(name, pa.table(columns, list(map(str, frame.columns))))
+
+
+def table_of(name: str, frame: pd.DataFrame) -> Sheet:
+    """A table of items, whose ids may be its index."""
+    return sheet_of(name, frame.reset_index() if frame.index.name else frame)
+
+
+def rows_in(frame: pd.DataFrame, options: RatingOptions) -> tuple[Rated, str, Originals, Originals]:
+    """The rows, an account of them, and their users and items as the frame has them."""
+    if frame.empty:
+        raise InputError("The DataFrame has no rows.")
+    labels = frame.columns.tolist()
+    sheet = sheet_of("The DataFrame", frame)
+    is_unlabelled = all(isinstance(label, int) for label in labels)
+    if is_unlabelled:
+        if _could_be_a_matrix(frame) and None in (options.user_column, options.item_column):
+            raise InputError(
+                f"The DataFrame has {len(labels):,} columns without names. Set `user_column` and "
+                "`item_column`; or, if it is a matrix, give it a row for each user and item."
+            )
+        sheet.header = None
+    numbers = {name: _number(getattr(options, name), labels, is_unlabelled) for name in COLUMNS}
+    options = options.model_copy(update=numbers)
+    rated, account = ratings_of(sheet, options)
+    account += "\ncolumns are numbered from 1 here" * is_unlabelled
+    user, item = id_columns(sheet, options)
+    kept = frame if rated.rows is None else frame.iloc[rated.rows]
+    if (skipped := len(frame) - len(kept)) and not options.where:
+        message = f"Skipped {skipped:,} of the DataFrame's rows, for lack of an id or a rating."
+        warnings.warn(message, stacklevel=5)
+    users, user_ids = _originals(kept.iloc[:, user], rated.users)
+    items, item_ids = _originals(kept.iloc[:, item], rated.items)
+    return rated._replace(users=users, items=items), account, user_ids, item_ids
+
+
+def _could_be_a_matrix(frame: pd.DataFrame) -> bool:
+    is_pivoted = frame.columns.name is not None
+    is_binary = frame.iloc[:, :2].isin([0, 1]).all(axis=None)
+    return len(frame.columns) > MOST_UNLABELLED or is_pivoted or bool(is_binary)
+
+
+def _number(given: str | int | None, labels: list[object], is_unlabelled: bool) -> str | int | None:
+    """A column's label means that column, even if it is a number. The readers count from 1."""
+    if given is None or str(given).lower() == "none":
+        return given
+    texts = list(map(str, labels))
+    if texts.count(str(given)) == 1:
+        return texts.index(str(given)) + 1
+    if is_unlabelled:
+        raise InputError(f"The DataFrame has no column {given!r}. It has {', '.join(texts[:20])}.")
+    return given
+
+
+def _arrow(column: pd.Series) -> pa.Array:
+    is_plain = column.dtype.kind in "iuf"
+    return pa.array(column if is_plain else column.astype("string"), from_pandas=True)
+
+
+def _originals(column: pd.Series, cells: Column) -> tuple[Column, Originals]:
+    """With each id written as `text` does, which is how an update will know it."""
+    ids = column.iloc[np.unique(cells.codes, return_index=True)[1]].tolist()
+    texts = list(map(text, ids))
+    originals = dict(zip(texts, ids, strict=True))
+    try:
+        is_distinct = len(set(originals.values())) == len(originals) and len(set(ids)) == len(ids)
+    except TypeError:
+        raise InputError(
+            f"The DataFrame's column {column.name!r} holds lists or the like, not ids. "
+            "DataFrame.explode gives each a row."
+        ) from None
+    if not is_distinct:
+        raise InputError(
+            f"The DataFrame's column {column.name!r} has one id in two forms, such as 1 and 1.0. "
+            "Give the column one type."
+        )
+    return Column(cells.codes, texts), originals

@@ -1,0 +1,86 @@
+"""Lists as a file: CSV for people, Parquet or JSON lines for programs."""
+
+import csv
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from knnlab.core.files import replacing
+from knnlab.report.escape import spreadsheet
+from knnlab.serve.histories import Histories
+from knnlab.serve.ids import Id, Ids, text
+from knnlab.serve.output import require_writable
+
+ItemNames = Mapping[Id, str]
+Cells = dict[str, Any]
+IDS = ("user", "item", "similar")
+
+
+def write(
+    path: Path, rows: Iterable[Any], columns: list[str], names: ItemNames, histories: Histories
+) -> None:
+    """In the format that the file's ending names, or else as CSV."""
+    require_writable(path)
+    named = (cells_of(row, names) for row in rows)
+    with replacing(path) as [partial]:
+        if (ending := path.suffix.lower()) == ".parquet":
+            _parquet(partial, list(_exact(named, columns, histories)), columns)
+            return
+        with partial.open("w", newline="", encoding="utf-8") as file:
+            if ending in (".jsonl", ".ndjson"):
+                exact = _exact(named, columns, histories)
+                file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in exact)
+                return
+            writer = csv.DictWriter(file, columns, extrasaction="ignore", lineterminator="\n")
+            writer.writeheader()
+            writer.writerows(_for_people(row, names) for row in named)
+
+
+def cells_of(row: Any, names: ItemNames) -> Cells:
+    return row._asdict() | {"name": names.get(getattr(row, "similar", row.item))}
+
+
+def in_words(shares: Iterable[tuple[Id, float]], names: ItemNames, digits: int) -> list[str]:
+    return [f"{names.get(item, text(item))} {share:z.{digits}%}" for item, share in shares]
+
+
+def _for_people(row: Cells, names: ItemNames) -> Cells:
+    cells = row | {key: text(row[key]) for key in IDS if row.get(key) is not None}
+    cells["score"] = "" if row["basis"] == "popular" else f"{row['score']:.6g}"
+    cells["because"] = "; ".join(in_words(row.get("because", {}).items(), names, 1))
+    return {key: spreadsheet(value) for key, value in cells.items()}
+
+
+def _exact(rows: Iterable[Cells], columns: list[str], histories: Histories) -> Iterator[Cells]:
+    def are_numbers(ids: Ids) -> bool:
+        return all(type(one) is int and abs(one) < 2**63 for one in ids.values if one is not None)
+
+    def exact(one: Id, is_number: bool) -> Id:
+        return (
+            one
+            if one is None or isinstance(one, str) or (is_number and type(one) is int)
+            else text(one)
+        )
+
+    of_users, of_items = are_numbers(histories.users), are_numbers(histories.items)
+    for row in rows:
+        row |= {
+            key: exact(row[key], of_users if key == "user" else of_items)
+            for key in IDS
+            if key in row
+        }
+        row["score"] = None if row["basis"] == "popular" else row["score"]
+        shares = row.get("because", {}).items()
+        row["because"] = [{"item": exact(item, of_items), "share": share} for item, share in shares]
+        yield {column: row[column] for column in columns}
+
+
+def _parquet(path: Path, rows: list[Cells], columns: list[str]) -> None:
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    table = {column: [row[column] for row in rows] for column in columns}
+    if len({type(user) for user in table.get("user", ())}) > 1:  # an unknown one need be no number
+        table["user"] = [user if user is None else text(user) for user in table["user"]]
+    parquet.write_table(pa.table(table), path)
