@@ -86,4 +86,5 @@ def test_the_shops_guide_goes_from_an_export_to_a_file_of_lists(tmp_path):
     stock = (tmp_path / "data/generated_stock.csv").read_text().split()
     assert {*lists.item} <= {*stock} and "NA" not in {*lists.user}
     assert {*lists.groupby("user").size()} == {10} and lists.name.notna().all()
-    assert {*lists[lists.basis == "text"].item} == {"0100"}
+    new = pd.read_json(tmp_path / "new_in.jsonl", lines=True, dtype=False)
+    assert len(new) > 100 and {*new.item} == {"0100"} and {*new.basis} == {"text"}

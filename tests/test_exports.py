@@ -18,9 +18,10 @@ import knnlab
 from knnlab.cli import main
 from knnlab.core.errors import InputError
 from knnlab.data import store
+from knnlab.data.read.own_classes import read_table
 from knnlab.data.read.own_items import read_ids, read_names
 from knnlab.data.read.own_ratings import read_ratings
-from knnlab.data.settings import RatingOptions
+from knnlab.data.settings import RatingOptions, TableOptions
 from knnlab.evaluate import protocols
 from knnlab.workflow.steps import prepare
 
@@ -318,3 +319,16 @@ def test_init_says_what_it_takes_a_file_for_and_flags_change_that(tmp_path, caps
     assert found["where"] == {"Category": {"not": ["Drinks"]}}
     assert all((tmp_path / "c" / file).is_file() for file in [*found["path"], found["names"]])
     assert entry("d", "--layout", "baskets", file=CASES / "baskets.csv")[0]["layout"] == "baskets"
+
+
+def test_values_that_differ_by_a_slip_are_matched_or_pointed_out(tmp_path):
+    log = saved(tmp_path, "user,item,status\n7,x,Paid.\n7.0,y,ｐａｉｄ\n8,x,lost\n")
+    pairs, account, rated = rows(log, where={"status": "paid"})
+    assert len(pairs) == 2 and "1 by `where` on column 'status' (such as 'lost')" in account
+    assert "2 users count as different" in rated.warnings[0]
+    plants = saved(tmp_path, "colour,class\n" + "red,oak\nRed,elm\n" * 6)
+    assert "'colour' count as different" in read_table(str(plants), TableOptions())[1]
+    items = saved(tmp_path, "sku,price\na,1\nb,2\nTotal,3\n")
+    assert read_ids(str(items), RatingOptions()) == ["a", "b"]
+    with pytest.raises(InputError, match="it is empty"):
+        read_ids(str(saved(tmp_path, "")), RatingOptions())

@@ -263,6 +263,21 @@ def test_a_studys_commonest_choice_for_its_first_measure_is_fitted_exactly(tmp_p
     ]:
         with pytest.raises(InputError, match=message):
             knnlab.fit(RATINGS, study=folder, **names)
+    same = {"study": folder, "dataset": "shop", "same_reading": True}
+    with pytest.raises(InputError, match="lack its settings"):
+        knnlab.fit(RATINGS, **same)
+    reading = {"like_from": 2, "separator": ";", "names": "names.csv"}
+    Path(records, "shop/dataset.json").write_text(json.dumps({"reading": reading}))
+    (tmp_path / "names.csv").write_text("item,name\nsku-03,Tea\n")
+    RATINGS.to_csv(file := tmp_path / "r.csv", sep=";", index=False)
+    with pytest.warns(UserWarning, match="another `separator`, `like_from`. `same_reading`"):
+        assert knnlab.fit(file, study=folder, dataset="shop").model.R_.nnz == sum(
+            RATINGS.rating >= 4
+        )
+    for ratings, given in (file, None), (RATINGS, 5):
+        fitted = knnlab.fit(ratings, like_from=given, **same)
+        assert fitted.model.R_.nnz == sum(RATINGS.rating >= (given or 2))
+        assert "Tea" in {*fitted.recommend().name}
 
 
 class Damped:

@@ -54,7 +54,9 @@ def _update(arguments: Namespace) -> None:
     if not (arguments.file or options.keys() & {"names", "item_table"}):
         raise InputError("Give a file of new rows, `item_table` or `names`.")
     version, fitted = _version(path), load(path)
-    updated = fitted.update(arguments.file, **options)
+    updated = fitted.update(arguments.file, quiet=True, **options)
+    for line in updated.account.removeprefix(fitted.account).splitlines():
+        _log(line)
     if updated is fitted and not arguments.output:
         return log(f"{path} stays as it is")
     if _version(path) != version and not arguments.output:

@@ -62,6 +62,7 @@ def fit(
     [['jam', {'tea': 1.0}]]
     """
     account = Transcript(None if quiet else log)
+    reading.refuse_for_frames(ratings, options)
     options |= {"like_from": like_from, "names": names, "item_table": item_table}
     recipe, given = training.recipe_for(
         model, {}, tune, study, algorithm, dataset, same_reading, options, account

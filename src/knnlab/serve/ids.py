@@ -18,6 +18,10 @@ def text(one: Id) -> str:
     return str(int(one)) if isinstance(one, float) and one.is_integer() else str(one).strip()
 
 
+def _as_typed(one: Id) -> str:
+    return normalize("NFC", text(one)).replace("\xa0", " ")
+
+
 def listed(ids: OneOrMore) -> list[Id]:
     return list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str | bytes) else [ids]
 
@@ -39,7 +43,7 @@ class Ids:
         try:
             return self._by_value[one]
         except KeyError:
-            return self._by_text.get(normalize("NFC", text(one)))
+            return self._by_text.get(_as_typed(one))
         except TypeError:
             raise InputError(f"Give {self.what}s as a flat list. {one!r} is no id.") from None
 
@@ -87,4 +91,4 @@ class Ids:
 
     @cached_property
     def _by_text(self) -> dict[str, int]:
-        return {normalize("NFC", text(one)): at for at, one in enumerate(self.values)}
+        return {_as_typed(one): at for at, one in enumerate(self.values)}

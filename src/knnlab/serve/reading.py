@@ -31,7 +31,6 @@ from knnlab.serve.output import Log
 File = str | PathLike[str]
 Source: TypeAlias = pd.DataFrame | File
 OPTIONS = [*RatingOptions.model_fields, "names", "item_table"]
-FOR_FILES = ("separator", "decimal", "header", "sheet", "ignore_lines", "layout")
 FOR_NAMES = ("names", "name_column", "encoding", "max_megabytes")
 # These give all the rows their meaning, so an update cannot change them.
 FIXED = ("like_from", "combine", "ordered", "text_columns", "tag_columns", "language", "stop_words")
@@ -88,10 +87,6 @@ def read(
         held = "the model", ledger.rows(earlier.users, earlier.items), ""
         rows = _Rows([held], users, items, [*ledger.files])
     sources = sources if isinstance(sources, list | tuple) else [sources]
-    for name in (
-        given.keys() & FOR_FILES if all(isinstance(s, pd.DataFrame) for s in sources) else ()
-    ):
-        raise InputError(f"`{name}` is for files. A DataFrame has a row for each user and item.")
     for source in sources:
         rows.add(source, options, log)
     if not rows.parts:
@@ -110,6 +105,14 @@ def read(
     ledger = Ledger(kept, ratings.events, basket_ids(rated), table, names, rows.files)
     histories = replace(histories, ledger=ledger)
     return with_names(histories, names, log) if names or "names" in given else histories
+
+
+def refuse_for_frames(ratings: object, given: Mapping[str, object]) -> None:
+    for name in ("separator", "decimal", "header", "sheet", "ignore_lines", "layout"):
+        if isinstance(ratings, pd.DataFrame) and given.get(name) is not None:
+            raise InputError(
+                f"`{name}` is for files. A DataFrame has a row for each user and item."
+            )
 
 
 def checked(given: Mapping[str, object], ledger: Ledger | None = None) -> RatingOptions:

@@ -6,6 +6,7 @@ import numpy as np
 
 from knnlab.core.errors import InputError
 from knnlab.data.datasets import MIN_ROWS, Column, Examples
+from knnlab.data.read.alike import lookalikes
 from knnlab.data.read.dialect import NUMBER, key, words
 from knnlab.data.read.numbers import numbers_in
 from knnlab.data.read.sheet import MISSING, Sheet
@@ -38,6 +39,8 @@ def examples_of(
             lines.append(f"left out column {sheet.title(column)}: {why} (`keep_columns` keeps it)")
         elif is_text:
             coded[column] = _codes(sheet, column)
+            alike = lookalikes(cells.values, f"categories in column {sheet.title(column)}")
+            lines += [f"Warning: {warning}" for warning in alike]
         else:
             numeric.append(column)
     features = coded | _numbers(sheet, numeric, decimal)

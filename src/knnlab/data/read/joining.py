@@ -1,13 +1,12 @@
 """The rows of several files as one, and what can be checked only of them all."""
 
-import re
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from knnlab.core.errors import InputError
 from knnlab.data.datasets import Column, Rated
+from knnlab.data.read.alike import lookalikes
 from knnlab.data.settings import RatingOptions
 
 Part = tuple[str, Rated, str]  # its name, its rows, and the account of reading it
@@ -25,8 +24,8 @@ def joined(parts: Sequence[Part], options: RatingOptions) -> Rated:
         why = f"{', '.join(named)}: every row has the same time. Set `time_column` to another."
         whole = whole._replace(times=None, no_times=why)
     warnings += [
-        *_lookalikes(whole.users.values, "users"),
-        *_lookalikes(whole.items.values, "items"),
+        *lookalikes(whole.users.values, "users"),
+        *lookalikes(whole.items.values, "items"),
     ]
     return whole._replace(warnings=tuple(warnings))
 
@@ -53,18 +52,3 @@ def _end_to_end(named: dict[str, Rated], options: RatingOptions) -> Rated:
         baskets=Column.joined(baskets) if baskets else None,
         is_summed=parts[0].is_summed,
     )
-
-
-def _lookalikes(ids: list[str], what: str) -> Iterator[str]:
-    """Ids that differ only in their kind of space, or in something else that does not show."""
-    forms: dict[str, set[str]] = {}
-    for one in (one for one in ids if not one.isascii()):
-        shown = re.sub("[\u00ad\u200b-\u200f\u2060\ufeff]", "", unicodedata.normalize("NFC", one))
-        forms.setdefault(re.sub(r"\s", " ", shown), set()).add(one)
-    for one in forms.keys() & ids:
-        forms[one].add(one)
-    if alike := sorted(sorted(own) for own in forms.values() if len(own) > 1):
-        yield (
-            f"{sum(map(len, alike)):,} {what} count as different, but look alike (such as "
-            f"{', '.join(map(ascii, alike[0]))}). Write each id in one way."
-        )

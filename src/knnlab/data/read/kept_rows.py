@@ -8,6 +8,7 @@ import numpy as np
 
 from knnlab.core.errors import InputError
 from knnlab.data.read import columns
+from knnlab.data.read.alike import folded
 from knnlab.data.read.dialect import NUMBER
 from knnlab.data.read.sheet import MISSING, Sheet
 
@@ -37,7 +38,9 @@ class KeptRows:
                 f"are empty in column {title}. If only an order's first row has the value, set "
                 "`basket_column`."
             )
-        self._skip(is_named == isinstance(wanted, dict), f"by `where` on column {title}")
+        is_dropped = is_named == isinstance(wanted, dict)
+        dropped = self.sheet.only(np.flatnonzero(is_dropped)).examples(column, 5)
+        self._skip(is_dropped, f"by `where` on column {title} {dropped}")
 
     def without_guests(self, user: int, guest_ids: list[str]) -> None:
         codes, cells = self.sheet.cells(user)
@@ -70,11 +73,11 @@ class KeptRows:
 
 
 def _among(cells: Iterable[str], values: Iterable[str]) -> np.ndarray:
-    """Without regard to letter case, or to how a number is written."""
+    """Without regard to letter case and the like, or to how a number is written."""
 
     def plain(text: str) -> str | Decimal:
-        text = text.strip()
-        return Decimal(text.replace(",", ".")) if NUMBER.fullmatch(text) else text.casefold()
+        text = folded(text)
+        return Decimal(text.replace(",", ".")) if NUMBER.fullmatch(text) else text
 
     wanted = set(map(plain, values))
     return np.array([plain(cell) in wanted for cell in cells], bool)

@@ -3,13 +3,15 @@
 from collections import Counter
 from contextlib import suppress
 
+import numpy as np
+
 from knnlab.core.errors import InputError
 from knnlab.data.datasets import Column
 from knnlab.data.read import columns, dialect
 from knnlab.data.read.columns import ITEM_CODES, ITEMS, wanted_names
 from knnlab.data.read.dialect import NUMBER, UnevenRows, key
 from knnlab.data.read.sheet import Sheet
-from knnlab.data.read.tabular import content_of, read_sheet, text_of
+from knnlab.data.read.tabular import TOTAL, content_of, read_sheet, text_of
 from knnlab.data.settings import ColumnName, FileOptions, RatingOptions
 
 NAMES = frozenset({"name", "title", "itemname", "movietitle", "productname", "booktitle"})
@@ -22,7 +24,11 @@ def read_items(location: str, options: RatingOptions, *others: ColumnName | None
     named = (wanted_names(column, frozenset()) for column in others)
     wanted = frozenset().union(*_id_names(options), *named)
     # A header that is taken for data only names an item that does not exist.
-    return read_sheet(location, _plain(options), [[wanted]], MEMBERS, headerless=True)
+    sheet = read_sheet(location, _plain(options), [[wanted]], MEMBERS, headerless=True)
+    if sheet.separator and TOTAL.fullmatch(sheet.columns[item_ids(sheet, options)][-1].as_py()):
+        sheet = sheet.only(np.arange(len(sheet) - 1))
+        sheet.summary += "; the last row holds totals, and is left out"
+    return sheet
 
 
 def _plain(options: RatingOptions) -> FileOptions:
@@ -33,14 +39,14 @@ def read_ids(location: str, options: RatingOptions) -> list[str]:
     """The ids of an item table, or of a file that has them one on each line or all on one."""
     name, content, plain = content_of(location, _plain(options), MEMBERS)
     with suppress(UnevenRows):
-        sheet = read_items(location, options) if content.strip() else None
-        if sheet and sheet.separator != " " and (sheet.header or len(sheet) > 1):
+        sheet = read_items(location, options)
+        if sheet.separator != " " and (sheet.header or len(sheet) > 1):
             return ids_in(sheet, options)
     text = text_of(name, content, plain).strip()
     separator = next((s for s in "\t;," if s in text), ",") if "\n" not in text else "\t"
     ids = [one for row in dialect.records(text, separator) for one in row.cells if one]
-    is_headed = ids and any(key(ids[0]) in usual for usual in _id_names(options))
-    return ids[1:] if is_headed else ids
+    usual = frozenset().union(*_id_names(options))
+    return ids[1:] if ids and key(ids[0]) in usual else ids
 
 
 def ids_in(sheet: Sheet, options: RatingOptions) -> list[str]:
