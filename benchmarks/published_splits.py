@@ -18,5 +18,5 @@ def first_fold(source: str) -> Split:
         download.run(files=files, **dataset)
         prepare.run(downloads=files, prepared=saved, names=names, record=record, **dataset)
         data = store.load(saved)
-    train, _, test = data.folds[0]
+    train, _, test, _ = data.folds[0]
     return warm_only(train, apart_from(test, train), data.all_candidates)

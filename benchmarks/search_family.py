@@ -7,13 +7,12 @@ test items.
 from typing import Any
 
 import numpy as np
-from movielens import SEED, first_split
+from movielens import SEED, first_split, held_out
 
 from knnlab import UnifiedKNN
 from knnlab.evaluate import measures
 from knnlab.evaluate.fitting import results
 from knnlab.evaluate.seeds import derived
-from knnlab.evaluate.splits import hold_out, without
 
 INNER_SPLITS, ROUNDS = 2, 2
 HR = measures.parse("hr@10", "recommend")
@@ -45,7 +44,7 @@ def points(state: dict[str, Any], sizes: list[tuple[int, int]]) -> list[dict[str
 
 def main() -> None:
     R = first_split().train
-    inner = [without(R, hold_out(R, derived(SEED, n))) for n in range(INNER_SPLITS)]
+    inner = [held_out(R, derived(SEED, n)) for n in range(INNER_SPLITS)]
     tried: dict[str, tuple[float, dict[str, Any]]] = {}
 
     def hit_rate(state: dict[str, Any]) -> float:

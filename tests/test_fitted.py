@@ -274,9 +274,9 @@ def test_a_studys_commonest_choice_for_its_first_measure_is_fitted_exactly(tmp_p
         assert knnlab.fit(file, study=folder, dataset="shop").model.R_.nnz == sum(
             RATINGS.rating >= 4
         )
-    for ratings, given in (file, None), (RATINGS, 5):
-        fitted = knnlab.fit(ratings, like_from=given, **same)
-        assert fitted.model.R_.nnz == sum(RATINGS.rating >= (given or 2))
+    for ratings, lowest in (file, None), (RATINGS, 5):
+        fitted = knnlab.fit(ratings, like_from=lowest, **same)
+        assert fitted.model.R_.nnz == sum(RATINGS.rating >= (lowest or 2))
         assert "Tea" in {*fitted.recommend().name}
 
 

@@ -1,4 +1,3 @@
-import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,7 +8,7 @@ from pydantic import ValidationError
 from scipy import sparse
 
 from knnlab.recommend import memory
-from knnlab.recommend.kernels import learned_blocks, learned_solver
+from knnlab.recommend.kernels import learned_blocks, learned_solver, rows
 from knnlab.recommend.models import learned
 from knnlab.recommend.models.learned import LearnedKNN
 from knnlab.recommend.ranks import rank_each, rank_points
@@ -91,18 +90,17 @@ def test_an_item_that_speaks_against_another_has_a_negative_share():
     assert model.explain(16, 2) == pytest.approx({0: 81 / 99, 1: -63 / 99}, rel=1e-4)
 
 
-@pytest.mark.parametrize("held_up_to", [0, 70])
+@pytest.mark.parametrize("held_up_to", [0, 13, 70])
 @pytest.mark.parametrize("k", [1, 3, 21, 500])
 @pytest.mark.parametrize(("threads", "cells"), [(3, 2**27), (1, 1), (2, 1000)])
 def test_threads_the_buffer_and_holding_g_change_no_weight(
     threads, cells, k, held_up_to, monkeypatch
 ):
     R, model = generated(), LearnedKNN(k=k, ridge=5)
-    monkeypatch.setattr(numba, "get_num_threads", lambda: 1)
+    monkeypatch.setattr(rows, "thread_count", lambda: 1)
     expected = weights(model.fit(R))
-    monkeypatch.setattr(numba, "get_num_threads", lambda: threads)
+    monkeypatch.setattr(rows, "thread_count", lambda: threads)
     monkeypatch.setattr(learned_blocks, "BUFFER_CELLS", cells)
-    monkeypatch.setattr(learned_blocks, "CACHED_CELLS", cells)
     monkeypatch.setattr(learned_blocks, "HELD_UP_TO", held_up_to)
     assert_array_equal(weights(model.fit(R)), expected)
 

@@ -19,7 +19,8 @@ if __name__ == "__main__":
         model.fit(R).recommend([0])
         model.scores_new(R)
         model.explain(0, 1)
-    LearnedKNN().fit(sparse.eye_array(HELD_UP_TO + 1))
+    LearnedKNN().fit(sparse.block_diag([np.ones((1, 3))] * (HELD_UP_TO // 2)))
+    UserKNN().fit(np.ones((2, 9)))  # whose overlaps are held
     rank_points(UnifiedKNN, [{}], R, as_preferences(np.eye(4, k=1)))
     BPRMF(epochs=1).fit(R)
     WRMF(epochs=1).fit(R)

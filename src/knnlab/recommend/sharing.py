@@ -1,14 +1,14 @@
 """Work that no searched parameter changes is done once for a whole search."""
 
-import hashlib
 import pickle
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
+MOST = 2  # results of one function: those for users and for items
 Found = TypeVar("Found")
-_kept: ContextVar[dict[object, tuple[bytes, Any]] | None] = ContextVar("kept", default=None)
+_kept: ContextVar[dict[object, list[tuple[bytes, Any]]] | None] = ContextVar("kept", default=None)
 
 
 @contextmanager
@@ -21,14 +21,17 @@ def sharing() -> Iterator[None]:
 
 
 def shared(work: Callable[..., Found], *arguments: object) -> Found:
-    """work(*arguments), which the caller must not change. In a search, its latest result is kept.
+    """work(*arguments), which the caller must not change. In a search, its latest results are kept.
 
-    That is known by the content of the arguments, so no split can get another's.
+    They are known by the content of the arguments, so no split can get another's.
     """
     if (kept := _kept.get()) is None:
         return work(*arguments)
-    digest = hashlib.sha256(pickle.dumps(arguments)).digest()
-    if work not in kept or kept[work][0] != digest:
-        kept.pop(work, None)  # to make room
-        kept[work] = digest, work(*arguments)
-    return kept[work][1]
+    content, results = pickle.dumps(arguments, protocol=5), kept.setdefault(work, [])
+    for earlier, result in results:
+        if earlier == content:
+            return result
+    if len(results) == MOST:
+        del results[0]
+    results.append((content, work(*arguments)))
+    return results[-1][1]

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 from scipy.linalg import get_lapack_funcs
+from threadpoolctl import threadpool_limits
 
 from knnlab.core.errors import InputError
 from knnlab.recommend.memory import require_memory
@@ -75,10 +76,12 @@ def _disjoint_rows(X: sparse.csr_array) -> np.ndarray:
 def _invert(S: np.ndarray) -> bool:
     """In place, from the lower triangle. False if S is not positive definite, as rounded."""
     factorise, invert = get_lapack_funcs(("potrf", "potri"), dtype=S.dtype)
-    _, failed = factorise(S.T, overwrite_a=True, clean=False)
-    if failed:
-        return False
-    invert(S.T, overwrite_c=True)
+    # With more threads the last digits depend on their number, and OpenBLAS crashes on a large S.
+    with threadpool_limits(1, "blas"):
+        _, failed = factorise(S.T, overwrite_a=True, clean=False)
+        if failed:
+            return False
+        invert(S.T, overwrite_c=True)
     for block in blocks(len(S)):
         S[: block.start, block] = S[block, : block.start].T
         S[block, block] = np.tril(S[block, block]) + np.tril(S[block, block], -1).T

@@ -29,12 +29,23 @@ def rows_of(matrix: sparse.csr_array) -> Rows:
     )
 
 
+def thread_count() -> int:
+    """Numba's. Asking for it would start Numba's own threads, which fixes how the caller's
+    `multiprocessing` starts processes. So it is asked only if something else has started them.
+    """
+    try:
+        numba.threading_layer()
+    except ValueError:
+        return numba.config.NUMBA_NUM_THREADS
+    return numba.get_num_threads()
+
+
 def in_chunks(kernel: Callable[..., None], n_rows: int, *arguments: Any) -> None:
     """Call `kernel(first, last, *arguments)` over all rows.
 
     Rows are independent, so the number of threads changes no result.
     """
-    threads = min(numba.get_num_threads(), n_rows)
+    threads = min(thread_count(), n_rows)
     if threads <= 1:
         kernel(0, n_rows, *arguments)
         return

@@ -70,6 +70,27 @@ def _spread(typing: Any, value: Any) -> Any:
     return Lanes(types.float32), emit
 
 
+def _picked(typing: Any, value: Any, places: Any, at: Any) -> Any:
+    """The lanes that eight int32 values of `places` name. With AVX2 it is one instruction."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[1])(context, builder, arguments[1]).data
+        pointer = builder.bitcast(
+            builder.gep(data, [arguments[2]]), ir.VectorType(INDEX, LANES).as_pointer()
+        )
+        order, result = builder.load(pointer, align=4), VECTOR(None)
+        if "+avx2" in context.codegen().magic_tuple()[2].split(","):
+            kind = ir.FunctionType(VECTOR, [VECTOR, order.type])
+            permute = builder.module.declare_intrinsic("llvm.x86.avx2.permps", fnty=kind)
+            return builder.call(permute, [arguments[0], order])
+        for lane in map(INDEX, range(LANES)):
+            chosen = builder.extract_element(arguments[0], builder.extract_element(order, lane))
+            result = builder.insert_element(result, chosen, lane)
+        return result
+
+    return Lanes(Lanes, places, types.intp), emit
+
+
 def _total(typing: Any, value: Any) -> Any:
     """The sum of the lanes."""
 
@@ -100,4 +121,5 @@ _define(operator.mul, "fmul")
 load: Any = intrinsic(_load)
 store: Any = intrinsic(_store)
 spread: Any = intrinsic(_spread)
+picked: Any = intrinsic(_picked)
 total: Any = intrinsic(_total)

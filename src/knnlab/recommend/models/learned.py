@@ -33,7 +33,7 @@ BYTES_PER_NEIGHBOUR = 48
 class Regressions(NamedTuple):
     b: sparse.csr_array  # row i is b_i
     d: np.ndarray
-    seconds: float  # of CPU, with the shared work counted in full
+    seconds: float  # of CPU, for all the ridges that were solved together
 
 
 @dataclass(config=PARAMETERS, eq=False, kw_only=True)
@@ -86,14 +86,13 @@ class LearnedKNN(NeighbourModel):
         require_memory(need, f"Learning {overlaps.nnz:,} weights", "Lower k.")
         diagonals = np.array([own + m.ridge + m.relative_ridge * own for m in ridges])
         if self.learn:
-            solutions, seconds = solve(R, w, overlaps, diagonals)
+            solutions = solve(R, w, overlaps, diagonals)
         else:
             solutions = (overlaps.data / diagonals[:, overlaps.indices]).astype(np.float32)
-            seconds = np.zeros(len(ridges))
-        shared = time.process_time() - started - seconds.sum()
-        for values, d, solving in zip(solutions, diagonals, seconds, strict=True):
+        seconds = time.process_time() - started
+        for values, d in zip(solutions, diagonals, strict=True):
             b = sparse.csr_array((values, overlaps.indices, overlaps.indptr), overlaps.shape)
-            yield Regressions(b, d.astype(np.float32), shared + solving)
+            yield Regressions(b, d.astype(np.float32), seconds)
 
     def _score_with(self, R: sparse.csr_array, regressions: Regressions) -> Products:
         """L4 as s = R B."""

@@ -7,6 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from knnlab.core.errors import InputError
+from knnlab.recommend import sharing
+from knnlab.recommend.kernels import gram
 from knnlab.recommend.kernels.compiled import kernel
 from knnlab.recommend.kernels.rows import SPARSE_SHARE, Rows, in_chunks, rows_of
 from knnlab.recommend.memory import require_memory
@@ -107,19 +109,27 @@ def search(
     A `formula` turns each sum into the similarity, which is then what the lists hold.
     """
     n = R.shape[0]
-    visits = np.diff(np.append(0, np.diff(transposed.indptr)[R.indices].cumsum())[R.indptr])
+    ones = R if len(shared) else sparse.csr_array((np.ones(R.nnz), R.indices, R.indptr), R.shape)
+    visits = ones @ np.diff(transposed.indptr).astype(float)
     start = np.append(
         0, np.cumsum(np.minimum(visits, min(k, n if include_self else n - 1)))
     ).astype(np.uint64)
     size = int(start[-1])
-    require_memory(size * BYTES_PER_NEIGHBOUR, f"Keeping {size:,} neighbours", "Lower k.")
+    is_held = size and len(shared) and gram.is_worth_holding(n, visits.sum())
+    need = size * BYTES_PER_NEIGHBOUR + (4 * n**2 if is_held else 0)
+    require_memory(need, f"Keeping {size:,} neighbours", "Lower k.")
     lists = Rows(start, np.empty(size, np.uint32), np.empty(size, np.float32))
     found = np.zeros(n, np.int64)
     rows, columns = rows_of(R), rows_of(transposed)
     if size:
-        is_sparse = visits < SPARSE_SHARE * n
-        rule = shared, other, formula or Formula(), include_self
-        in_chunks(_search, n, rows, columns, *rule, is_sparse, lists, found)
+        is_sparse, held, factor = visits < SPARSE_SHARE * n, np.empty((0, 0), np.float32), other
+        if is_held:
+            # Counts are exact as float32, and so serve every similarity. Other sums are not.
+            inner, factor = (np.ones(n), other) if np.all(shared == 1) else (other, np.ones(n))
+            held = sharing.shared(gram.held_overlaps, R, transposed, shared, inner)
+            is_sparse[:] = False
+        rule = shared, factor, formula or Formula(), include_self
+        in_chunks(_search, n, rows, columns, held, *rule, is_sparse, lists, found)
     return Neighbours(rows, columns, lists, found, power(other, -1))
 
 
@@ -208,6 +218,7 @@ def _search(
     last: int,
     R: Rows,
     transposed: Rows,
+    held: np.ndarray,
     shared: np.ndarray,
     other: np.ndarray,
     formula: Formula,
@@ -222,10 +233,16 @@ def _search(
     keys, ordered = np.empty(n, np.uint64), np.empty(n, np.uint64)
     buckets = np.empty(4 * n, np.uint32)
     for x in range(first, last):
-        _add_overlaps(R, transposed, shared, x, total)
+        if not len(held):
+            _add_overlaps(R, transposed, shared, x, total)
         if not include_self:
             total[x] = 0
-        if is_sparse[x]:
+        if len(held):
+            m, candidates, row = n, everyone, held[x]
+            for y in range(n):
+                similarity[y] = row[y] * other[y]
+            similarity[x] *= include_self
+        elif is_sparse[x]:
             m, candidates = 0, reached
             for p in range(R.start[x], R.start[x + 1]):
                 s = R.column[p]
