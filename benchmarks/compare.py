@@ -20,7 +20,7 @@ import numpy as np
 import shared
 from harness import HERE, launch, publish
 from movielens import first_split
-from published_splits import first_fold
+from published_splits import first_fold, last_items
 from scipy import sparse
 
 TIES = 0.002  # of a hit rate or a recall, as ties fall differently
@@ -44,13 +44,13 @@ def environment(requirements: str) -> Path:
 
 @cache
 def folder(data: str) -> Path:
-    split, target = (
-        first_split() if data == "movielens" else first_fold(data),
-        Path(scratch.name, data),
-    )
+    splits = {"movielens": first_split, "amazon_beauty": partial(last_items, data)}
+    split, target = splits.get(data, partial(first_fold, data))(), Path(scratch.name, data)
     target.mkdir()
     for name in ("train", "hits"):
         sparse.save_npz(target / f"{name}.npz", sparse.csr_matrix(getattr(split, name)))
+    if split.events:
+        np.save(target / "events.npy", [split.events.user, split.events.item])
     return target
 
 
@@ -60,8 +60,8 @@ def our(*task: object, data: str = "movielens", threads: int = 1) -> Run:
 
 
 @cache
-def peer(*task: object) -> Run:
-    return launch(environment("peers.txt"), "peer_tasks.py", folder("movielens"), *task)
+def peer(*task: object, data: str = "movielens") -> Run:
+    return launch(environment("peers.txt"), "peer_tasks.py", folder(data), *task)
 
 
 def irspack(*task: object, data: str) -> Run:
@@ -110,6 +110,12 @@ def searches() -> Lines:
 def item_based() -> Lines:
     both = peer("item_based"), our("item_based")
     yield row("Item-based, fit and top 10", "implicit", *both, same_hits)
+
+
+def rules() -> Lines:
+    both = peer("rules", data="amazon_beauty"), our("rules", data="amazon_beauty")
+    check = partial(no_worse, "HR@10", VARIANTS)  # RecPack weighs by 1 / d
+    yield row("Sequential Rules, fit and top 10, amazon_beauty", "RecPack", *both, check)
 
 
 def bpr() -> Lines:
@@ -161,17 +167,19 @@ def evaluation() -> Lines:
 
 
 def threads() -> Lines:
-    one, two, explained = our("fit"), our("fit", threads=2), our("explain")
-    yield (
-        f"One KUNN fit: {one['seconds']:.2f} s on one thread and {two['seconds']:.2f} s on two "
-        f"({one['seconds'] / two['seconds']:.2f}×), "
-        + ("with the same scores." if one["answer"] == two["answer"] else f"which {DISAGREE}.")
-    )
+    for name in "KUNN", "LearnedKNN":
+        one, two = our("fit", name), our("fit", name, threads=2)
+        yield (
+            f"One {name} fit: {one['seconds']:.2f} s on one thread and {two['seconds']:.2f} s on "
+            f"two ({one['seconds'] / two['seconds']:.2f}×), "
+            + ("with the same scores." if one["answer"] == two["answer"] else f"which {DISAGREE}.")
+        )
+    explained = our("explain")
     each = 1000 * explained["seconds"] / explained["answer"]
     yield f"One explanation, for the users with most preferences: {each:.1f} ms."
 
 
-AGAINST_OTHERS = kunn, searches, item_based, bpr, kernels
+AGAINST_OTHERS = kunn, searches, item_based, rules, bpr, kernels
 AGAINST_IRSPACK = ease, wrmf, neighbours, tune, learned
 ROWS = {rows.__name__: rows for rows in (*AGAINST_OTHERS, *AGAINST_IRSPACK, evaluation, threads)}
 

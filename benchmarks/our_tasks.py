@@ -9,13 +9,16 @@ from harness import report
 from scipy import sparse
 from shared import K_ITEMS, K_USERS, TOP, K
 
+import knnlab
 from knnlab import BPRMF, EASE, KUNN, WRMF, ItemKNN, LearnedKNN, RP3beta, UnifiedKNN, UserKNN
+from knnlab.data.events import Events
 from knnlab.evaluate import measures, selection
 from knnlab.evaluate.fitting import results
 from knnlab.evaluate.ranking import Ranking
 from knnlab.evaluate.search import build as build_search
 from knnlab.evaluate.splits import Split
 from knnlab.recommend.base import Recommender
+from knnlab.recommend.context import Context
 from knnlab.recommend.neighbours.search import search
 from knnlab.recommend.ranks import rank_targets
 
@@ -57,9 +60,9 @@ def point() -> None:
     )
 
 
-def fit() -> None:
+def fit(name: str) -> None:
     report(
-        lambda: KUNN(K_USERS, K_ITEMS).fit(R),
+        lambda: getattr(knnlab, name)().fit(R),
         lambda model: model.scores(everyone[:500]).sum(axis=1).tolist(),
         9,
     )
@@ -87,6 +90,16 @@ def searches() -> None:
 def item_based() -> None:
     report(
         lambda: ItemKNN(K_ITEMS, normalize=False).fit(R).recommend(everyone, 10),
+        lambda lists: shared.listed_hit_rate(lists, hits),
+    )
+
+
+def rules() -> None:
+    """As RecPack's, from the latest item alone."""
+    context = Context.of(Events(*np.load(f"{sys.argv[1]}/events.npy")))
+    model = knnlab.SequentialRules(window=10, k=200, length=1)
+    report(
+        lambda: model.fit(R, context).recommend(everyone, 10),
         lambda lists: shared.listed_hit_rate(lists, hits),
     )
 

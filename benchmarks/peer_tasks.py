@@ -53,6 +53,23 @@ def item_based() -> None:
     report(lists, lambda found: shared.listed_hit_rate(found, hits))
 
 
+def rules() -> None:
+    import pandas as pd
+    from recpack.algorithms.sequential_rules import SequentialRules
+    from recpack.matrix import InteractionMatrix
+    from recpack.util import get_top_K_ranks
+
+    user, item = np.load(f"{sys.argv[1]}/events.npy")
+    events = pd.DataFrame({"user": user, "item": item, "place": np.arange(len(user))})
+    X = InteractionMatrix(events, "item", "user", "place", R.shape)
+
+    def ranks() -> sparse.csr_matrix:
+        scores = SequentialRules(K=200, max_steps=10).fit(X).predict(X)
+        return get_top_K_ranks(scores - scores.multiply(R), 10)
+
+    report(ranks, lambda top: top.multiply(hits).count_nonzero() / hits.nnz, repeats=1)
+
+
 def bpr() -> None:
     from implicit.cpu.bpr import BayesianPersonalizedRanking
 

@@ -2,7 +2,10 @@
 
 import ast
 import re
+import sys
+import tomllib
 from collections import defaultdict
+from importlib.metadata import packages_distributions
 
 from lab import ROOT
 
@@ -49,3 +52,23 @@ def test_snakemakes_internals_are_used_in_one_file():
 def test_extend_exports_what_its_page_describes():
     page = (ROOT / "docs/development.md").read_text()
     assert [name for name in knnlab.extend.__all__ if f"`{name}" not in page] == []
+
+
+def test_every_library_that_the_source_imports_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    declared = {re.match(r"[\w-]+", line)[0].lower() for line in project["dependencies"]}
+    text = "\n".join(path.read_text() for path in (ROOT / "src").rglob("*.py"))
+    imported = set(
+        re.findall(r"^ *(?:import (\w+)[\w.]*(?: as \w+)?$|from (\w+)[\w.]* import )", text, re.M)
+    )
+    outside = {a or b for a, b in imported} - {"knnlab", *sys.stdlib_module_names}
+    providers = packages_distributions() | {"pydantic_core": ["pydantic"]}  # which pins it
+    named = {m: {p.lower().replace("_", "-") for p in providers[m]} for m in outside}
+    assert [module for module, own in named.items() if not own & declared] == []
+
+
+def test_the_benchmarks_import_names_that_exist():
+    for path in (ROOT / "benchmarks").glob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("knnlab"):
+                exec(ast.unparse(node), {})

@@ -156,6 +156,7 @@ def test_parameters_out_of_range_are_refused(point):
         LearnedKNN(**point)
 
 
-def test_the_buffer_counts_toward_a_memory_limit():
+def test_the_buffer_counts_toward_a_memory_limit(monkeypatch):
+    monkeypatch.setattr(learned_blocks, "HELD_UP_TO", 8)
     with memory.limited(4e-4), pytest.raises(memory.OverBudget, match="Learning"):
         LearnedKNN().fit(generated())

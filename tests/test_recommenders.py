@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from functools import partial
 
 import literal
@@ -10,6 +12,7 @@ from literal import matrices, membership, nearest, weight
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.base import clone
+from threadpoolctl import threadpool_limits
 
 import knnlab
 from knnlab import BPRMF, EASE, KUNN, WRMF, ItemKNN, Popularity, RP3beta, UnifiedKNN
@@ -17,7 +20,7 @@ from knnlab.core.errors import InputError
 from knnlab.evaluate import contract, grids, models
 from knnlab.recommend import memory
 from knnlab.recommend.base import top_items
-from knnlab.recommend.kernels import inverse
+from knnlab.recommend.kernels import gram, inverse, rows
 from knnlab.recommend.matrices import as_preferences
 from knnlab.recommend.models import bprmf, iterative
 from knnlab.recommend.neighbours import engine, similarity
@@ -280,6 +283,36 @@ def test_threads_change_no_score():
         numba.set_num_threads(threads)
         results.append(KUNN(10, 10).fit(R).scores(np.arange(70)))
     assert_array_equal(*results)
+
+
+def test_the_threads_of_blas_change_no_digit_of_ease():
+    R, weights = np.random.default_rng(0).random((900, 400)) < 0.2, []
+    for threads in 1, 2:
+        with threadpool_limits(threads, "blas"):
+            weights.append(EASE(5).fit(R)._learned["B"])
+    assert_array_equal(*weights)
+
+
+def test_a_fit_leaves_the_start_method_of_multiprocessing_open():
+    script = (
+        "import knnlab, multiprocessing; knnlab.KUNN().fit([[1, 1], [0, 1]]).recommend([1]); "
+        "multiprocessing.set_start_method('spawn')"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize(
+    "model",
+    [KUNN(9, 7), ItemKNN(5), ItemKNN(5, similarity="jaccard", include_self=True), RP3beta(k=6)],
+)
+def test_holding_all_overlaps_changes_no_score(model, threads, monkeypatch):
+    R, found = random_matrix(0.2), []
+    monkeypatch.setattr(rows, "thread_count", lambda: threads)
+    for least in 0, np.inf:
+        monkeypatch.setattr(gram, "LEAST_TERMS", least)
+        found.append(model.fit(R).scores(np.arange(70)))
+    assert_array_equal(*found)
 
 
 def test_fit_takes_any_positive_entry_as_a_preference_and_leaves_its_argument_alone():

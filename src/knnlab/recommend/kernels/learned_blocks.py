@@ -86,7 +86,7 @@ def _sum_row(gram: Gram, j: int, row: np.ndarray) -> int:
         begin, share = users.start[items.column[p]], gram.weight[items.column[p]]
         for q in range(begin, gram.ends[p]):
             row[users.column[q]] += share
-        visits += np.int64(gram.ends[p] - begin)
+        visits += int(np.int64(gram.ends[p] - begin))
     return visits
 
 

@@ -77,7 +77,7 @@ def _solve(
 def _gather(N: np.ndarray, batch: Batch, origin: int, block: np.ndarray) -> None:
     """Neighbours that lie within eight columns of G form a run, which moves as one vector."""
     G, zero = batch.head, spread(np.float32(0))
-    held = np.searchsorted(N, len(G))
+    held = int(np.searchsorted(N, len(G)))
     runs, lanes, n = np.empty((held + 1, 2), np.int64), np.zeros(held * LANES + 1, np.int32), 0
     for c in range(held):
         if n == 0 or N[c] >= runs[n - 1, 1] + LANES:
@@ -90,7 +90,7 @@ def _gather(N: np.ndarray, batch: Batch, origin: int, block: np.ndarray) -> None
         g0, g1, g2, g3 = G[N[r]], G[N[r + 1]], G[N[r + 2]], G[N[r + 3]]
         m0, m1, m2, m3 = _row(r), _row(r + 1), _row(r + 2), _row(r + 3)
         for row in range(r + 4, min(r + 8, held)):
-            for line in range(0, 4 * N[min(r, held - 1) * 3 // 4], CACHE_LINE):
+            for line in range(0, 4 * N[r * 3 // 4], CACHE_LINE):  # the rest is sparse
                 prefetch(G[N[row]].ctypes.data + np.uintp(line))
         for run in range(used):
             c, j, at = runs[run, 0], runs[run, 1], LANES * run

@@ -36,7 +36,7 @@ def thread_count() -> int:
     try:
         numba.threading_layer()
     except ValueError:
-        return numba.config.NUMBA_NUM_THREADS
+        return numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
     return numba.get_num_threads()
 
 
