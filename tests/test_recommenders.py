@@ -18,11 +18,11 @@ import knnlab
 from knnlab import BPRMF, EASE, KUNN, WRMF, ItemKNN, Popularity, RP3beta, UnifiedKNN
 from knnlab.core.errors import InputError
 from knnlab.evaluate import contract, grids, models
-from knnlab.recommend import memory
+from knnlab.recommend import iterative, memory
 from knnlab.recommend.base import top_items
-from knnlab.recommend.kernels import gram, inverse, rows
+from knnlab.recommend.kernels import gram, inverse
 from knnlab.recommend.matrices import as_preferences
-from knnlab.recommend.models import bprmf, iterative
+from knnlab.recommend.models import bprmf
 from knnlab.recommend.neighbours import engine, similarity
 from knnlab.recommend.neighbours.model import NeighbourModel
 from knnlab.recommend.neighbours.scorer import Mix, item_products
@@ -308,7 +308,7 @@ def test_a_fit_leaves_the_start_method_of_multiprocessing_open():
 )
 def test_holding_all_overlaps_changes_no_score(model, threads, monkeypatch):
     R, found = random_matrix(0.2), []
-    monkeypatch.setattr(rows, "thread_count", lambda: threads)
+    monkeypatch.setattr("knnlab.recommend.kernels.rows.thread_count", lambda: threads)
     for least in 0, np.inf:
         monkeypatch.setattr(gram, "LEAST_TERMS", least)
         found.append(model.fit(R).scores(np.arange(70)))
