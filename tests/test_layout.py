@@ -32,7 +32,9 @@ def test_a_types_name_has_one_meaning():
 
 
 def test_only_compat_compares_with_a_studys_name():
-    studies = {path.parent.name for path in ROOT.glob("studies/*/study.yaml")}
+    studies = {path.parent.name for path in ROOT.glob("studies/*/study.yaml")} - {
+        "baskets"
+    }  # a layout too
     for path in ROOT.glob("src/**/*.py"):
         tests = [n for n in ast.walk(ast.parse(path.read_text())) if isinstance(n, ast.Compare)]
         texts = {n.value for test in tests for n in ast.walk(test) if isinstance(n, ast.Constant)}

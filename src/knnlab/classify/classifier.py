@@ -18,18 +18,27 @@ from knnlab.core.errors import InputError, nearest
 class KernelKNNClassifier(ClassifierMixin, BaseEstimator):
     """g(x) = argmax_c Σ_i K(u_i) δ(c = y_i) over the k nearest rows i, with u a scaled distance.
 
-    n_neighbors: k. With fewer training rows, all of them vote.
-    kernel: "gaussian", "exponential", "epanechnikov", "tricube", "uniform" (the plain vote),
+    Parameters
+    ----------
+    n_neighbors
+        k, the number of rows that vote. With fewer training rows, all of them vote.
+    kernel
+        K: "gaussian", "exponential", "epanechnikov", "tricube", "uniform" (the plain vote),
         "triangular", "biweight", "triweight", "cosine", "inverse", or a function of an array u.
-    bandwidth: "next" for u = d / d(k+1), "range" for u = (d − d(1)) / (d(k) − d(1)),
-        or a number h for u = d / h.
-    truncate: whether kernels on [0, 1] are 0 past u = 1. False, with bandwidth 1, is the
-        poster's formula as printed, which gives negative weights.
-    metric, p, metric_params, n_jobs: as for `sklearn.neighbors.KNeighborsClassifier`. With
-        "precomputed", X holds distances to the training rows; a sparse X needs k + 1 in each row
-        for the bandwidth "next", and otherwise k. With "nan_euclidean", X may hold NaN, and a
-        neighbour that has no feature in common with the row votes only if none has.
+    bandwidth
+        "next" for u = d / d(k+1), "range" for u = (d − d(1)) / (d(k) − d(1)), or a number h for u =
+        d / h.
+    truncate
+        Whether kernels on [0, 1] are 0 past u = 1. False, with bandwidth 1, is the poster's formula
+        as printed, which gives negative weights.
+    metric, p, metric_params, n_jobs
+        As for `sklearn.neighbors.KNeighborsClassifier`. With "precomputed", X holds distances to
+        the training rows; a sparse X needs k + 1 in each row for the bandwidth "next", and
+        otherwise k. With "nan_euclidean", X may hold NaN, and a neighbour that has no feature in
+        common with the row votes only if none has.
 
+    Examples
+    --------
     >>> model = KernelKNNClassifier(n_neighbors=3).fit([[0], [4], [5], [6]], list("abbb"))
     >>> model.predict([[0.5]]).tolist()
     ['a']

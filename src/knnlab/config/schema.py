@@ -90,9 +90,13 @@ class Offered(Section):
     """What a dataset's entry holds beside the settings for reading it."""
 
     label: Text | None = None
+    """The name that tables show."""
     grids: dict[str, WrittenGrid] = {}
+    """Grids by algorithm, which replace the usual ones on this dataset."""
     holdouts: Annotated[int, Field(ge=2)] | None = None
+    """For classifiers, the number of holdouts, in place of 80."""
     figure: Annotated[str, Field(pattern=r"^figure\d+$")] | None = None
+    """For the poster's figures, a fixed file name such as `figure1`."""
 
 
 class OfferedRatings(RatingsData, Offered): ...
@@ -115,63 +119,113 @@ AnyData = Annotated[
 
 class Algorithm(Section):
     model: str
+    """A built-in class, `file.py:Class` or `package.Class`."""
     label: Text | None = None
+    """The name that tables show."""
     grid: WrittenGrid = [{}]
+    """The values to try for each parameter, or a list of such mappings."""
     space: Annotated[Settings | None, BeforeValidator(_space)] = None
+    """The ranges or choices that a `random` or `tpe` search draws from."""
     files: Names = []
+    """Files or folders that the model reads. An edit reruns it, and the archive holds them."""
     features: Literal["raw", "standardised"] = "standardised"
+    """For a classifier, whether the features are standardised first."""
     resources: Annotated[dict[str, int | str], AfterValidator(_resources)] = {}
+    """What its jobs ask Snakemake for, such as `{threads: 4, mem_mb: 8000, gpu: 1}`."""
     extended: bool | None = None
+    """If true, an algorithm that no study names joins `extended` and stays out of `kunn`."""
 
 
 class ClaimEntry(Section):
     says: Text
+    """The claim in words."""
     name: Name | None = None
+    """Its name in `claims.csv`. The default is `claim1`, `claim2` and so on."""
     winner: Names = []
+    """The algorithms that are said to win. The default is the study's `ours`."""
     over: Names = []
+    """Their rivals. Every winner must beat every rival."""
     datasets: Names | None = None
+    """Where it is judged. The default is everywhere, and `[all]` gives one verdict for the
+    study."""
     measures: Names | None = None
+    """The measures that it is judged on. The default is all that can be tested."""
     judge: str | None = None
+    """A function, `file.py:function`, that decides a claim of another form."""
     settings: Settings = {}
+    """What that function is given."""
 
 
 class Method(Section):
     """What a study sets for all its datasets, and can change for one."""
 
     protocol: Kind | None = None
+    """How the data is split. The default is `leave_one_out`, or `given` for a given split, or
+    `holdout` for classifiers."""
     protocols: dict[Name, Kind] = {}
+    """Several protocols by name, each of which may have its own `measures` and `select_by`. A
+    dataset runs under each that it can serve, as `<dataset>_<name>` if that is more than one."""
     measures: Names = []
+    """What is reported. The default depends on the protocol."""
     select_by: Names = []
+    """The measures that choose parameters. Each chooses for itself, and the first also for all
+    other measures. The default is every accuracy measure in `measures`."""
     search: Kind = {"kind": "grid"}
+    """How parameters are searched: `grid`, `random`, `tpe` or `file.py:Class`."""
     group: Text | None = None
+    """A name under which some datasets are ranked apart from the others."""
     skip: Names = []
+    """Algorithms that do not run on a dataset."""
 
 
 class StudyEntry(Method):
     datasets: Changes
+    """The datasets' names, or a mapping from each to what this study changes in it."""
     algorithms: Changes
+    """The same for the algorithms, in the order of the tables."""
     title: Text | None = None
+    """The report's heading."""
     notes: list[Text] = []
+    """Paragraphs under it."""
     ours: str | None = None
+    """The algorithm that the report compares with the others. The default is the first."""
     variants: Names = []
+    """Other forms of `ours`, such as an untuned one, which do not count as its best rival."""
     seeds: Annotated[int, Field(ge=1, le=100)] = 1
+    """How often a recommender that takes a seed is fitted on each split, at most 100."""
     claims: list[ClaimEntry] = []
+    """What the study sets out to test."""
     exhibits: Annotated[dict[str, Settings], BeforeValidator(_with_changes)] = {}
+    """Further tables and figures: `among_printed`, `repeats` or `file.py:Name`, with any
+    settings."""
     max_gigabytes: PositiveFloat | None = None
+    """A built-in model that needs more memory is reported as not run."""
 
 
 class Config(PaperKeys):
     version: int
+    """The format of the config, which is 1."""
     seed: int
+    """Every split and model derives its seed from this and from its own names."""
     default: Names = []
+    """The studies of the default target: your own if you have any, and otherwise both papers."""
     only: Names = []
+    """Run only these datasets, set-ups, algorithms or classifiers. It narrows just the kinds that
+    it names, so `[coat]` keeps every algorithm."""
     skip: Names = []
+    """Names to leave out."""
     datasets: dict[Name, AnyData] = {}
+    """The datasets on offer, by name."""
     algorithms: dict[Name, Algorithm] = {}
+    """The recommenders on offer, by name."""
     classifiers: dict[Name, Algorithm] = {}
+    """The classifiers on offer, by name."""
     studies: dict[Name, StudyEntry] = {}
+    """The studies, by name."""
     demo: dict[str, JsonValue] = {}
+    """Changes to all of the above, for the target `demo`."""
     against: str | None = None
+    """The results or archive that `verify` compares with."""
 
 
 def validate(values: dict[str, Any], where: str = "") -> Config:

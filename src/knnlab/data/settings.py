@@ -39,32 +39,57 @@ class FileOptions(Section):
     """How to read a file. None means: work it out, or ask."""
 
     separator: Annotated[str, Field(min_length=1)] | None = None
+    """What separates the cells, such as `";"`, `tab` or `space`. It is worked out if not given."""
     decimal: Literal[".", ","] | None = None
+    """The decimal mark, `","` or `"."`. It is needed only where the file leaves it open."""
     header: bool | None = None
+    """Whether the first row names the columns. It is needed only where the file leaves it open."""
     encoding: str | None = None
-    sheet: Text | None = None  # of a workbook
+    """The text's encoding. The default is UTF-8, and nothing is guessed."""
+    sheet: Text | None = None
+    """The sheet to read, if a workbook has several that are not empty."""
     ignore_lines: list[PositiveInt] = []
+    """Lines of `path` or `train` to leave out, counted from 1, such as a row of totals."""
     max_megabytes: PositiveFloat = MAX_MEGABYTES
+    """The limit on a file's size, unpacked."""
 
 
 class RatingOptions(FileOptions):
     layout: Literal["rows", "lists", "baskets", "matrix"] | None = None
+    """What a line holds: one user and item (`rows`, the default), a user and then that user's items
+    (`lists`), one basket's items (`baskets`), or a user's row of a `matrix`."""
     user_column: ColumnName | None = None
+    """The users' column, by name or by its number from 1. Without a header it is the first."""
     item_column: ColumnName | None = None
+    """The items' column. Without a header it is the second."""
     rating_column: ColumnName | None = None
+    """The column of ratings or quantities. With `none`, every row is a preference."""
     time_column: ColumnName | None = None
+    """The column of times, or `none`."""
     time_format: str | None = None
+    """How dates are written, such as `"%d/%m/%Y"`, where the file leaves it open."""
     name_column: ColumnName | None = None
+    """The column of names in `names`. The default is one called name, title or description."""
     basket_column: ColumnName | None = None
+    """The column of the order or session that a row belongs to."""
     ordered: bool = False
+    """Whether the rows, or a list's items, are oldest first. With times, it orders equal ones."""
     where: dict[Text, Condition] = {}
+    """Which rows to keep, as in `{status: [paid, sent]}` or `{status: {not: [refunded]}}`."""
     guest_ids: Annotated[list[Text], BeforeValidator(_cells)] = GUESTS
+    """Users whose rows are skipped, in any letter case. `[]` keeps them."""
     combine: Literal["max", "sum"] = "max"
+    """Whether a pair's highest value counts, or the sum of its values."""
     like_from: float | None = None
-    text_columns: Columns = []  # of the item table
+    """The lowest rating that is a preference. The default is 4, and for sums anything above 0."""
+    text_columns: Columns = []
+    """The columns of the `item_table` that hold text."""
     tag_columns: Columns = []
+    """Its columns that hold categories. Several in a cell are separated by `|`."""
     language: str = "english"
+    """The language of that text, for stemming."""
     stop_words: Literal["sklearn", "none"] = "sklearn"
+    """The words to leave out of it: scikit-learn's English list, or none."""
 
     @property
     def threshold(self) -> float | None:
@@ -74,26 +99,40 @@ class RatingOptions(FileOptions):
 
 class ClassOptions(FileOptions):
     label_column: ColumnName | None = None
+    """The column of classes. The default is one named label, class, target or category, and in ARFF
+    otherwise the last."""
     label_case: Literal["keep", "ignore"] | None = None
+    """What to do if labels differ only in letter case. `keep` also accepts a class named `NA`."""
 
 
 class TableOptions(ClassOptions):
     ignore_columns: list[ColumnName] = []
+    """Columns that are not features."""
     keep_columns: list[ColumnName] = []
+    """Features that would otherwise be left out as ids."""
     categorical_columns: list[ColumnName] = []
+    """Columns of numbers that stand for categories."""
 
 
 class TextOptions(ClassOptions):
     text_column: ColumnName | None = None
+    """The column of text. The default is one named text, body, content or document."""
 
 
 class Dataset(FileOptions):
     kind: str
+    """`ratings` (the default), `table` or `text`."""
     source: str | None = None
+    """The name of a built-in dataset."""
     path: str | Annotated[list[str], Field(min_length=1)] | None = None
+    """Your file, or a list of files of ratings. With a `source`, it is where the published file
+    is."""
     url: Annotated[str, Field(pattern="^https?://")] | None = None
+    """An address to download it from. With a `source`, it is a mirror."""
     sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")] | None = None
+    """The checksum that the download must have."""
     terms: Text | None = None
+    """The terms of use, which the report and the archive record."""
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
@@ -119,14 +158,24 @@ class RatingsData(Dataset, RatingOptions):
 
     kind: Literal["ratings"] = "ratings"
     train: str | None = None
+    """The training file of a given split, in place of `path`."""
     validation: str | None = None
+    """Its validation file, if it has one."""
     test: str | None = None
+    """Its test file. Beside `path`, it holds ratings of randomly selected items."""
     names: str | None = None
+    """A table of item ids and names, for worked explanations."""
     item_table: str | None = None
+    """A table with a row for each item, for models that use item text or tags."""
     dislike_up_to: float | None = None
+    """The highest rating that is a dislike. The default is 2."""
     min_per_user: PositiveInt | None = None
+    """Users with fewer preferences are removed, again and again until none is left."""
     min_per_item: PositiveInt | None = None
+    """The same for items. Together they give a k-core."""
     candidates: Literal["training", "all"] | None = None
+    """In a given split, the items that are ranked: those seen in `training`, or `all`. The default
+    is `training`, and for `citeulike` it is `all`."""
 
     @property
     def given_folds(self) -> int:
@@ -211,9 +260,13 @@ class TableData(Dataset, TableOptions):
 class TextData(Dataset, TextOptions):
     kind: Literal["text"] = "text"
     classes: list[Annotated[str, BeforeValidator(str)]] = Field(default=[])
+    """The classes to keep. The default is all."""
     per_class: PositiveInt | None = None
+    """Keep the first so many of each class: by file name, or in a table by text."""
     language: str = "english"
+    """The language, for stemming."""
     stop_words: Literal["nltk", "sklearn", "none"] = "nltk"
+    """The words to leave out. NLTK's list is downloaded, and scikit-learn's is English."""
 
 
 KINDS: dict[str, type[Dataset]] = {"ratings": RatingsData, "table": TableData, "text": TextData}

@@ -104,7 +104,15 @@ def is_fixed(space: Space) -> bool:
 
 
 def point_at(space: Space, shares: Mapping[str, float]) -> grids.Point:
-    """The point that lies a share, from 0 to 1, along each dimension."""
+    """The point that lies a share, from 0 to 1, along each dimension.
+
+    Parameters
+    ----------
+    space
+        The space that a search is given.
+    shares
+        A number from 0 to 1 for each of its parameters.
+    """
     return {
         name: values.at(shares[name])
         if isinstance(values, Range)

@@ -39,7 +39,19 @@ class Lead(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    """A judge's answer. Without a `finding`, the verdict decides that."""
+    """A judge's answer.
+
+    Parameters
+    ----------
+    verdict
+        `HOLDS`, `NOISE` or `FAILS`.
+    evidence
+        A sentence that says why.
+    tests
+        The paired tests behind it, where knnlab's own judges made them.
+    finding
+        "supported", "inconclusive" or "refuted". Without it, the verdict decides.
+    """
 
     verdict: str
     evidence: str = ""

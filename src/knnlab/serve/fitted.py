@@ -16,7 +16,7 @@ from knnlab.serve.histories import Histories
 from knnlab.serve.ids import Id, OneOrMore
 from knnlab.serve.models import Recipe, recipe_of
 from knnlab.serve.output import Transcript, log
-from knnlab.serve.reading import File, Source
+from knnlab.serve.reading import File, Input
 from knnlab.serve.stock import Stock
 
 
@@ -101,10 +101,18 @@ class Fitted:
         unknown: str = "error",
         output: File | None = None,
     ) -> pd.DataFrame:
-        """Up to n items like `item`, or like each of several.
+        """Up to n items like `item`: the columns item, rank, similar, name and score.
 
-        The options are those of `recommend`. The columns are item, rank, similar, name and score,
-        and basis for a model that takes an item table.
+        A model that takes an item table adds basis.
+
+        Parameters
+        ----------
+        item
+            One id or several.
+        n
+            The greatest length of each list.
+        names, allow, exclude, unknown, output
+            As for `recommend`.
         """
         model, histories = self.model, self._histories
         items = recommendations.ask_similar(model, histories, item, n, unknown)
@@ -115,7 +123,7 @@ class Fitted:
         return self._frame(rows, recommendations.similar_columns(model), names, output)
 
     def update(
-        self, ratings: Source | Sequence[Source] = (), *, quiet: bool = False, **options: Any
+        self, ratings: Input | Sequence[Input] = (), *, quiet: bool = False, **options: Any
     ) -> "Fitted":
         """A new model with the same parameters, fitted to this one's rows and to `ratings`.
 
@@ -143,7 +151,13 @@ class Fitted:
         return Fitted(model, histories, self.account + account.text, recipe)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write one file, whole or not at all. It holds every user's id and history."""
+        """Write one file, whole or not at all. It holds every user's id and history.
+
+        Parameters
+        ----------
+        path
+            The file, which is replaced if it exists.
+        """
         model_file.write(Path(path), model_file.Saved(self.model, self._histories, self.account))
 
     def __repr__(self) -> str:
@@ -167,5 +181,11 @@ class Fitted:
 
 
 def load(path: str | PathLike[str]) -> Fitted:
-    """The model that `save` or `knnlab fit` wrote. Loading refits nothing, and runs no code."""
+    """The model that `save` or `knnlab fit` wrote. Loading refits nothing, and runs no code.
+
+    Parameters
+    ----------
+    path
+        The file.
+    """
     return Fitted(*model_file.read(Path(path)))

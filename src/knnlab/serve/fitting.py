@@ -16,7 +16,7 @@ from knnlab.serve.output import Transcript, log
 
 
 def fit(
-    ratings: reading.Source | Sequence[reading.Source],
+    ratings: reading.Input | Sequence[reading.Input],
     model: recommendations.Model | str | None = None,
     *,
     like_from: float | None = None,
@@ -94,6 +94,21 @@ def recommend_for(
 ) -> pd.DataFrame:
     """`fit` and `Fitted.recommend` in one call, but someone new is added before the fitting.
 
+    Parameters
+    ----------
+    ratings
+        A row for each user and item.
+    users, items, n, explain, names
+        As for `Fitted.recommend`.
+    model
+        A model object. The default is KUNN.
+    user_column, item_column, rating_column
+        The columns, where their names are not the usual ones.
+    like_from
+        The lowest rating that is a preference.
+
+    Examples
+    --------
     >>> liked = pd.DataFrame({"user": ["ann", "bo", "bo"], "item": ["tea", "tea", "jam"]})
     >>> recommend_for(liked, "ann", explain=True)[["item", "because"]].values.tolist()
     [['jam', {'tea': 1.0}]]

@@ -13,7 +13,7 @@ from knnlab.serve.ids import Id, Ids, text
 from knnlab.serve.output import require_writable
 
 ItemNames = Mapping[Id, str]
-Cells = dict[str, Any]
+Fields = dict[str, Any]
 IDS = ("user", "item", "similar")
 
 
@@ -37,7 +37,7 @@ def write(
             writer.writerows(_for_people(row, names) for row in named)
 
 
-def cells_of(row: Any, names: ItemNames) -> Cells:
+def cells_of(row: Any, names: ItemNames) -> Fields:
     return row._asdict() | {"name": names.get(getattr(row, "similar", row.item))}
 
 
@@ -45,14 +45,14 @@ def in_words(shares: Iterable[tuple[Id, float]], names: ItemNames, digits: int) 
     return [f"{names.get(item, text(item))} {share:z.{digits}%}" for item, share in shares]
 
 
-def _for_people(row: Cells, names: ItemNames) -> Cells:
+def _for_people(row: Fields, names: ItemNames) -> Fields:
     cells = row | {key: text(row[key]) for key in IDS if row.get(key) is not None}
     cells["score"] = "" if row["basis"] == "popular" else f"{row['score']:.6g}"
     cells["because"] = "; ".join(in_words(row.get("because", {}).items(), names, 1))
     return {key: spreadsheet(value) for key, value in cells.items()}
 
 
-def _exact(rows: Iterable[Cells], columns: list[str], histories: Histories) -> Iterator[Cells]:
+def _exact(rows: Iterable[Fields], columns: list[str], histories: Histories) -> Iterator[Fields]:
     def are_numbers(ids: Ids) -> bool:
         return all(type(one) is int and abs(one) < 2**63 for one in ids.values if one is not None)
 
@@ -76,7 +76,7 @@ def _exact(rows: Iterable[Cells], columns: list[str], histories: Histories) -> I
         yield {column: row[column] for column in columns}
 
 
-def _parquet(path: Path, rows: list[Cells], columns: list[str]) -> None:
+def _parquet(path: Path, rows: list[Fields], columns: list[str]) -> None:
     import pyarrow as pa
     from pyarrow import parquet
 

@@ -16,7 +16,7 @@ from knnlab.core.errors import InputError, nearest
 from knnlab.data.datasets import Rated, Ratings, basket_ids
 from knnlab.data.prepare import preferences
 from knnlab.data.read import files
-from knnlab.data.read.joining import Part, joined
+from knnlab.data.read.joining import Portion, joined
 from knnlab.data.read.own_items import read_names
 from knnlab.data.read.own_ratings import MEMBERS, read_part
 from knnlab.data.read.sheet import Sheet
@@ -29,7 +29,7 @@ from knnlab.serve.ledger import Ledger
 from knnlab.serve.output import Log
 
 File = str | PathLike[str]
-Source: TypeAlias = pd.DataFrame | File
+Input: TypeAlias = pd.DataFrame | File
 OPTIONS = [*RatingOptions.model_fields, "names", "item_table"]
 FOR_NAMES = ("names", "name_column", "encoding", "max_megabytes")
 # These give all the rows their meaning, so an update cannot change them.
@@ -40,12 +40,12 @@ FIXED = ("like_from", "combine", "ordered", "text_columns", "tag_columns", "lang
 class _Rows:
     """What has been read so far."""
 
-    parts: list[Part] = field(default_factory=list)
+    parts: list[Portion] = field(default_factory=list)
     users: frames.Originals = field(default_factory=dict)
     items: frames.Originals = field(default_factory=dict)
     files: list[str] = field(default_factory=list)
 
-    def add(self, source: Source, options: RatingOptions, log: Log) -> None:
+    def add(self, source: Input, options: RatingOptions, log: Log) -> None:
         if isinstance(source, pd.DataFrame):
             name = "the DataFrame" + f" (part {len(self.parts) + 1})" * bool(self.parts)
             rated, account, users, items = frames.rows_in(source, options)
@@ -67,7 +67,7 @@ class _Rows:
 
 
 def read(
-    sources: Source | Sequence[Source],
+    sources: Input | Sequence[Input],
     given: Mapping[str, Any],
     log: Log,
     needs: frozenset[str] | None = None,
@@ -181,7 +181,7 @@ def _histories(
     return histories, ratings
 
 
-def _item_table(source: Source | None, old: Sheet | None, options: RatingOptions) -> Sheet | None:
+def _item_table(source: Input | None, old: Sheet | None, options: RatingOptions) -> Sheet | None:
     if source is None:
         if old is None and (options.text_columns or options.tag_columns):
             raise InputError("`text_columns` and `tag_columns` are columns of an `item_table`.")

@@ -9,10 +9,10 @@ from knnlab.data.datasets import Column, Rated
 from knnlab.data.read.alike import lookalikes
 from knnlab.data.settings import RatingOptions
 
-Part = tuple[str, Rated, str]  # its name, its rows, and the account of reading it
+Portion = tuple[str, Rated, str]  # its name, its rows, and the account of reading it
 
 
-def joined(parts: Sequence[Part], options: RatingOptions) -> Rated:
+def joined(parts: Sequence[Portion], options: RatingOptions) -> Rated:
     """In the order given. There are times only if every part has them."""
     warnings = [line for _, rated, _ in parts for line in rated.warnings]
     if not (named := {name: rated for name, rated, _ in parts if len(rated.users.codes)}):

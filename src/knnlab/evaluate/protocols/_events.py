@@ -14,7 +14,21 @@ from knnlab.evaluate.splits import Nested, Split, cold_users
 
 
 class EventProtocol(Carving):
-    """A subclass's docstring is its sentence in the methods, and its fields are its settings."""
+    """A protocol for recommenders, which marks the events to hold out.
+
+    A subclass's docstring is its sentence in the methods, and its fields are its settings.
+
+    Parameters
+    ----------
+    kind
+        Its name in the config, as `file.py:Class`.
+    repeats, inner_repeats
+        How many outer splits there are, and how many inner splits each has.
+    include_seen
+        Whether a user's own items are ranked too, so that a repeat can be a target.
+    cold_targets
+        With "drop", targets whose item has no preference in training are left out.
+    """
 
     needs = "`is_target` to leave a user both training data and a target, in the inner split too"
 

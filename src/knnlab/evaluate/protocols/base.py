@@ -179,7 +179,19 @@ class Refitting(PerUser):
 
 
 class RowsProtocol(Protocol):
-    """A split of labelled rows. `inner_repeats` is the number of inner folds."""
+    """A protocol for classifiers, which marks the rows to test.
+
+    A subclass's docstring is its sentence in the methods, and its fields are its settings.
+
+    Parameters
+    ----------
+    kind
+        Its name in the config, as `file.py:Class`.
+    repeats, inner_repeats
+        How many outer splits there are, and how many inner folds each has.
+    duplicates
+        With "together", identical rows stay on one side of every split.
+    """
 
     task = "classify"
     default_measures = ("accuracy",)

@@ -75,6 +75,17 @@ class Sampling(Search):
     """A search that gives every algorithm the same number of trials in its space.
 
     A subclass's docstring is its sentence in the methods, and its fields are its settings.
+
+    Parameters
+    ----------
+    kind
+        Its name in the config, as `file.py:Class`.
+    trials
+        How many points each algorithm gets.
+    first_split_only
+        Whether the first split's choice is used on all splits.
+    sample_users
+        The most users that a trial is scored on.
     """
 
     trials: Budget = 30

@@ -26,6 +26,19 @@ class BPRMF(IterativeModel):
 
     A draw is a uniform user, then a uniform preference i, then a uniform non-preference j.
     An epoch has as many draws as there are preferences.
+
+    Parameters
+    ----------
+    factors
+        The length of each user's w and each item's h.
+    epochs
+        How many epochs it trains for.
+    learning_rate
+        The size of a step.
+    reg_user, reg_positive, reg_negative, reg_bias
+        The penalties on w_u, on h_i, on h_j and on the biases b.
+    seed
+        The seed of its random numbers.
     """
 
     factors: PositiveInt = 64

@@ -12,7 +12,13 @@ from knnlab.recommend.base import PARAMETERS, Recommender
 
 @dataclass(config=PARAMETERS, eq=False)
 class Random(Recommender):
-    """s(u, i) is uniform on (0, 1]. The seed and the user, or a newcomer's items, decide it."""
+    """s(u, i) is uniform on (0, 1]. The seed and the user, or a newcomer's items, decide it.
+
+    Parameters
+    ----------
+    seed
+        The seed of its random numbers.
+    """
 
     seed: NonNegativeInt = 0
 

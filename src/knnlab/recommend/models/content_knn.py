@@ -17,9 +17,13 @@ from knnlab.recommend.neighbours.search import NO_WEIGHTS, search
 
 @dataclass(config=PARAMETERS, eq=False)
 class ContentKNN(NeighbourModel):
-    """s(u, i) = Σ cos(f_i, f_j) over u's preferences j ∈ KNN(i), for the rows f of `features`.
+    """s(u, i) = Σ cos(f_i, f_j) over u's preferences j ∈ KNN(i), for the items' features f.
 
-    k: the neighbours that each item keeps. An item needs no preference to have some.
+    Parameters
+    ----------
+    k
+        How many similar items each item keeps as neighbours, or "all". An item needs no preference
+        to have some.
     """
 
     k: Size = 200

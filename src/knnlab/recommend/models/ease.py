@@ -18,6 +18,11 @@ class EASE(Recommender):
 
     With P = (RᵀR + λ I)⁻¹, B_ji = −P_ji / P_ii. Where there are at most two users for three
     items, only K = (R Rᵀ + λ I)⁻¹ is held: then B_ji = Q_ji / (1 − Q_ii), with Q = Rᵀ K R.
+
+    Parameters
+    ----------
+    regularization
+        λ, the penalty on the weights. The larger it is, the closer they are to counts of overlap.
     """
 
     regularization: PositiveFloat = 300.0

@@ -21,7 +21,17 @@ from knnlab.recommend.ranks import Exercise, Shared
 
 @dataclass(config=PARAMETERS, eq=False)
 class UserItemEnsemble(NeighbourModel):
-    """s(u, i) = λ s_UB(u, i) + (1 − λ) s_IB(u, i), with λ the `user_weight` and SNorm+."""
+    """UB+IB: s(u, i) = λ s_UB(u, i) + (1 − λ) s_IB(u, i), of `UserKNN` and `ItemKNN`.
+
+    Parameters
+    ----------
+    k_users
+        How many similar users each user keeps as neighbours, or "all".
+    k_items
+        How many similar items each item keeps as neighbours, or "all".
+    user_weight
+        λ, from 0 to 1.
+    """
 
     k_users: Size = 50
     k_items: Size = 500

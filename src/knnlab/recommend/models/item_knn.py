@@ -16,14 +16,29 @@ from knnlab.recommend.neighbours.similarity import Lists
 
 @dataclass(config=PARAMETERS, eq=False)
 class ItemKNN(PlainKNN):
-    """s(u, i) = Σ sim(j, i) over u's preferences j that have i ∈ KNN(j) (Eq. 4).
+    """Item-based: s(u, i) = Σ sim(j, i) over u's preferences j that have i ∈ KNN(j) (Eq. 4).
 
-    normalize: the weights in each list are scaled to add up to 1 (SNorm+).
-    direction: with "target", the sum is of sim(i, j) over u's preferences j ∈ KNN(i).
-    weighted: if false, every neighbour weighs 1.
-    include_self: an item may take a place in its own list.
-    similarity, shrinkage, alpha, beta: see `Similarity`.
+    Parameters
+    ----------
+    k
+        How many similar items each item keeps as neighbours, or "all".
+    normalize
+        Whether the weights in each list are scaled to add up to 1 (SNorm+).
+    direction
+        Who keeps the list. With "target", the sum is of sim(i, j) over u's preferences j ∈ KNN(i).
+    weighted
+        If false, every neighbour weighs 1.
+    include_self
+        Whether an item may take a place in its own list.
+    similarity
+        sim(x, y): "cosine", "asymmetric", "jaccard", "tversky", "dot" or "correlation".
+    shrinkage
+        Added to the similarity's denominator, so that a small overlap counts for less.
+    alpha, beta
+        The exponent of "asymmetric" (alpha alone), and the two weights of "tversky".
 
+    Examples
+    --------
     >>> ItemKNN(k=1).fit([[1, 0], [1, 1]]).scores([0]).round(3).tolist()
     [[0.0, 1.0]]
     """

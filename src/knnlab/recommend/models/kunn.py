@@ -11,8 +11,21 @@ from knnlab.recommend.neighbours.family_model import FamilyModel
 
 @dataclass(config=PARAMETERS, eq=False)
 class KUNN(FamilyModel):
-    """s(u, i) = (s_U(u, i) + s_I(u, i)) / √(c(u) c(i)) (Eq. 10). A k of 0 switches a part off.
+    """KUNN, which unifies user-based and item-based neighbours.
 
+    s(u, i) = (s_U(u, i) + s_I(u, i)) / √(c(u) c(i)) (Eq. 10), where c counts preferences.
+
+    Parameters
+    ----------
+    k_users
+        How many similar users each user keeps as neighbours, or "all". 0 switches the user part s_U
+        off.
+    k_items
+        How many similar items each item keeps as neighbours, or "all". 0 switches the item part s_I
+        off.
+
+    Examples
+    --------
     >>> KUNN(k_users=2, k_items=2).fit([[1, 0, 0], [1, 1, 0], [0, 1, 1]]).recommend([0], n=1)
     array([[1]])
     """

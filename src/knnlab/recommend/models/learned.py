@@ -40,13 +40,26 @@ class Regressions(NamedTuple):
 class LearnedKNN(NeighbourModel):
     """Each item is regressed on its k nearest items. A weight, and so a share, may be negative.
 
-    ridge, relative_ridge: the penalty on a neighbour j's weight is ridge + relative_ridge · G_jj.
-    popularity: above 0 it favours popular items, below 0 rare ones.
-    mirror: how much j counts for i when i is among j's neighbours. It lets a rare item speak
-        for a popular one, whose own k places are taken.
-    p_v: the exponent of a user's count in that user's weight. With 0, all users count alike.
-    learn: False weighs each neighbour as if it were the only one.
+    Parameters
+    ----------
+    k
+        How many neighbours each item has, at most 5,000. A fit's time grows with k².
+    ridge, relative_ridge
+        The penalty on a neighbour j's weight is ridge + relative_ridge · G_jj, where G_jj is j's
+        weighted count. Sparser data wants a larger relative_ridge.
+    popularity
+        The exponent of the recommended item's count. Above 0 it favours popular items, and below 0
+        rare ones.
+    mirror
+        How much j counts for i when i is among j's neighbours. It lets a rare item speak for a
+        popular one, whose own k places are taken.
+    p_v
+        The exponent of a user's count in that user's weight. With 0, all users count alike.
+    learn
+        If false, each neighbour is weighed as if it were the only one.
 
+    Examples
+    --------
     >>> LearnedKNN().fit([[1, 0, 0], [1, 1, 0], [0, 1, 1]]).recommend([0], n=1)
     array([[1]])
     """

@@ -21,10 +21,20 @@ from knnlab.recommend.ranks import Exercise, Shared, grouped
 
 @dataclass(config=PARAMETERS, eq=False)
 class RP3beta(NeighbourModel):
-    """s(u, i) = Σ_j R_uj B_ji, where B_ji = c(i)^−β Σ_v R_vj R_vi (c(j) c(v))^−α.
+    """A random walk: s(u, i) = Σ_j R_uj B_ji, where B_ji = c(i)^−β Σ_v R_vj R_vi (c(j) c(v))^−α.
 
-    Each row of B keeps its k largest entries off the diagonal. With `normalize` they are then
-    scaled to add up to 1. With `keep_per_target`, each column then keeps its k largest too.
+    Parameters
+    ----------
+    alpha
+        α, the exponent of each step's probability.
+    beta
+        β, which discounts popular items.
+    k
+        How many of its largest entries off the diagonal each row of B keeps.
+    normalize
+        Whether those are then scaled to add up to 1.
+    keep_per_target
+        Whether each column then keeps its k largest too.
     """
 
     alpha: float = Field(default=1.0, ge=0, le=2)

@@ -14,16 +14,28 @@ from knnlab.recommend.neighbours.scorer import Scorer
 
 @dataclass(config=PARAMETERS, eq=False, kw_only=True)
 class UnifiedKNN(Member, FamilyModel):
-    """s(u, i) = Σ_v Σ_j L · N · G · S (Eq. 3). The defaults give KUNN.
+    """Any member of KUNN's family: s(u, i) = Σ_v Σ_j L · N · G · S (Eq. 3). The defaults give KUNN.
 
-    local: L, either "R_vi" or "R_uj R_vj R_vi".
-    neighbourhoods: N, as the weights of v ∈ KNN(u), u ∈ KNN(v), j ∈ KNN(i) and i ∈ KNN(j),
-        under the keys "u", "v", "i" and "j".
-    p_u, p_i, p_v, p_j: the exponents of the counts in W, and so in the similarities.
-    p_g: G = W^p_g, 0 or 1.
-    rescale: S, "none" or the role whose neighbourhood's density divides the term.
-    k_users, k_items: the sizes of the neighbourhoods, or "all".
+    Parameters
+    ----------
+    local
+        L, which says what pairs count: "R_uj R_vj R_vi" or "R_vi".
+    neighbourhoods
+        N, as the weights of v ∈ KNN(u), u ∈ KNN(v), j ∈ KNN(i) and i ∈ KNN(j), under the keys "u",
+        "v", "i" and "j".
+    p_u, p_i, p_v, p_j
+        The exponents of the four counts in W, and so in the similarities.
+    p_g
+        G = W^p_g, with 0 or 1.
+    rescale
+        S: "none", or the role whose neighbourhood's density divides the term.
+    k_users
+        How many similar users each user keeps as neighbours, or "all".
+    k_items
+        How many similar items each item keeps as neighbours, or "all".
 
+    Examples
+    --------
     >>> model = UnifiedKNN(neighbourhoods={"u": 1}, p_g=0).fit([[1, 1, 0], [1, 1, 1]])
     >>> model.explain(user=0, item=2)
     {0: 1.0, 1: 1.0}

@@ -18,14 +18,29 @@ from knnlab.recommend.neighbours.similarity import Lists
 
 @dataclass(config=PARAMETERS, eq=False)
 class UserKNN(PlainKNN):
-    """s(u, i) is the share of u's k nearest users who prefer i (Eq. 5).
+    """User-based: s(u, i) is the share of u's k nearest users who prefer i (Eq. 5).
 
-    weighted: a neighbour weighs its similarity, not 1.
-    normalize: the weights in each list are scaled to add up to 1.
-    direction: with "source", each user v passes its items to the users in KNN(v).
-    include_self: a user may take a place in their own list.
-    similarity, shrinkage, alpha, beta: see `Similarity`.
+    Parameters
+    ----------
+    k
+        How many similar users each user keeps as neighbours, or "all".
+    normalize
+        Whether the weights in each list are scaled to add up to 1.
+    direction
+        Who keeps the list. With "source", each user v passes its items to the users in KNN(v).
+    weighted
+        If true, a neighbour weighs its similarity, and not 1.
+    include_self
+        Whether a user may take a place in their own list.
+    similarity
+        sim(x, y): "cosine", "asymmetric", "jaccard", "tversky", "dot" or "correlation".
+    shrinkage
+        Added to the similarity's denominator, so that a small overlap counts for less.
+    alpha, beta
+        The exponent of "asymmetric" (alpha alone), and the two weights of "tversky".
 
+    Examples
+    --------
     >>> UserKNN(k=2).fit([[1, 0], [1, 1], [1, 0]]).scores([0]).tolist()
     [[1.0, 0.5]]
     """

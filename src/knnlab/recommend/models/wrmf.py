@@ -25,7 +25,21 @@ SOLVED = 1e-20  # a squared residual that ends the steps early
 
 @dataclass(config=PARAMETERS, eq=False)
 class WRMF(IterativeModel):
-    """Minimises Σ (1 + α R_ui) (R_ui − x_u · y_i)² + regularization · (‖X‖² + ‖Y‖²)."""
+    """Matrix factorisation that minimises Σ (1 + α R_ui) (R_ui − x_u · y_i)² + λ (‖X‖² + ‖Y‖²).
+
+    Parameters
+    ----------
+    factors
+        The length of each user's x and each item's y.
+    regularization
+        λ, the penalty on the factors.
+    alpha
+        α, the extra weight of a preference.
+    epochs
+        How many turns the users and the items each take.
+    seed
+        The seed of its random numbers.
+    """
 
     factors: PositiveInt = 64
     regularization: NonNegativeFloat = 30.0

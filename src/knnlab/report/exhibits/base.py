@@ -22,7 +22,7 @@ TABLE, FIGURE = ("csv", "md", "tex"), ("pdf", "png")
 
 
 class Exhibit(Section):
-    """A subclass's fields are its settings."""
+    """Some tables and figures of a study's report. A subclass's fields are its settings."""
 
     # Its section of the page, and its order there. The page leaves out the section "".
     place: ClassVar[tuple[str, int]] = "Exhibits", 0
@@ -55,10 +55,22 @@ def name_of(reference: str) -> str:
 
 
 def table_files(*names: str) -> list[str]:
-    """The CSV, Markdown and LaTeX files of these tables."""
+    """The CSV, Markdown and LaTeX files of these tables.
+
+    Parameters
+    ----------
+    names
+        The tables' names, without an ending.
+    """
     return [f"{name}.{suffix}" for name in names for suffix in TABLE]
 
 
 def figure_files(*names: str) -> list[str]:
-    """The PDF and PNG files of these figures."""
+    """The PDF and PNG files of these figures.
+
+    Parameters
+    ----------
+    names
+        The figures' names, without an ending.
+    """
     return [f"{name}.{suffix}" for name in names for suffix in FIGURE]

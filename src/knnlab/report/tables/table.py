@@ -34,18 +34,41 @@ class Block(NamedTuple):
 
 @dataclass
 class Table:
-    """`data` goes into the CSV file, and is also what is shown unless there is a `header`."""
+    """A table of a report, which is written as CSV, Markdown and LaTeX.
+
+    Parameters
+    ----------
+    title
+        Its heading.
+    data
+        What the CSV file holds. It is also what is shown, unless there is a `header`.
+    header, rows
+        The cells to show in its place, as text.
+    notes
+        Sentences under the table.
+    keys
+        How many leading columns are left blank where they repeat the row above.
+    prose
+        How many trailing columns hold sentences.
+    stub
+        How many leading columns each part repeats, if the table is too wide for LaTeX. With 0 they
+        are the `keys`.
+    width
+        The most that it may take in LaTeX, in points.
+    is_headline
+        Whether it is also on the first screen of the page.
+    """
 
     title: str
     data: pd.DataFrame
     header: Row = ()
     rows: Sequence[Row] = ()
     notes: list[str] = field(default_factory=list)
-    keys: int = 1  # leading columns that are left blank where they repeat the row above
-    prose: int = 0  # trailing columns that hold sentences
-    stub: int = 0  # leading columns that each part of a table too wide for LaTeX repeats; 0: keys
+    keys: int = 1
+    prose: int = 0
+    stub: int = 0
     width: int = PAGE
-    is_headline: bool = False  # also shown on the page's first screen
+    is_headline: bool = False
 
     def __post_init__(self) -> None:
         if not self.header:
