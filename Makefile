@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 
-.PHONY: setup demo reproduce test
+.PHONY: setup demo reproduce docs test
 
 setup: .venv/installed
 
@@ -24,6 +24,11 @@ demo: setup
 reproduce: setup
 	$(BIN)/snakemake --cores $(CORES)
 
+docs: setup
+	$(BIN)/python docs/keys.py
+	$(BIN)/mkdocs build --strict
+	@echo "Run $(BIN)/mkdocs serve to read it with search, or open site/index.html"
+
 # mypy uses one core, so it runs beside the tests.
 test: setup
 	$(BIN)/ruff check
@@ -31,5 +36,6 @@ test: setup
 	$(BIN)/snakefmt --check Snakefile workflow src
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/snakemake --lint
+	$(BIN)/mkdocs build --strict
 	$(BIN)/mypy & $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder; \
 	  tests=$$?; wait $$! && exit $$tests

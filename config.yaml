@@ -1,5 +1,5 @@
 # The datasets and algorithms on offer. studies/ holds the studies that use them, and
-# docs/config.md describes each key.
+# docs/reference/keys.md describes each key.
 version: 1
 seed: 2014  # every split and model derives its own seed from this and from its name
 

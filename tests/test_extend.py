@@ -1,4 +1,4 @@
-"""A user's own protocol, search and exhibit: the examples of docs/development.md, and mistakes."""
+"""A user's own protocol, search and exhibit: the examples of docs/reference/extending.md, and mistakes."""
 
 import re
 import shutil
@@ -18,7 +18,9 @@ from knnlab.evaluate import protocols
 from knnlab.publish.verify.comparison import compare
 
 EXAMPLES = dict(
-    re.findall(r"```\w+\n# (\S+)\n(.*?)```", (ROOT / "docs/development.md").read_text(), re.S)
+    re.findall(
+        r"```\w+\n# (\S+)\n(.*?)```", (ROOT / "docs/reference/extending.md").read_text(), re.S
+    )
 )
 FITS = {"search/shop/svd/1", "test/shop/svd/1"}
 DRAWN = {"measure/two_out/shop", "report/two_out", "overview"}

@@ -52,7 +52,7 @@ def test_snakemakes_internals_are_used_in_one_file():
 
 
 def test_extend_exports_what_its_page_describes():
-    page = (ROOT / "docs/development.md").read_text()
+    page = (ROOT / "docs/reference/extending.md").read_text()
     assert [name for name in knnlab.extend.__all__ if f"`{name}" not in page] == []
 
 

@@ -40,7 +40,7 @@ datasets:
     skip: [item_authors, user_authors, ease_authors]
     grids:
       rp3beta_authors: {<<: *walk, k: 710, alpha: 0, beta: 0}
-# One rule gives every tuned algorithm its ranges, by the kind of each parameter (docs/published.md).
+# One rule gives every tuned algorithm its ranges, by the kind of each parameter.
 algorithms:
   learned:
     space:

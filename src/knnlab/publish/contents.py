@@ -21,9 +21,9 @@ OF_KNNLAB = (
     *("studies/*/*.md", "studies/*/*.py", *OF_ANY_FOLDER),
 )
 OF_A_CHECKOUT = (
-    *(".ci/run", ".gitignore", "docs/**/*.md", "docs/**/*.png", "results/reference/**/*.*"),
+    *(".ci/run", ".gitignore", "docs/**/*.md", "docs/*.py", "results/reference/**/*.*"),
     *("benchmarks/*.py", "benchmarks/*.txt", "tests/*.py", "tests/*.sh", "tests/released/**/*.*"),
-    "tests/saved_models/**/*.*",
+    *("tests/saved_models/**/*.*", "tests/cases/*.*", "mkdocs.yml"),
     *OF_KNNLAB,
 )
 

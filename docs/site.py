@@ -1,0 +1,25 @@
+"""Hooks for MkDocs. The README is the home page, and the site holds what the pages link to."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from mkdocs.structure.files import File, Files
+
+ROOT = Path(__file__).parents[1]
+OUTSIDE = re.compile(r"\]\(\.\./\.\./([^)#]+)")
+FROM_README = re.compile(r"\]\((?!http|docs/|#)([^)#]+)")
+
+
+def on_files(files: Files, config: Any) -> Files:
+    readme = (ROOT / "README.md").read_text()
+    pages = "".join(page.read_text() for page in ROOT.glob("docs/*/*.md"))
+    for name in sorted({*OUTSIDE.findall(pages), *FROM_README.findall(readme)}):
+        files.append(File.generated(config, f"repository/{name}", abs_src_path=str(ROOT / name)))
+    home = FROM_README.sub(r"](repository/\1", readme).replace("](docs/", "](")
+    files.append(File.generated(config, "index.md", content=home))
+    return files
+
+
+def on_page_markdown(markdown: str, **_: object) -> str:
+    return OUTSIDE.sub(r"](../repository/\1", markdown)
