@@ -1,4 +1,4 @@
-"""A user's own protocol, search and exhibit: the examples of docs/reference/extending.md, and mistakes."""
+"""A user's own protocol, search and exhibit: the examples in the docs, and mistakes."""
 
 import re
 import shutil

@@ -32,10 +32,11 @@ def test_every_model_gives_the_same_answers_in_another_process(tmp_path):
     assert json.loads(subprocess.check_output(command, cwd=Path(__file__).parent)) == expected
 
 
-def test_files_of_format_version_1_give_the_answers_that_they_gave():
+@pytest.mark.parametrize("folder", sorted(VERSION_1.parent.iterdir()), ids=lambda f: f.name)
+def test_files_of_each_format_give_the_answers_that_they_gave(folder):
     expected, found = (
-        json.loads((VERSION_1 / "answers.json").read_text()),
-        served.load_all(VERSION_1),
+        json.loads((folder / "answers.json").read_text()),
+        served.load_all(folder),
     )
     assert found.keys() == expected.keys()
     for name in expected:
@@ -100,8 +101,14 @@ def test_a_save_that_fails_leaves_the_old_file_and_nothing_else(tmp_path, monkey
     assert [path.read_text() for path in tmp_path.iterdir()] == ["the old model"]
 
 
-def members(model="KUNN"):
-    with zipfile.ZipFile(VERSION_1 / f"{model}.knnlab") as file:
+def test_a_file_of_format_2_can_be_updated():
+    more = pd.DataFrame({"user": [7], "item": ["sku-25"], "rating": [5]})
+    for file in VERSION_1.with_name("2").glob("*.knnlab"):
+        assert len(knnlab.load(file).update(more, quiet=True).recommend(7, n=2)) == 2
+
+
+def members(model="KUNN", version="1"):
+    with zipfile.ZipFile(VERSION_1.with_name(version) / f"{model}.knnlab") as file:
         return {name: file.read(name) for name in file.namelist()}
 
 
@@ -161,7 +168,10 @@ def spoilt(name, array):
     yield npy(array)[:-1]
     if array.ndim and len(array):
         yield npy(array[:-1])
-    if name.endswith((".indices.npy", ".indptr.npy", ".shape.npy")) and array.size:
+    if (
+        name.endswith((".indices.npy", ".indptr.npy", ".shape.npy", "/user.npy", "/item.npy"))
+        and array.size
+    ):
         for value in -1, 10**6:
             yield npy(np.append(array[:-1], value).astype(array.dtype))
             yield npy(np.append(value, array[1:]).astype(array.dtype))
@@ -170,9 +180,9 @@ def spoilt(name, array):
         yield npy(array * np.nan)
 
 
-@pytest.mark.parametrize("model", ["KUNN", "EASE", "WRMF"])
-def test_any_array_that_is_missing_or_out_of_range_is_refused(model, tmp_path):
-    contents, accepted = members(model), []
+@pytest.mark.parametrize("saved", [["KUNN"], ["EASE"], ["WRMF"], ["SequenceKNN", "2"]])
+def test_any_array_that_is_missing_or_out_of_range_is_refused(saved, tmp_path):
+    contents, accepted = members(*saved), []
     knnlab.load(packed(tmp_path / "m", contents))
     for name in list(contents)[1:]:
         without = {key: value for key, value in contents.items() if key != name}

@@ -3,6 +3,7 @@
 import json
 import shutil
 from dataclasses import replace
+from types import SimpleNamespace
 
 import literal
 import literal_sequences as oracle
@@ -20,11 +21,14 @@ from knnlab.data.prepare.account import Account
 from knnlab.data.settings import RatingsData
 from knnlab.data.sources.origins import origins
 from knnlab.evaluate import fitting, measures, protocols
+from knnlab.evaluate.ranking import Ranking
+from knnlab.evaluate.splits import Split
 from knnlab.recommend.context import Context
 from knnlab.recommend.models import sequence_knn
 from knnlab.recommend.neighbours.search import top_product
 from knnlab.recommend.ranks import Rules, rank_targets
 from knnlab.recommend.sharing import sharing
+from knnlab.report.exhibits.repeats import RepeatRecall
 
 MODELS = [
     (Markov(), oracle.markov),
@@ -226,3 +230,14 @@ def test_a_sources_files_come_from_their_authors_or_all_from_one_mirror():
     assert own["titles"].local_name == "amazon_beauty/products_lookup.csv"
     mirrored = origins(RatingsData(source="amazon_beauty", url="http://127.0.0.1/copy/"))
     assert {o.location.rpartition("/")[0] for o in mirrored.values()} == {"http://127.0.0.1/copy"}
+
+
+def test_recall_on_repeats_and_on_first_purchases_is_told_apart():
+    train = sparse.csr_array(np.array([[1, 1, 0, 0], [0, 0, 1, 0]], np.float32))
+    hits = sparse.csr_array(np.array([[1, 1, 1, 0], [0, 0, 0, 1]], np.float32))
+    above, tied = np.array([0, 3, 1, 0]), np.array([0, 0, 1, 0])
+    ranking = Ranking(Split(train, hits, include_seen=True), above, tied)
+    setup = SimpleNamespace(name="shop", entrants={"mine": None})
+    material = SimpleNamespace(setup=setup, rankings=lambda *_: {1: ranking})
+    found = [(row["users"], row["recall"]) for row in RepeatRecall(k=2).record(material)]
+    assert found == [(1, 0.5), (2, (0.5 + 1) / 2)]

@@ -51,6 +51,7 @@ class StoredLedger(BaseModel):
     """Its events are arrays, under events/."""
 
     options: RatingOptions
+    events: list[str]  # which of the arrays it has
     baskets: list[str]
     item_header: list[str] | None
     item_columns: list[list[str]]
@@ -89,9 +90,9 @@ def write(path: Path, saved: Saved) -> None:
         ledger=_stored_ledger(histories.ledger) if histories.ledger else None,
     )
     arrays = {"rated": histories.rated} | {f"state/{k}": v for k, v in model._state().items()}
-    for name in EVENTS if histories.ledger else ():
-        if histories.ledger and (values := getattr(histories.ledger.events, name)) is not None:
-            arrays[f"events/{name}"] = values
+    if histories.ledger and manifest.ledger:
+        events = histories.ledger.events
+        arrays |= {f"events/{name}": getattr(events, name) for name in manifest.ledger.events}
     require_writable(path := path.resolve())
     with replacing(path) as [partial], zipfile.ZipFile(partial, "w") as file:
         if path.exists():
@@ -171,8 +172,7 @@ def _manifest(values: dict[str, JsonValue], path: Path) -> Manifest:
 def _restored(manifest: Manifest, arrays: State) -> Saved:
     users, items = _ids(manifest.users, "user"), _ids(manifest.items, "item")
     rated: sparse.csr_array = arrays.pop("rated")
-    events = {name: arrays.pop(f"events/{name}", None) for name in EVENTS}
-    ledger = _ledger(manifest.ledger, events, rated.shape) if manifest.ledger else None
+    ledger = _ledger(manifest.ledger, arrays, rated.shape) if manifest.ledger else None
     state = {name.removeprefix("state/"): array for name, array in arrays.items()}
     likes: sparse.csr_array = state["R"]
     for matrix in rated, likes:
@@ -193,6 +193,7 @@ def _stored_ledger(ledger: Ledger) -> StoredLedger:
     table = ledger.item_table
     return StoredLedger(
         options=ledger.options,
+        events=[name for name in EVENTS if getattr(ledger.events, name) is not None],
         baskets=ledger.baskets,
         item_header=table.header if table else None,
         item_columns=[column.to_pylist() for column in table.columns] if table else [],
@@ -202,12 +203,12 @@ def _stored_ledger(ledger: Ledger) -> StoredLedger:
 
 
 def _ledger(stored: StoredLedger, arrays: dict[str, Any], shape: tuple[int, int]) -> Ledger:
-    events, table = Events(**arrays), None
-    shapes = {array.shape for array in arrays.values() if array is not None}
-    _require(shapes == {(len(events),)}, "its events differ in length")
-    for name, size in zip(("user", "item", "basket"), (*shape, len(stored.baskets)), strict=True):
-        if name != "basket" or arrays[name] is not None or size:
-            positions(arrays[name], size, name)
+    """It takes its own out of the arrays."""
+    own = {name: arrays.pop(f"events/{name}") for name in EVENTS if name in stored.events}
+    events, table = Events(**own), None
+    _require({array.shape for array in own.values()} == {(len(events),)}, "its events are garbled")
+    for name, size in {"user": shape[0], "item": shape[1], "basket": len(stored.baskets)}.items():
+        positions(own.get(name, []), size, name)
     if stored.item_columns:
         titles = stored.item_header or [""] * len(stored.item_columns)
         table = from_arrow("The model's item table", pa.table(stored.item_columns, titles))
