@@ -222,6 +222,9 @@ def test_several_files_are_one(tmp_path):
     data, record = prepared(tmp_path, [str(first), str(second), str(guests)])
     assert data.events.time is not None and str(tmp_path) not in json.dumps(record)
     assert record["fingerprint"] == prepared(tmp_path, whole)[1]["fingerprint"]
+    pages = saved(tmp_path, "user,item,path\nann,tea,/shop/tea\n", "4.csv")
+    reading = {"where": {"path": ["/shop/tea"]}}
+    assert prepared(tmp_path, pages, **reading)[1]["reading"] == reading
     with pytest.raises(InputError, match="named twice"):
         rows([first, first])
     with pytest.raises(InputError, match=r"ratings in \S*never_liked.csv, and none in \S*1.csv"):

@@ -206,9 +206,9 @@ def test_an_update_refuses_or_points_out_what_would_spoil_the_model(shop):
 def test_the_command_adds_a_file_once_and_keeps_the_models_permissions(run):
     Path("today.csv").write_text("customer,sku,quantity\nc2,jam,-6\nc4,tea,1\n")
     Path("copy.csv").write_text(Path("today.csv").read_text())
-    run("fit cases/returns.csv --combine sum --output m.knnlab")
+    run("fit cases/returns.csv --combine sum --ordered --output m.knnlab")
     Path("m.knnlab").chmod(0o600)
-    run("update m.knnlab --separator , today.csv")
+    run("update m.knnlab --combine sum --ordered today.csv")
     content = Path("m.knnlab").read_bytes()
     assert knnlab.load("m.knnlab").model.R_.sum(axis=1).tolist() == [1, 1, 2, 1]
     assert Path("m.knnlab").stat().st_mode & 0o777 == 0o600

@@ -80,6 +80,7 @@ def read(
     given = {name: value for name, value in given.items() if value is not None}
     ledger = earlier.ledger if earlier else None
     options, rows = checked(given, ledger), _Rows()
+    kept = ledger.options if ledger else options.model_copy(update={"ignore_lines": []})
     if not {"order", "times"} & (needs or set()):
         options.time_column, options.ordered = "none", False
     if earlier and ledger:
@@ -101,7 +102,6 @@ def read(
     table = _item_table(given.get("item_table"), ledger.item_table if ledger else None, options)
     names = (ledger.names if ledger else {}) | names_in(given.get("names", {}), options, log)
     histories, ratings = _histories(rated, rows, table, options, needs, log)
-    kept = ledger.options if ledger else options.model_copy(update={"ignore_lines": []})
     ledger = Ledger(kept, ratings.events, basket_ids(rated), table, names, rows.files)
     histories = replace(histories, ledger=ledger)
     return with_names(histories, names, log) if names or "names" in given else histories

@@ -42,7 +42,7 @@ def in_config(values: Any, is_of_data: bool = False) -> Any:
     return {
         key: (public(value) if isinstance(value, str) else [*map(public, value)])
         if is_of_data and key in KEYS and isinstance(value, str | list)
-        else in_config(value, key != "grids" and (is_of_data or key == "datasets"))
+        else in_config(value, key not in ("grids", "where") and (is_of_data or key == "datasets"))
         for key, value in values.items()
     }
 
