@@ -19,6 +19,6 @@ claims:
     says: LearnedKNN outperforms KUNN and EASE.
     over: [kunn, ease]
   - name: personal_beats_pop
-    says: Every personalised algorithm outperforms pop.
+    says: Every personalised algorithm that ignores order outperforms pop.
     winner: [learned, kunn, ease, rp3beta, item_based, user_based]
     over: [pop]
