@@ -12,6 +12,7 @@ from scipy import sparse
 
 from knnlab import KUNN, ItemKNN, UnifiedKNN, UserItemEnsemble, UserKNN
 from knnlab.core.errors import InputError
+from knnlab.recommend.neighbours.search import RUN, TILE, search
 
 PATH = "R_uj R_vj R_vi"
 sizes = st.sampled_from([0, 1, 2, 3, 50, "all"])
@@ -166,3 +167,20 @@ def test_wrong_parameters_are_refused():
             UnifiedKNN(**wrong)
     with pytest.raises(InputError, match="'kunn'"):
         UnifiedKNN.preset("knn")
+
+
+@pytest.mark.parametrize("k", [1, 7, 200, 400])
+@pytest.mark.parametrize("seed", range(2))
+def test_long_rows_are_searched_in_tiles_and_runs_with_the_same_result(k, seed):
+    rng, n, columns = np.random.default_rng(seed), 4 * TILE + RUN + 3, 3000
+    heavy = rng.random((3, columns)) < [[0.3], [0.6], [1]]  # who each reach many of the others
+    pairs = np.arange(n - 3).repeat(2), rng.integers(columns, size=2 * (n - 3))
+    light = sparse.csr_array((np.ones(2 * (n - 3), bool), pairs), (n - 3, columns))
+    R = sparse.vstack([light, sparse.csr_array(heavy)], "csr", np.float32)
+    shared, other = rng.integers(1, 30, columns) / 1, rng.integers(1, 3, n) / 1  # many ties
+    found = search(R, R.T.tocsr(), k, shared, other).band(0, k, np.ones(n), other)
+    for x, similarity in enumerate((R @ (heavy * shared).T).T * other, n - 3):
+        similarity[x] = 0
+        best, row = np.argsort(-similarity, kind="stable")[:k], slice(*found.indptr[x : x + 2])
+        assert found.indices[row].tolist() == best.tolist()
+        assert found.data[row].tolist() == similarity[best].tolist()

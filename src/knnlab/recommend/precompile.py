@@ -11,6 +11,7 @@ from knnlab.recommend.models.rp3beta import RP3beta
 from knnlab.recommend.models.unified import UnifiedKNN
 from knnlab.recommend.models.user_knn import UserKNN
 from knnlab.recommend.models.wrmf import WRMF
+from knnlab.recommend.neighbours.search import top_product
 from knnlab.recommend.ranks import rank_points
 
 if __name__ == "__main__":
@@ -22,5 +23,6 @@ if __name__ == "__main__":
     LearnedKNN().fit(sparse.block_diag([np.ones((1, 3))] * (HELD_UP_TO // 2)))
     UserKNN().fit(np.ones((2, 9)))  # whose overlaps are held
     rank_points(UnifiedKNN, [{}], R, as_preferences(np.eye(4, k=1)))
+    top_product(R, R, 1)
     BPRMF(epochs=1).fit(R)
     WRMF(epochs=1).fit(R)

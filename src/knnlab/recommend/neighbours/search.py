@@ -18,6 +18,8 @@ HALF = np.uint64(32)  # a sort key is a similarity's 32 bits, then an index's
 BYTES_PER_NEIGHBOUR = 32  # the lists, and the matrices that are built from them
 ALL_BITS, INDEX_BITS = np.uint64(2**64 - 1), np.uint64(2**32 - 1)
 TIE = 1 + 1e-6  # similarities within this ratio are equal but for their rounding
+TILE = 2**14  # totals that stay in the cache together
+RUN = 64  # similarities that are passed over together if their largest is too small
 OVERLAP, RATIO, CORRELATION = range(3)
 NO_WEIGHTS = np.empty(0)  # as `shared`: the matrices are not of ones, and their values count
 
@@ -142,10 +144,8 @@ def top_product(
     """
     n = left.shape[0]
     found = search(left, right, k + 1, NO_WEIGHTS, np.ones(n), None, include_self)
-    top = found.band(0, k + 1, found.unit, found.unit)
-    top.data[top.data <= found.to_beat(k + 1).repeat(found.found)] = 0
-    top.eliminate_zeros()
-    return top
+    _shorten(found.lists, found.to_beat(k + 1), found.found)
+    return found.band(0, k, found.unit, found.unit)
 
 
 def overlaps(
@@ -193,6 +193,20 @@ def _add_overlaps(R: Rows, transposed: Rows, weight: np.ndarray, x: int, total: 
                 total[transposed.column[q]] += shared * transposed.value[q]
 
 
+@kernel
+def _add_by_tiles(R: Rows, transposed: Rows, weight: np.ndarray, x: int, total: np.ndarray) -> None:
+    """The same sums for matrices of ones, where `total` is too long for the cache."""
+    own = R.column[R.start[x] : R.start[x + 1]]
+    reached = transposed.start[own]
+    for limit in range(TILE, len(total) + TILE, TILE):
+        for c, s in enumerate(own):
+            q, end, shared = reached[c], transposed.start[s + 1], weight[s]
+            while q < end and transposed.column[q] < limit:
+                total[transposed.column[q]] += shared
+                q += np.uint64(1)
+            reached[c] = q
+
+
 @kernel(error_model="numpy")
 def _apply(
     f: Formula, x: int, y_factor: np.ndarray, y_term: np.ndarray, values: np.ndarray
@@ -233,7 +247,9 @@ def _search(
     keys, ordered = np.empty(n, np.uint64), np.empty(n, np.uint64)
     buckets = np.empty(4 * n, np.uint32)
     for x in range(first, last):
-        if not len(held):
+        if n > 4 * TILE and len(shared) and not is_sparse[x]:
+            _add_by_tiles(R, transposed, shared, x, total)
+        elif not len(held):
             _add_overlaps(R, transposed, shared, x, total)
         if not include_self:
             total[x] = 0
@@ -276,6 +292,14 @@ def _search(
 
 
 @kernel
+def _shorten(lists: Rows, bounds: np.ndarray, found: np.ndarray) -> None:
+    """End each list before the values that do not exceed its bound."""
+    for x, bound in enumerate(bounds):
+        while found[x] and lists.value[np.int64(lists.start[x]) + found[x] - 1] <= bound:
+            found[x] -= 1
+
+
+@kernel
 def _zero_the_rest(first: int, last: int, rows: Rows, k: int, n: int) -> None:
     keys, ordered = np.empty(n, np.uint64), np.empty(n, np.uint64)
     buckets = np.empty(4 * n, np.uint32)
@@ -299,21 +323,42 @@ def _key(bits: np.uint32, index: np.uint32) -> np.uint64:
 @kernel
 def _contenders(bits: np.ndarray, candidates: np.ndarray, k: int, keys: np.ndarray) -> int:
     """Put the keys of the k largest, and of few others, in `keys`, and return their number."""
-    floor, kept = _floor(bits, k), np.uint32(0)
-    for c in range(len(bits)):
-        keys[kept] = c
-        kept = np.uint32(kept + (bits[c] >= floor))
+    if len(bits) < 4 * RUN * (k + 1):
+        kept = _reaching(bits, 0, _floor(bits, k), keys)
+    else:  # a bound that k runs reach is reached by the k largest too
+        tops, kept = np.zeros(-(-len(bits) // RUN), np.uint32), 0
+        for run in range(len(tops)):
+            tops[run] = _largest(bits[run * RUN : (run + 1) * RUN])
+        floor = _floor(tops, k)
+        for run in np.flatnonzero(tops >= floor):
+            kept += _reaching(bits[run * RUN : (run + 1) * RUN], run * RUN, floor, keys[kept:])
     for c in range(kept):
         keys[c] = _key(bits[keys[c]], candidates[keys[c]])
+    return kept
+
+
+@kernel
+def _reaching(bits: np.ndarray, first: int, floor: np.uint32, places: np.ndarray) -> int:
+    """List the places, counted from `first`, of the values that reach the floor."""
+    kept = np.uint32(0)
+    for c in range(len(bits)):
+        places[kept] = first + c
+        kept = np.uint32(kept + (bits[c] >= floor))
     return int(np.int64(kept))
+
+
+@kernel
+def _largest(bits: np.ndarray) -> np.uint32:
+    most = np.uint32(0)
+    for c in range(len(bits)):
+        most = max(most, bits[c])
+    return most
 
 
 @kernel
 def _floor(bits: np.ndarray, k: int) -> np.uint32:
     """A bound above 0 that the k largest reach, and few others. Floats order like their bits."""
-    low, high = np.uint32(1), np.uint32(0)
-    for c in range(len(bits)):
-        high = max(high, bits[c])
+    low, high = np.uint32(1), _largest(bits)
     step = 2**24  # two doublings
     while low < high:
         guess, count = np.uint32(max(high - step, (low + high + 1) // 2)), np.int32(0)
