@@ -1,6 +1,6 @@
 site_name: knnlab
 hooks: [docs/site.py]
-exclude_docs: "*.py"
+exclude_docs: "/*.py"
 use_directory_urls: false  # so that a link is the same here as on a code host
 validation: {omitted_files: warn, unrecognized_links: warn, anchors: warn}
 not_in_nav: /repository/
