@@ -113,6 +113,6 @@ def test_every_export_is_in_the_reference_with_each_of_its_parameters():
         if callable(thing := getattr(module, name)):
             assert f"::: {module.__name__}.{name}\n" in page
             section = inspect.getdoc(thing).partition("Parameters\n----------\n")[2]
-            heads = [line for line in section.splitlines() if not line.startswith(" ")]
-            described = {name for head in heads for name in head.split(", ")}
-            assert inspect.signature(thing).parameters.keys() - described == set(), name
+            described = {*section.splitlines()}  # one to a line, or the site shows a wrong default
+            taken = getattr(thing, "model_fields", inspect.signature(thing).parameters)
+            assert taken.keys() - described == set(), name

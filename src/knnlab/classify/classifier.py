@@ -31,11 +31,17 @@ class KernelKNNClassifier(ClassifierMixin, BaseEstimator):
     truncate
         Whether kernels on [0, 1] are 0 past u = 1. False, with bandwidth 1, is the poster's formula
         as printed, which gives negative weights.
-    metric, p, metric_params, n_jobs
+    metric
         As for `sklearn.neighbors.KNeighborsClassifier`. With "precomputed", X holds distances to
         the training rows; a sparse X needs k + 1 in each row for the bandwidth "next", and
         otherwise k. With "nan_euclidean", X may hold NaN, and a neighbour that has no feature in
         common with the row votes only if none has.
+    p
+        The power of the metric "minkowski".
+    metric_params
+        Further arguments of the metric.
+    n_jobs
+        How many jobs search for neighbours at once.
 
     Examples
     --------

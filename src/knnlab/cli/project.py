@@ -20,11 +20,10 @@ def init(arguments: Namespace) -> None:
         raise InputError(reading_flags.as_flags(str(error))) from error
     if arguments.data:
         print(reading_flags.as_flags(account))
-        print(f"Set up {arguments.folder}. In it, read config.yaml and run: snakemake --cores 8")
+        print(f"Set up '{arguments.folder}'. In it, read config.yaml and run: snakemake --cores 8")
     else:
-        print(
-            f"Set up {arguments.folder}. In it, edit config.yaml, or try: snakemake --cores 8 demo"
-        )
+        advice = "edit config.yaml, or try: snakemake --cores 8 demo"
+        print(f"Set up '{arguments.folder}'. In it, {advice}")
 
 
 def upgrade(arguments: Namespace) -> None:

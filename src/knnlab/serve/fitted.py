@@ -66,8 +66,10 @@ class Fitted:
         explain
             Adds the column because: a dict from the user's own items to their fractions of the
             score. A negative fraction counts against the item.
-        allow, exclude
-            List only these items, or never these. Each is ids, a DataFrame or a `Path`.
+        allow
+            List only these items: ids, a DataFrame or a `Path`.
+        exclude
+            Never list these items, which are given in the same way.
         names
             Names for the items, in place of the model's own.
         include_seen
@@ -111,8 +113,16 @@ class Fitted:
             One id or several.
         n
             The greatest length of each list.
-        names, allow, exclude, unknown, output
-            As for `recommend`.
+        names
+            Names for the items, in place of the model's own.
+        allow
+            List only these items: ids, a DataFrame or a `Path`.
+        exclude
+            Never list these items, which are given in the same way.
+        unknown
+            With "skip", an unknown `item` is passed over.
+        output
+            Also write the lists to this .csv, .parquet or .jsonl file.
         """
         model, histories = self.model, self._histories
         items = recommendations.ask_similar(model, histories, item, n, unknown)

@@ -46,8 +46,12 @@ def fit(
         A row for each item. `text_columns` and `tag_columns` say which of its columns to use.
     tune
         Choose the parameters that `model` leaves at their defaults, on a validation split.
-    study, algorithm, dataset
-        Take the model and parameters that a study chose, from its folder of results.
+    study
+        A study's folder of results. The model and its parameters are those that it chose.
+    algorithm
+        Which of the study's algorithms to take. The default is its `ours`.
+    dataset
+        Which of its datasets to take the choice from, if it has several.
     same_reading
         Also take that study's settings for reading the dataset.
     quiet
@@ -98,12 +102,24 @@ def recommend_for(
     ----------
     ratings
         A row for each user and item.
-    users, items, n, explain, names
-        As for `Fitted.recommend`.
+    users
+        One id or several.
+    items
+        What someone who is not in the data likes.
+    n
+        The length of each list.
+    explain
+        Adds the column because, as in `Fitted.recommend`.
+    names
+        Names for the items.
     model
         A model object. The default is KUNN.
-    user_column, item_column, rating_column
-        The columns, where their names are not the usual ones.
+    user_column
+        The column of users, if its name is not a usual one.
+    item_column
+        The same for items.
+    rating_column
+        The same for ratings.
     like_from
         The lowest rating that is a preference.
 

@@ -101,7 +101,8 @@ def renewed(old: Sheet, new: Sheet, options: RatingOptions) -> Sheet:
     before, after = frames
     whole = pd.concat([before[~before[""].isin(after[""])], after]).fillna("")
     header = [(after.attrs | before.attrs)[name] for name in whole]
-    sheet = from_arrow(new.name, pa.table([pa.array(whole[n], pa.string()) for n in whole], header))
+    table = pa.table([pa.array(whole[n], pa.string()) for n in whole], header)
+    sheet = from_arrow(f"{new.name} with the earlier table", table)
     return replace(sheet, header=old.header and header)
 
 

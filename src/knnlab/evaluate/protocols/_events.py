@@ -22,8 +22,10 @@ class EventProtocol(Carving):
     ----------
     kind
         Its name in the config, as `file.py:Class`.
-    repeats, inner_repeats
-        How many outer splits there are, and how many inner splits each has.
+    repeats
+        How many outer splits there are.
+    inner_repeats
+        How many inner splits each has.
     include_seen
         Whether a user's own items are ranked too, so that a repeat can be a target.
     cold_targets

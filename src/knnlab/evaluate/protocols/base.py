@@ -187,8 +187,10 @@ class RowsProtocol(Protocol):
     ----------
     kind
         Its name in the config, as `file.py:Class`.
-    repeats, inner_repeats
-        How many outer splits there are, and how many inner folds each has.
+    repeats
+        How many outer splits there are.
+    inner_repeats
+        How many inner folds each has.
     duplicates
         With "together", identical rows stay on one side of every split.
     """

@@ -35,8 +35,14 @@ class BPRMF(IterativeModel):
         How many epochs it trains for.
     learning_rate
         The size of a step.
-    reg_user, reg_positive, reg_negative, reg_bias
-        The penalties on w_u, on h_i, on h_j and on the biases b.
+    reg_user
+        The penalty on w_u.
+    reg_positive
+        The penalty on h_i.
+    reg_negative
+        The penalty on h_j.
+    reg_bias
+        The penalty on the biases b.
     seed
         The seed of its random numbers.
     """

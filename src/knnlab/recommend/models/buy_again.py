@@ -32,8 +32,10 @@ class BuyAgain(OwnTop):
         How much less one purchase says of a user who has many baskets.
     loyalty
         How much it counts that people buy the item again.
-    popularity, exponent
-        The weight of the most popular item, and how fast that falls for the others.
+    popularity
+        The weight of the most popular item.
+    exponent
+        How fast that weight falls for the less popular.
     trend
         p(i) = Σ a^−trend over everyone's events with i, so that later ones count more.
     """

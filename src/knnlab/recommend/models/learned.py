@@ -44,9 +44,11 @@ class LearnedKNN(NeighbourModel):
     ----------
     k
         How many neighbours each item has, at most 5,000. A fit's time grows with k².
-    ridge, relative_ridge
-        The penalty on a neighbour j's weight is ridge + relative_ridge · G_jj, where G_jj is j's
-        weighted count. Sparser data wants a larger relative_ridge.
+    ridge
+        The penalty on each neighbour's weight.
+    relative_ridge
+        A further penalty, as a multiple of the neighbour's weighted count G_jj. Sparser data wants
+        more.
     popularity
         The exponent of the recommended item's count. Above 0 it favours popular items, and below 0
         rare ones.

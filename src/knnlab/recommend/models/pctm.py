@@ -26,13 +26,18 @@ class PCTM(SequenceModel):
     ----------
     window
         The greatest distance d at which one item counts as following another.
-    distance_power, distance_decay
+    distance_power
         g(d) = d^−distance_power · distance_decay^(d − 1).
+    distance_decay
+        The factor by which g falls with each further step.
     smoothing
         τ. The larger it is, the less the logarithm flattens the counts.
-    head, head_mass, decay
-        The `head` latest items share `head_mass` in proportion to decay^(a − 1). The others, up
-        to the 50th, share the rest evenly.
+    head
+        How many of the latest items share `head_mass`.
+    head_mass
+        Their part of v. The others, up to the 50th, share the rest evenly.
+    decay
+        Within the head, v(a) is in proportion to decay^(a − 1).
     popularity
         λ, the weight of the item's own count c.
     """

@@ -43,14 +43,18 @@ class SequenceKNN(SequenceModel):
         The same, where one of the two steps goes to an item with similar features.
     text
         The weight of j's own similarity with i.
-    p_j, popularity
-        The exponents on the counts of the user's item and of the recommended one.
+    p_j
+        The exponent on the count of the user's item.
+    popularity
+        The exponent on the count of the recommended item.
     smoothing
         The larger it is, the less the logarithm flattens the evidence e.
     kernel
         K, by its name in the poster.
-    reach, window
-        Two items that are d steps apart count K((d − 1) / reach), up to d = `window`.
+    reach
+        Two items that are d steps apart count K((d − 1) / reach).
+    window
+        The greatest such d.
     k
         The neighbours that each item keeps in each of the matrices.
     features

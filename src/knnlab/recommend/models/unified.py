@@ -23,8 +23,14 @@ class UnifiedKNN(Member, FamilyModel):
     neighbourhoods
         N, as the weights of v ∈ KNN(u), u ∈ KNN(v), j ∈ KNN(i) and i ∈ KNN(j), under the keys "u",
         "v", "i" and "j".
-    p_u, p_i, p_v, p_j
-        The exponents of the four counts in W, and so in the similarities.
+    p_u
+        The exponent, in W, of the count of the user u who is scored.
+    p_i
+        The same for the item i that is scored.
+    p_v
+        The same for the other user v.
+    p_j
+        The same for the item j that u and v share.
     p_g
         G = W^p_g, with 0 or 1.
     rescale

@@ -36,8 +36,10 @@ class UserKNN(PlainKNN):
         sim(x, y): "cosine", "asymmetric", "jaccard", "tversky", "dot" or "correlation".
     shrinkage
         Added to the similarity's denominator, so that a small overlap counts for less.
-    alpha, beta
-        The exponent of "asymmetric" (alpha alone), and the two weights of "tversky".
+    alpha
+        The exponent of "asymmetric", or for "tversky" the weight of what only x has.
+    beta
+        For "tversky", the weight of what only y has.
 
     Examples
     --------

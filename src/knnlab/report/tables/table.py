@@ -42,8 +42,10 @@ class Table:
         Its heading.
     data
         What the CSV file holds. It is also what is shown, unless there is a `header`.
-    header, rows
-        The cells to show in its place, as text.
+    header
+        The titles of the columns to show in its place.
+    rows
+        The cells to show under them, as text.
     notes
         Sentences under the table.
     keys
