@@ -29,7 +29,7 @@ docs: setup
 	$(BIN)/mkdocs build --strict
 	@echo "Run $(BIN)/mkdocs serve to read it with search, or open site/index.html"
 
-# mypy uses one core, so it runs beside the tests.
+# mypy uses one core, so it runs beside the tests. Its verdict comes last, or their dots would hide it.
 test: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -37,5 +37,5 @@ test: setup
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/snakemake --lint
 	$(BIN)/mkdocs build --strict
-	$(BIN)/mypy & $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder; \
-	  tests=$$?; wait $$! && exit $$tests
+	$(BIN)/mypy > .venv/mypy.log 2>&1 & $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder; \
+	  tests=$$?; wait $$!; types=$$?; cat .venv/mypy.log; exit $$((tests || types))

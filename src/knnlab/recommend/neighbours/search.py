@@ -330,8 +330,8 @@ def _contenders(bits: np.ndarray, candidates: np.ndarray, k: int, keys: np.ndarr
         for run in range(len(tops)):
             tops[run] = _largest(bits[run * RUN : (run + 1) * RUN])
         floor = _floor(tops, k)
-        for run in np.flatnonzero(tops >= floor):
-            kept += _reaching(bits[run * RUN : (run + 1) * RUN], run * RUN, floor, keys[kept:])
+        for at in np.flatnonzero(tops >= floor) * RUN:
+            kept += _reaching(bits[at : at + RUN], at, floor, keys[kept:])
     for c in range(kept):
         keys[c] = _key(bits[keys[c]], candidates[keys[c]])
     return kept
