@@ -5,12 +5,13 @@ in panels of eight rows of one length, which are padded with zeros to whole vect
 """
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from scipy import sparse
 
 from knnlab.recommend.kernels.compiled import kernel
 from knnlab.recommend.kernels.learned_blocks import Batch, filled_batches
 from knnlab.recommend.kernels.prefetch import CACHE_LINE, prefetch
-from knnlab.recommend.kernels.rows import in_chunks
+from knnlab.recommend.kernels.rows import Rows, in_chunks, rows_of
 from knnlab.recommend.kernels.simd import LANES, load, picked, spread, store, total
 
 TOLERANCE = 1e-3  # the residual's norm, as a share of the right-hand side's
@@ -27,9 +28,9 @@ def solve(
     """
     order = np.argsort(-np.bincount(R.indices, minlength=R.shape[1]), kind="stable")
     renumbered = np.argsort(order).astype(np.int32)
-    places = np.arange(overlaps.nnz, dtype=np.int32), renumbered[overlaps.indices], overlaps.indptr
-    neighbours = sparse.csr_array(places, overlaps.shape).tocsc().tocsr()  # a counting sort
-    places, neighbours.data = neighbours.data, overlaps.data[neighbours.data]
+    neighbours, places = overlaps.copy(), np.empty(overlaps.nnz, np.int32)
+    rising = neighbours.indices, neighbours.data, places
+    in_chunks(_renumber, len(order), rows_of(overlaps), renumbered, *rising)
     R = sparse.csr_array((R.data, renumbered[R.indices], R.indptr), R.shape)
     diagonals = np.ascontiguousarray(diagonals[:, order], np.float32)
     solutions = np.empty((len(diagonals), overlaps.nnz), np.float32)
@@ -37,6 +38,32 @@ def solve(
         own = places[neighbours.indptr[batch.first] :]
         in_chunks(_solve, len(batch.origin), batch, diagonals, TOLERANCE, own, solutions)
     return solutions
+
+
+@kernel
+def _renumber(
+    first: int,
+    last: int,
+    rows: Rows,
+    number: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    places: np.ndarray,
+) -> None:
+    """Sort each row by its columns' new numbers, by setting a bit for each and reading them off."""
+    words, place = np.zeros(len(number) // 64 + 1, np.int64), np.empty(len(number), np.int32)
+    for x in range(first, last):
+        for p in range(rows.start[x], rows.start[x + 1]):
+            j = number[rows.column[p]]
+            words[j // 64] |= 1 << j % 64
+            place[j] = p
+        at = np.int64(rows.start[x])
+        for w in range(len(words)):
+            while words[w]:
+                j = 64 * w + trailing_zeros(words[w])
+                columns[at], values[at], places[at] = j, rows.value[place[j]], place[j]
+                words[w] &= words[w] - 1
+                at += 1
 
 
 @kernel(inline="always")
