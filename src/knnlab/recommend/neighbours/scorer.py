@@ -108,6 +108,7 @@ class Scratch(NamedTuple):
     total: np.ndarray
     reached: np.ndarray
     place: np.ndarray  # of an item in `reached`; stale unless the two agree
+    is_new: np.ndarray  # of each item, while `reached` is listed
     is_whole: np.ndarray  # one flag: `reached` holds every item, in order
 
 
@@ -121,6 +122,7 @@ def _scratch(model: Scorer) -> Scratch:
         np.zeros(n, np.float32),
         np.empty(n, np.uint32),
         np.zeros(n, np.uint32),
+        np.ones(n, np.bool_),
         np.zeros(1, np.bool_),
     )
 
@@ -151,25 +153,26 @@ def _reaches_few(model: Scorer, u: int) -> bool:
 @kernel
 def _reach(model: Scorer, u: int, work: Scratch) -> int:
     """List u's known items and those that the products reach, or all items if they are many."""
-    reached, place, known, m = work.reached, work.place, model.known, 0
+    reached, place, is_new, known = work.reached, work.place, work.is_new, model.known
     if not _reaches_few(model, u):
         if not work.is_whole[0]:
             for i in range(len(reached)):
                 reached[i] = place[i] = i
         work.is_whole[0] = True
         return len(reached)
-    work.is_whole[0] = False
+    work.is_whole[0], m = False, 0
     for p in range(known.start[u], known.start[u + 1]):
-        reached[m], place[known.column[p]] = known.column[p], m
+        reached[m], is_new[known.column[p]] = known.column[p], False
         m += 1
     for layer in range(model.user_layers + model.item_layers):
         links, right, offset = _factors(model, u, layer)
         for link in links:
             for q in range(right.start[offset + link], right.start[offset + link + 1]):
-                i = right.column[q]
-                if place[i] >= m or reached[place[i]] != i:
-                    reached[m], place[i] = i, m
-                    m += 1
+                reached[m] = i = right.column[q]
+                m += is_new[i]  # an `if` would often be guessed wrong
+                is_new[i] = False
+    for c in range(m):
+        place[reached[c]], is_new[reached[c]] = c, True
     return m
 
 
