@@ -60,7 +60,7 @@ def _renumber(
         at = np.int64(rows.start[x])
         for w in range(len(words)):
             while words[w]:
-                j = 64 * w + trailing_zeros(words[w])
+                j = 64 * w + trailing_zeros(words[w])  # type: ignore[call-arg]
                 columns[at], values[at], places[at] = j, rows.value[place[j]], place[j]
                 words[w] &= words[w] - 1
                 at += 1
