@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from mkdocs.structure.files import File, Files
+from mkdocs.structure.pages import Page
 
 ROOT = Path(__file__).parents[1]
 OUTSIDE = re.compile(r"\]\(\.\./\.\./([^)#]+)")
@@ -21,5 +22,8 @@ def on_files(files: Files, config: Any) -> Files:
     return files
 
 
-def on_page_markdown(markdown: str, **_: object) -> str:
+def on_page_markdown(markdown: str, page: Page, **_: object) -> str:
+    if page.file.src_uri.startswith("repository/"):
+        # A table of results repeats a parameter's name, so it would outrank the explanation.
+        page.meta["search"] = {"exclude": True}
     return OUTSIDE.sub(r"](../repository/\1", markdown)
