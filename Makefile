@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 
-.PHONY: setup demo reproduce docs test
+.PHONY: setup demo reproduce docs lint quick test
 
 setup: .venv/installed
 
@@ -29,13 +29,22 @@ docs: setup
 	$(BIN)/mkdocs build --strict
 	@echo "Run $(BIN)/mkdocs serve to read it with search, or open site/index.html"
 
-# mypy uses one core, so it runs beside the tests. Its verdict comes last, or their dots would hide it.
-test: setup
+lint: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/snakefmt --check Snakefile workflow src
+	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/snakemake --lint
+
+# mypy uses one core, so it runs beside the tests. Its verdict comes last, or their dots would hide it.
+define mypy_and_pytest
+$(BIN)/mypy > .venv/mypy.log 2>&1 & $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(1); \
+  tests=$$?; wait $$!; types=$$?; cat .venv/mypy.log; exit $$((tests || types))
+endef
+
+quick: lint
+	$(call mypy_and_pytest,--ignore tests/e2e)
+
+test: lint
 	$(BIN)/mkdocs build --strict
-	$(BIN)/mypy > .venv/mypy.log 2>&1 & $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder; \
-	  tests=$$?; wait $$!; types=$$?; cat .venv/mypy.log; exit $$((tests || types))
+	$(call mypy_and_pytest)

@@ -63,7 +63,7 @@ datasets:
   digits: {source: sklearn_digits, label: Digits}
   bbc_all: {source: bbc, label: "BBC News, five classes"}
 
-  # An entry that no study names runs in the papers' studies, as this one would:
+  # An entry of your own that no study names runs in the papers' studies, as this one would:
   # shop: {kind: ratings, path: data/shop.csv}
 
 # A grid is a product of lists, or a list of such products. A random or TPE search takes the
@@ -108,58 +108,47 @@ algorithms:
     label: pop
     space: {}
 
-  # These stay out of the study `kunn`.
   item_based_unnormalised:
     model: ItemKNN
     label: item-based, SNorm-
-    extended: true
     grid: {k: [5, 10, 20, 50, 150, 500, all], normalize: false}
   ease:
     model: EASE
     label: EASE
-    extended: true
     grid: {regularization: [3, 10, 30, 100, 300, 1000]}
   rp3beta:
     model: RP3beta
     label: RP3beta
-    extended: true
     grid: {alpha: [0.5, 1], beta: [0.3, 0.5, 0.7], k: [25, 100, 400]}
   rp3beta_normalised:  # the variant that published comparisons use
     model: RP3beta
     label: RP3beta, normalised
-    extended: true
     grid:
       {alpha: [1, 1.4], beta: [0.3, 0.5], k: [100, 400], normalize: true, keep_per_target: true}
   learned:
     model: LearnedKNN
     label: LearnedKNN
-    extended: true
     grid: {relative_ridge: [0.5, 1.5], popularity: [-0.2, -0.1, 0]}
   kunn_users:
     model: KUNN
     label: KUNN, user part
-    extended: true
     grid: {k_users: [50, 100, 200, 400, 800], k_items: 0}
   kunn_items:
     model: KUNN
     label: KUNN, item part
-    extended: true
     grid: {k_users: 0, k_items: [10, 25, 50, 100, 200]}
   kunn_exponents:
     model: UnifiedKNN
     label: KUNN, tuned exponents
-    extended: true
     grid: {p_v: [-0.75, -0.5], p_j: [-0.75, -0.5], k_users: [200, 400, 800], k_items: [50, 100, 200]}
   family:  # around the member that benchmarks/search_family.py finds
     model: UnifiedKNN
     label: searched member
-    extended: true
     grid:
       - {neighbourhoods: [{v: 1, i: 0.03}, {v: 1, i: 0.1}, {v: 1, i: 0.3}], rescale: none,
          p_v: -0.75, p_i: [-0.5, -0.4], k_users: [100, 200, 400], k_items: [75, 150]}
       - {neighbourhoods: [{v: 1, i: 0.03}, {v: 1, i: 0.1}, {v: 1, i: 0.3}], rescale: v,
          p_v: -0.75, p_i: [-0.5, -0.4], k_users: [200, 400], k_items: 150}
-  # These run only in a study that names them.
   sequence: {model: SequenceKNN, label: SequenceKNN, grid: {memory: [1, 2, 5, 15], text: [0.05, 0.2]}}
   markov: {model: Markov, label: Markov, space: {}}
   rules: {model: SequentialRules, label: Sequential Rules, grid: {window: [3, 20], decay: [0.5, 1, 2]}}

@@ -62,4 +62,3 @@ nav:
       - reference/publishing.md
       - reference/performance.md
       - reference/extending.md
-      - reference/development.md

@@ -6,7 +6,6 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from knnlab.config import schema
-from knnlab.config.compat.keys import Kunn, Kwknn
 from knnlab.data import settings
 
 PAGE = Path(__file__).parent / "reference/keys.md"
@@ -29,8 +28,6 @@ SECTIONS: dict[str, tuple[list[type[BaseModel]], type[BaseModel] | None]] = {
     "An algorithm": ([schema.Algorithm], None),
     "A study": ([schema.StudyEntry], None),
     "A claim": ([schema.ClaimEntry], None),
-    "Under `kunn`": ([Kunn], None),
-    "Under `kwknn`": ([Kwknn], None),
 }
 
 

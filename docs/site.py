@@ -7,6 +7,8 @@ from typing import Any
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
 
+from knnlab.core.built_in import RECOMMENDER_CLASSES
+
 ROOT = Path(__file__).parents[1]
 OUTSIDE = re.compile(r"\]\(\.\./\.\./([^)#]+)")
 FROM_README = re.compile(r"\]\((?!http|docs/|#)([^)#]+)")
@@ -26,4 +28,10 @@ def on_page_markdown(markdown: str, page: Page, **_: object) -> str:
     if page.file.src_uri.startswith("repository/"):
         # A table of results repeats a parameter's name, so it would outrank the explanation.
         page.meta["search"] = {"exclude": True}
-    return OUTSIDE.sub(r"](../repository/\1", markdown)
+        return markdown.replace("](docs/", "](../")
+    return OUTSIDE.sub(r"](../repository/\1", with_recommenders(markdown))
+
+
+def with_recommenders(markdown: str) -> str:
+    classes = [f"::: {module}.{name}" for name, module in RECOMMENDER_CLASSES.items()]
+    return markdown.replace("<!-- every recommender -->", "\n\n".join(classes))

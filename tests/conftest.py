@@ -12,19 +12,7 @@ os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # A worker takes a whole file at a time. With the long ones first, both finish together.
-LONGEST = [
-    "frozen",
-    "reruns",
-    "workflow",
-    "extend",
-    "archive",
-    "informed_study",
-    "release_1_1",
-    "docs",
-    "protocol",
-    "family",
-    "recommenders",
-]
+LONGEST = ["reruns", "docs", "released", "workflow", "archive", "extend", "context_study"]
 
 
 def pytest_collection_modifyitems(items):

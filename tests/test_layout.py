@@ -10,9 +10,10 @@ from importlib.metadata import packages_distributions
 from lab import ROOT
 
 import knnlab.extend
+from knnlab.core.built_in import RECOMMENDERS
 
 SOURCE = sorted([*ROOT.glob("src/**/*.py"), *ROOT.glob("studies/*/*.py")])
-RULES = [ROOT / "Snakefile", *ROOT.glob("workflow/**/*.smk"), *ROOT.glob("src/**/*.smk")]
+RULES = [ROOT / "Snakefile", *ROOT.glob("workflow/**/*.smk")]
 
 
 def test_no_folder_has_more_than_20_modules():
@@ -31,14 +32,14 @@ def test_a_types_name_has_one_meaning():
     assert {name: found for name, found in places.items() if found[1:]} == {}
 
 
-def test_only_compat_compares_with_a_studys_name():
+def test_no_source_compares_with_a_studys_name():
     studies = {path.parent.name for path in ROOT.glob("studies/*/study.yaml")} - {
         "baskets"
     }  # a layout too
     for path in ROOT.glob("src/**/*.py"):
         tests = [n for n in ast.walk(ast.parse(path.read_text())) if isinstance(n, ast.Compare)]
         texts = {n.value for test in tests for n in ast.walk(test) if isinstance(n, ast.Constant)}
-        assert path.parent.name in ("compat", "upgrade") or not texts & studies, path
+        assert not texts & studies, path
 
 
 def test_snakemakes_internals_are_used_in_one_file():
@@ -74,3 +75,13 @@ def test_the_benchmarks_import_names_that_exist():
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("knnlab"):
                 exec(ast.unparse(node), {})
+
+
+def test_no_test_module_imports_another():
+    for path in ROOT.glob("tests/**/*.py"):
+        assert not re.search(r"^\s*(from|import) test_", path.read_text(), re.M), path
+
+
+def test_every_model_in_the_table_is_exported():
+    for _, name in RECOMMENDERS.values():
+        assert name in knnlab.__all__ and getattr(knnlab, name).__name__ == name

@@ -3,7 +3,9 @@
 default: [kunn, kwknn]
 only: []
 skip: []
-kunn: {splits: 2, inner_splits: 2}
+studies:
+  kunn:
+    protocols: {user: {repeats: 2, inner_repeats: 2}, random: {inner_repeats: 2}}
 datasets:
   generated: {source: generated_ratings, label: Generated ratings}
   wine: {source: sklearn_wine, label: Wine, holdouts: 10, figure: figure3}

@@ -6,6 +6,7 @@ algorithms: [kunn, wrmf, bprmf, ub_ib, item_based, user_based, pop, ease, family
              item_based_unnormalised, kunn_exponents, kunn_items, kunn_users, learned, rp3beta,
              rp3beta_normalised]
 ours: learned
+open_to: algorithms
 protocols:
   user: {kind: leave_one_out, repeats: 5, inner_repeats: 5}
   random: {kind: random_selected, inner_repeats: 5, measures: [auc_amau]}

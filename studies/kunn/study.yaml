@@ -6,6 +6,7 @@ notes:
 datasets: [movielens, yahoo, coat]
 algorithms: [kunn, wrmf, bprmf, ub_ib, item_based, user_based, pop]
 ours: kunn
+open_to: algorithms
 protocols:  # a dataset runs under each that it can serve
   user: {kind: leave_one_out, repeats: 5, inner_repeats: 5}
   random: {kind: random_selected, inner_repeats: 5, measures: [auc_amau]}

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 from knnlab.config.description import Claim, Setup
 from knnlab.core.errors import InputError, nearest
-from knnlab.evaluate.significance import paired
-from knnlab.report.results import Comparison, Results
+from knnlab.report.results import Results
 from knnlab.report.verdicts import (
     FAILS,
     HOLDS,
@@ -19,7 +18,7 @@ from knnlab.report.verdicts import (
     corrected,
 )
 
-from .poster_records import METHODS, POSTER_METHODS, by_k, recorded
+from .poster_records import METHODS, POSTER_METHODS, by_k, compared, recorded
 
 POSTER_K = 3
 
@@ -73,24 +72,16 @@ def k_is_chosen(results: Results, claim: Claim, setup: Setup) -> Verdict | None:
 def _against_other_k(results: Results, setup: Setup, features: str) -> list[Lead]:
     rows = recorded(results, setup)
     rows = rows[(rows.reading == f"curve_{features}") & (rows.method == "knn")]
-    runs = rows.pivot(index="holdout", columns="k", values="accuracy")
-    others = runs.drop(columns=POSTER_K)
-    tests = (paired((runs[POSTER_K] - runs[k]).to_numpy(), rows.overlap.mean()) for k in others)
-    return corrected(Comparison(setup.name, "accuracy", "", "", len(runs), *t) for t in tests)
+    others = rows[rows.k != POSTER_K].groupby("k")
+    return corrected(compared(rows[rows.k == POSTER_K], other) for _, other in others)
 
 
 def _leads(
     results: Results, setup: Setup, reading: str, winners: list[str], rivals: list[str]
 ) -> list[Lead]:
     rows = recorded(results, setup)
-    rows = rows[rows.reading == reading]
-    runs = rows.pivot(index="holdout", columns="method", values="accuracy")
-    family = []
-    for winner in winners:
-        for rival in rivals:
-            test = paired((runs[winner] - runs[rival]).to_numpy(), rows.overlap.mean())
-            family.append(Comparison(setup.name, "accuracy", winner, rival, len(runs), *test))
-    return corrected(family)
+    of = dict(list(rows[rows.reading == reading].groupby("method")))
+    return corrected(compared(of[winner], of[rival]) for winner in winners for rival in rivals)
 
 
 def _verdict(results: Results, leads: list[Lead]) -> Verdict:

@@ -4,7 +4,8 @@ import pandas as pd
 
 from knnlab.config.description import Setup
 from knnlab.core.errors import InputError
-from knnlab.report.results import Frame, Results
+from knnlab.evaluate.significance import paired
+from knnlab.report.results import Comparison, Frame, Results
 
 POSTER_METHODS = {
     "knn": "plain KNN",
@@ -28,6 +29,15 @@ def recorded(results: Results, setup: Setup) -> Frame:
     if (rows := results.recorded("readings", [], setup)).empty:
         raise InputError("The poster's claims need its readings among the study's exhibits.")
     return rows
+
+
+def compared(first: Frame, second: Frame) -> Comparison:
+    """Nadeau and Bengio's test between the rows of two methods on one set-up's holdouts."""
+    a, b = (rows.sort_values("holdout") for rows in (first, second))
+    test = paired(a.accuracy.to_numpy() - b.accuracy.to_numpy(), a.overlap.mean())
+    return Comparison(
+        a.dataset.iloc[0], "accuracy", a.method.iloc[0], b.method.iloc[0], len(a), *test
+    )
 
 
 def reference_labels(results: Results) -> dict[str, str]:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from knnlab.evaluate.significance import Paired, paired
+from knnlab.evaluate.significance import Paired
 from knnlab.report.results import Frame, Results
 from knnlab.report.tables.table import Cell, Row, Table
 
-from .poster_records import METHODS, READINGS, reference_labels
+from .poster_records import METHODS, READINGS, compared, reference_labels
 
 METHOD = ["dataset", "reading", "method"]
 
@@ -40,14 +40,15 @@ def differences(accuracy: Frame, results: Results) -> Table:
     """Each method against every earlier one of its reading; the references against tuned KNN."""
     tests = []
     for dataset, block in accuracy.groupby("dataset", sort=False):
-        runs = {
-            key: rows.accuracy.to_numpy() for key, rows in block.groupby(METHOD[1:], sort=False)
-        }
-        for at, ((reading, method), values) in enumerate(runs.items()):
-            earlier = [key for key in list(runs)[:at] if key[0] == reading]
-            for baseline in [("tuned", "knn")] if reading == "reference" else earlier:
-                result = paired(values - runs[baseline], block.overlap.mean())
-                tests.append((dataset, reading, method, baseline[1], *result))
+        runs = dict(list(block.groupby(METHOD[1:], sort=False)))
+        for at, ((reading, method), rows) in enumerate(runs.items()):
+            baselines = [key for key in list(runs)[:at] if key[0] == reading]
+            if reading == "reference":
+                baselines = [("tuned", "knn")]
+            for baseline in baselines:
+                test = compared(rows, runs[baseline])
+                figures = test.difference, test.low, test.high, test.p
+                tests.append((dataset, reading, method, test.baseline, *figures))
     data = Frame(tests, columns=[*METHOD, "baseline", *Paired._fields])
 
     def show(row: pd.Series) -> Cell:

@@ -22,6 +22,7 @@ algorithms:
   logistic:
   svm:
 ours: poster_tricube
+open_to: classifiers
 protocol: {kind: holdout, test_share: 0.2, inner_repeats: 5}  # a dataset's `holdouts` count them
 measures: [accuracy]
 claims:

@@ -1,4 +1,4 @@
-"""The control: SequenceKNN, told each user's items in a random order."""
+"""The control: SequenceKNN, given each user's items in a random order."""
 
 from dataclasses import replace
 from typing import Any, Self

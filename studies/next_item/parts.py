@@ -29,7 +29,7 @@ class Parts(Exhibit):
                 base = results.scores(setup, measure)["mean"][whole]
                 data.append((*found[:4], found.difference, found.low, found.high))
                 change = f"{found.difference / base:+.1%}".replace("-", "−") if base else ""
-                cells[setup.name] = change + "*" * abs(found.sign())
+                cells[setup.name] = f"{change}*" if found.sign() else change
             rows.append([results.labels.get(name, name) for name in (whole, variant)])
             rows[-1] += cells.values()
         columns = ["dataset", "measure", "algorithm", "baseline", "difference", "low", "high"]

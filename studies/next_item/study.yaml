@@ -3,12 +3,12 @@ notes:
   - Each user's last item is the target, and parameters are chosen on the last but one. Under
     "refit" the tested model also learns from that item, and targets that training lacks are left
     out. Under "frozen" it does not learn from it, and such targets count as misses.
-  - P26 is Petrov et al. (RecSys 2026). By our reading of its code, it tests its counting models
-    under "refit" and its transformers under "frozen". Each printed figure stands here under its
+  - By our reading of their code, Petrov et al. (RecSys 2026) test their counting models
+    under "refit" and their transformers under "frozen". Each printed figure stands here under its
     own protocol alone.
   - SequenceKNN's recipe came from trials that saw these test sets. Its further design and all its
     settings were chosen on validation data.
-  - Rows marked "authors'" use P26's parameters, and "untuned" our defaults. Every other algorithm
+  - Rows marked "authors'" use their parameters, and "untuned" our defaults. Every other algorithm
     that has parameters is tuned here, with the same number of trials.
 datasets:
   amazon_beauty:
@@ -89,7 +89,8 @@ exhibits:
       uses item data: [sequence, sequence_titles, sequence_defaults, FDSA, GRAM, S3-Rec]
     notes:
       - Figures that were quoted without their protocol are left out.
-      - P26 breaks ties by id, and we take the expectation over them. That moves MC, which has many.
+      - Petrov et al. break ties by id, and we take the expectation over them. That moves MC, which
+        has many.
   parts.py:Parts:
     changes:
       sequence: [sequence_titles, sequence_defaults, sequence_counts, shuffled]

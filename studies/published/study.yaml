@@ -1,8 +1,7 @@
 title: KUNN and LearnedKNN on published benchmarks
 notes:
-  - Three papers released their splits and compared up to 22 methods on them. None ran KUNN. A22 is
-    Anelli et al. (UMAP 2022), A23 Anelli et al. (RecSys 2023), and D21 Ferrari Dacrema et al.
-    (TOIS 2021).
+  - Three papers released their splits and compared up to 22 methods on them. None ran KUNN. They are
+    Anelli et al. (UMAP 2022), Anelli et al. (RecSys 2023) and Ferrari Dacrema et al. (TOIS 2021).
   - Rows marked "authors'" use the papers' parameters, and "untuned" our defaults. Every other
     algorithm is tuned here on validation data, with the same number of trials, in ranges that
     one rule gives.
@@ -105,9 +104,11 @@ exhibits:
     reproduces_on: {citeulike: {pop: TopPopular}}
     rank_of: [kunn, learned]
     notes:
-      - We infer two slips in A22. Its EASE rows equal the best single fold, and not the mean of
-        five. Its Epinions table has precision and recall at 10 exchanged. Both are shown as printed.
-      - A23 did not binarise Allrecipes, so its figures for models that weigh ratings differ there.
+      - We infer two slips in Anelli et al. (2022). Their EASE rows equal the best single fold, and
+        not the mean of five. Their Epinions table has precision and recall at 10 exchanged. Both
+        are shown as printed.
+      - Anelli et al. (2023) did not binarise Allrecipes, so their figures for models that weigh
+        ratings differ there.
   validation.py:Validation:
     authors: {item_based: item_authors, user_based: user_authors, rp3beta: rp3beta_authors,
               ease: ease_authors}

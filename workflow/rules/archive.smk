@@ -1,7 +1,7 @@
 # Publishing a run, and checking one against another.
 
 
-from knnlab.config.compat.archives import REDRAW_RULE
+from knnlab.publish.old_archives import own_snakefile
 from knnlab.workflow.publishing import Pack, Reference, Verify
 
 FOLDER = internals.main_folder(workflow)
@@ -82,4 +82,19 @@ if REDRAWN in plans:
 
 else:
 
-    include: REDRAW_RULE
+    rule redraw:
+        """In an unpacked archive of format 1, its own source does the drawing."""
+        input:
+            snakefile=refusing(lambda _: own_snakefile(FOLDER)),
+        log:
+            f"{REDRAWN}/logs/redraw.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        threads: 8
+        resources:
+            mem_mb=1500,
+        shell:
+            # This run already holds the locks, which Snakemake and a hook would take again.
+            "python -m snakemake redraw -s {input:q} --nolock --no-hooks --cores {threads}"
+            " 2>&1 | tee {log:q}"

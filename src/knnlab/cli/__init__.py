@@ -9,6 +9,7 @@ from pathlib import Path
 
 import knnlab
 from knnlab.cli import reading_flags
+from knnlab.core.built_in import RECOMMENDERS
 from knnlab.core.errors import InputError
 
 RATINGS = "ratings: CSV, TSV, Excel, JSON lines, Parquet, MovieLens or RecBole; gzipped or zipped"
@@ -71,9 +72,6 @@ def _parser() -> argparse.ArgumentParser:
     init.add_argument("--label-column", metavar="COLUMN", help="the classes of a table")
     reading_flags.add(init)
 
-    upgrade = commands.add_parser("upgrade", help="convert a folder made by an earlier release")
-    upgrade.add_argument("folder", type=Path, nargs="?", default=Path(), metavar="DIR")
-
     check = commands.add_parser("check", help="test that an algorithm keeps the contract")
     check.add_argument("model", help="file.py:Class, or package.Class")
     _add_parameters(check)
@@ -131,12 +129,8 @@ def _add_fit(parser: argparse.ArgumentParser) -> None:
 
 def _add_model(parser: argparse.ArgumentParser) -> None:
     model = parser.add_argument_group("the model to fit")
-    model.add_argument(
-        "--model",
-        help="kunn (default), learned, user_based, item_based, ub_ib, unified, rp3beta, ease, "
-        "wrmf, bprmf, pop, sequence, markov, rules, pctm, content, buy_again, own_top, "
-        "random, or file.py:Class",
-    )
+    text = f"{', '.join(RECOMMENDERS)} or file.py:Class (default: kunn)"
+    model.add_argument("--model", help=text)
     _add_parameters(model)
     model.add_argument("--study", metavar="results/NAME", help="use what this study chose")
     model.add_argument("--same-reading", action="store_true", help="and its dataset's settings")

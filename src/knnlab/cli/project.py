@@ -1,4 +1,4 @@
-"""The commands init, upgrade, check and verify."""
+"""The commands init, check and verify."""
 
 import sys
 from argparse import Namespace
@@ -13,8 +13,8 @@ def init(arguments: Namespace) -> None:
     given = {"kind": arguments.kind, "label_column": arguments.label_column}
     try:
         options = reading_flags.given(arguments) | {k: v for k, v in given.items() if v}
-        for name in () if arguments.data else options:
-            raise InputError(f"`{name}` describes a file. Give `data` too.")
+        if options and not arguments.data:
+            raise InputError(f"`{min(options)}` describes a file. Give `data` too.")
         account = folder.create(arguments.folder, arguments.data or (), options)
     except InputError as error:
         raise InputError(reading_flags.as_flags(str(error))) from error
@@ -24,12 +24,6 @@ def init(arguments: Namespace) -> None:
     else:
         advice = "edit config.yaml, or try: snakemake --cores 8 demo"
         print(f"Set up '{arguments.folder}'. In it, {advice}")
-
-
-def upgrade(arguments: Namespace) -> None:
-    from knnlab.publish.upgrade import convert
-
-    print("\n".join(convert.upgrade(arguments.folder)))
 
 
 def check(arguments: Namespace) -> None:

@@ -3,69 +3,61 @@
 import argparse
 import csv
 import re
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
+from knnlab.config.schema import naming
 from knnlab.core.errors import InputError
+from knnlab.data.settings import RatingOptions, RatingsData
+
+FILES = "names", "item_table"
+KEYS = *RatingOptions.model_fields, *FILES
+# These are written otherwise than in the config.
+OWN_FORMS: dict[str, dict[str, Any]] = {
+    "where": {
+        "action": "append",
+        "metavar": "COLUMN=A,B",
+        "help": "Keep only these rows, or with != drop them. Repeat it for more columns.",
+    },
+    "guest_ids": {
+        "metavar": "A,B",
+        "help": "Users whose rows are skipped, in any letter case. The default is NA,N/A,NaN,NULL.",
+    },
+}
 
 
 def add(parser: argparse.ArgumentParser) -> None:
-    file = parser.add_argument_group("reading the file")
-    file.add_argument(
-        "--like-from",
-        type=float,
-        metavar="RATING",
-        help="the lowest rating that is a preference (default: 4)",
-    )
-    for role in ("user", "item"):
-        file.add_argument(f"--{role}-column", metavar="COLUMN", help="a name, or a number from 1")
-    file.add_argument("--rating-column", metavar="COLUMN", help="the same, or none")
-    file.add_argument("--combine", choices=["max", "sum"], help="a pair's values (default: max)")
-    file.add_argument(
-        "--where",
-        action="append",
-        metavar="COLUMN=A,B",
-        help="keep only these rows, or with != drop them; repeat it for more columns",
-    )
-    file.add_argument(
-        "--guest-ids", metavar="A,B", help="users to skip (default: NA,N/A,NaN,NULL); '' for none"
-    )
-    file.add_argument("--basket-column", metavar="COLUMN", help="the order that a row belongs to")
-    file.add_argument("--sheet", metavar="NAME", help="of a workbook")
-    file.add_argument("--names", metavar="FILE", help="a table of item ids and names")
-    file.add_argument("--name-column", metavar="COLUMN", help="of that table")
-    file.add_argument("--time-column", metavar="COLUMN", help="for a model that needs order")
-    file.add_argument("--time-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
-    file.add_argument("--ordered", action="store_const", const=True, help="rows are oldest first")
-    file.add_argument("--item-table", metavar="FILE", help="a row for each item")
-    for kind in ("text", "tag"):
-        file.add_argument(f"--{kind}-columns", nargs="+", metavar="COLUMN", help="of that table")
-    file.add_argument("--language", help="of its text (default: english)")
-    file.add_argument("--stop-words", choices=["sklearn", "none"], help="default: sklearn")
-    file.add_argument(
-        "--layout", choices=["rows", "lists", "baskets", "matrix"], help="default: rows"
-    )
-    file.add_argument("--ignore-lines", type=int, nargs="+", metavar="N", help="such as a total's")
-    file.add_argument("--separator", help="such as ';', tab or space")
-    file.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ','")
-    file.add_argument("--header", choices=["true", "false"])
-    file.add_argument("--encoding", help="default: utf-8")
-    file.add_argument("--max-megabytes", type=float, metavar="MB", help="default: 1000, unpacked")
+    group = parser.add_argument_group("reading the file")
+    for key in KEYS:
+        group.add_argument(as_flags(f"`{key}`"), **(OWN_FORMS.get(key) or _form(key)))
+
+
+def _form(key: str) -> dict[str, Any]:
+    """argparse's settings for a key, from its type and its docstring."""
+    field = RatingsData.model_fields[key]
+    form: dict[str, Any] = {"help": str(field.description).replace("`", "").replace("%", "%%")}
+    if field.annotation is bool:
+        return form | {"action": "store_const", "const": True}
+    form["metavar"] = "FILE" if key in FILES else key.rpartition("_")[2].upper()
+    for kind in (field.annotation, *get_args(field.annotation)):
+        if get_origin(kind) is Literal:
+            form |= {"choices": get_args(kind), "metavar": None}
+        if get_origin(kind) is list:
+            form["nargs"] = "+"
+    return form
 
 
 def given(arguments: argparse.Namespace) -> dict[str, Any]:
     """The flags that were used, as the config would have them."""
-    add(parser := argparse.ArgumentParser())
-    flags = ((name, getattr(arguments, name)) for name in vars(parser.parse_args([])))
-    options = {name: value for name, value in flags if value is not None}
-    if "header" in options:
-        options["header"] = options["header"] == "true"
+    options = {key: value for key in KEYS if (value := getattr(arguments, key)) is not None}
+    files = {key: options.pop(key) for key in FILES if key in options}
     if "guest_ids" in options:
         options["guest_ids"] = cells(options["guest_ids"]) if options["guest_ids"] else []
     if "where" in options:
         options["where"] = dict(map(_condition, arguments.where))
         if len(options["where"]) < len(arguments.where):
             raise InputError("`where` names a column twice. Give its values together, as A,B.")
-    return options
+    with naming(""):
+        return RatingOptions.model_validate(options).model_dump(exclude_unset=True) | files
 
 
 def cells(listed: str) -> list[str]:

@@ -2,24 +2,17 @@
 
 import warnings
 from argparse import Namespace
-from collections.abc import Iterable
-from itertools import chain
 from pathlib import Path
 from typing import Any
-
-import numpy as np
-from tqdm import tqdm
 
 from knnlab.cli import parameters, reading_flags, showing
 from knnlab.cli.reading_flags import as_flags, cells
 from knnlab.core.errors import InputError
 from knnlab.core.user_code import is_built_in
 from knnlab.data.read.files import split_member
-from knnlab.recommend.context import needs_of
-from knnlab.serve import lists_file, model_file, output, reading, recommendations, stock, training
-from knnlab.serve.fitted import load
-from knnlab.serve.fitting import fitted_to
-from knnlab.serve.histories import Histories
+from knnlab.serve import model_file, output, reading, stock, training
+from knnlab.serve.fitted import Fitted, load
+from knnlab.serve.fitting import unfitted
 from knnlab.serve.models import Recipe
 from knnlab.serve.output import log
 
@@ -43,8 +36,7 @@ def _fit(arguments: Namespace) -> None:
     recipe, options = _recipe(arguments, arguments.tune, account)
     if not is_built_in(type(model := recipe.build())):
         raise InputError(model_file.unsaveable(model))
-    histories = reading.read(arguments.file, options, account, needs_of(model))
-    fitted_to(histories, recipe, arguments.tune, account).save(arguments.output)
+    unfitted(arguments.file, recipe, options, account).save(arguments.output)
     log(f"wrote {arguments.output}")
 
 
@@ -70,81 +62,73 @@ def _version(path: Path) -> tuple[int, int] | None:
 
 
 def _recommend(arguments: Namespace) -> None:
-    model, histories, recipe = _open(arguments)
     users, items = arguments.user, None if arguments.items is None else cells(arguments.items)
-    if recipe and items is not None:
-        known = histories.items.known(items, arguments.unknown)
-        histories, users, items = histories.with_newcomer(known), [None], None
-    what = arguments.n, arguments.explain, _offered(arguments, histories), arguments.include_seen
-    question = recommendations.ask(model, histories, users, items, *what, arguments.unknown)
-    if recipe:
-        model = fitted_to(histories, recipe, False, output.Transcript(_log)).model
-    lists, total = recommendations.advise(model, histories, question), len(question.users)
-    lists = tqdm(lists, total=total, unit=" users", delay=1, disable=total == 1)
+    fitted = _saved(arguments)
+    if fitted is None:
+        fitted = _from_ratings(arguments, items)
+        if items is not None:  # who is now one of the users
+            users, items = [None], None
+    lists = fitted.recommend(
+        users,
+        items=items,
+        explain=arguments.explain,
+        include_seen=arguments.include_seen,
+        **_listing(arguments, fitted),
+    )
     if arguments.output:
-        _write(lists, recommendations.list_columns(arguments.explain), histories, arguments.output)
+        log(f"wrote {arguments.output}")
     else:
-        showing.print_recommendations(lists, histories.names)
+        showing.print_recommendations(lists, fitted._data.names)
 
 
 def _similar(arguments: Namespace) -> None:
-    model, histories, recipe = _open(arguments)
-    wanted, n = histories.items.values if arguments.all_items else arguments.item, arguments.n
-    items = recommendations.ask_similar(model, histories, wanted, n, arguments.unknown)
-    offered = _offered(arguments, histories)
-    if recipe:
-        model = fitted_to(histories, recipe, False, output.Transcript(_log)).model
-    lists = (recommendations.similar(model, histories, item, n, offered) for item in items)
+    fitted = _saved(arguments) or _from_ratings(arguments)
+    items = fitted.items if arguments.all_items else arguments.item
+    items = fitted._data.items.known(items, arguments.unknown)
+    lists = fitted.similar(items, **_listing(arguments, fitted))
     if arguments.output:
-        _write(lists, recommendations.similar_columns(model), histories, arguments.output)
+        log(f"wrote {arguments.output}")
     else:
-        ids = (histories.items[item] for item in items)
-        showing.print_similar(zip(ids, lists, strict=True), histories.names)
+        showing.print_similar(items, lists, fitted._data.names)
 
 
-def _offered(arguments: Namespace, histories: Histories) -> np.ndarray | None:
-    both: dict[str, Any] = {"allow": None, "exclude": None}
-    for name in both:
+def _listing(arguments: Namespace, fitted: Fitted) -> dict[str, Any]:
+    """What `recommend` and `similar` both take."""
+    taken = {"n": arguments.n, "unknown": arguments.unknown, "output": arguments.output}
+    for name in "allow", "exclude":
         listed, file = getattr(arguments, name), getattr(arguments, f"{name}_file")
         if listed is not None or file:
-            ids = [
-                *(cells(listed) if listed is not None else ()),
-                *stock.ids_of(histories, file or []),
-            ]
-            if unknown := [one for one in ids if histories.items.find(one) is None]:
+            ids = [] if listed is None else cells(listed)
+            taken[name] = [*ids, *stock.ids_of(fitted._data, file or [])]
+            if unknown := [one for one in taken[name] if fitted._data.items.find(one) is None]:
                 log(f"--{name} names {len(unknown):,} that the data lacks, such as '{unknown[0]}'")
-            both[name] = ids
-    return stock.offered(histories, **both)
+    return taken
 
 
-def _write(
-    lists: Iterable[list[Any]], columns: list[str], histories: Histories, path: Path
-) -> None:
-    columns = [column for column in columns if histories.names or column != "name"]
-    lists_file.write(path, chain.from_iterable(lists), columns, histories.names, histories)
-    log(f"wrote {path}")
+def _from_ratings(arguments: Namespace, newcomer: list[str] | None = None) -> Fitted:
+    _refuse_saved(arguments.file, "To add rows to it, use knnlab update")
+    account = output.Transcript(_log)
+    recipe, options = _recipe(arguments, False, account)
+    return unfitted(arguments.file, recipe, options, account, newcomer, arguments.unknown)
 
 
-def _open(arguments: Namespace) -> tuple[recommendations.Model, Histories, Recipe | None]:
-    """A saved model, or else ratings with a model that is still to be fitted by its recipe."""
-    if arguments.file[1:] or not _is_saved(path := arguments.file[0]):
-        _refuse_saved(arguments.file, "To add rows to it, use knnlab update")
-        recipe, given = _recipe(arguments, False, _log)
-        model = recipe.build()
-        return model, reading.read(arguments.file, given, _log, needs_of(model)), recipe
+def _saved(arguments: Namespace) -> Fitted | None:
+    """The saved model that the command names, unless it names ratings."""
+    path, *others = arguments.file
+    if others or not _is_saved(path):
+        return None
     options = reading_flags.given(arguments)
     for name in [*options, *(name for name in FITTING if getattr(arguments, name))]:
         if not (arguments.names and name in reading.FOR_NAMES):
             raise InputError(
                 f"{path} is fitted already, so `{name}` cannot apply. Give it to knnlab fit."
             )
-    model, histories, _ = model_file.read(Path(path))
-    users, items = histories.likes.shape
-    log(f"loaded {model!r}, fitted to {users:,} users and {items:,} items")
+    fitted = load(path)
+    log(f"loaded {repr(fitted).strip('<>')}")
     if arguments.names:
         names = reading.names_in(arguments.names, reading.checked(options), _log)
-        histories = reading.with_names(histories, names, _log)
-    return model, histories, None
+        fitted._data = reading.with_names(fitted._data, names, _log)
+    return fitted
 
 
 def _is_saved(file: str) -> bool:
@@ -153,7 +137,7 @@ def _is_saved(file: str) -> bool:
 
 
 def _refuse_saved(files: list[str], advice: str) -> None:
-    for file in filter(_is_saved, files):
+    if file := next(filter(_is_saved, files), None):
         raise InputError(f"{file} is a saved model. {advice}.")
 
 

@@ -1,13 +1,15 @@
 """Recommendations and similar items on the screen."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+import pandas as pd
 
 from knnlab.serve.ids import Id, text
 from knnlab.serve.lists_file import ItemNames, in_words
 from knnlab.serve.output import log
-from knnlab.serve.recommendations import Recommendation, Similar
 
-BY_TEXT = "  (by text)"
 REASONS_PRINTED, DOUBTS_PRINTED = 3, 2
 DOUBT = 0.005  # a smaller share would print as 0%
 NEGATIVE_SHARES = (
@@ -16,33 +18,39 @@ NEGATIVE_SHARES = (
 )
 
 
-def print_recommendations(lists: Iterable[list[Recommendation]], names: ItemNames) -> None:
-    is_empty, has_doubts = True, False
-    for rows in filter(None, lists):
-        user, is_empty = rows[0].user, False
+def print_recommendations(lists: pd.DataFrame, names: ItemNames) -> None:
+    has_doubts = False
+    for user, group in groupby(lists.itertuples(), lambda row: row.user):
         print("For someone who likes those items:" if user is None else f"For user {text(user)}:")
+        rows = list(group)
         for row, title in zip(rows, _titles([row.item for row in rows], names), strict=True):
-            basis = "popular (not personal)" if row.basis == "popular" else f"{row.score:.4g}"
-            basis += BY_TEXT * (row.basis == "text")
+            basis = "popular (not personal)" if row.basis == "popular" else _score(row)
             print(f"{row.rank:4}. {title}  {basis}")
-            if reasons := [(item, share) for item, share in row.because.items() if share > 0]:
+            because = getattr(row, "because", {})
+            if reasons := [(item, share) for item, share in because.items() if share > 0]:
                 print(f"      because you liked {_first(reasons, REASONS_PRINTED, names)}")
-            doubts = [(item, share) for item, share in reversed(row.because.items()) if share < 0]
+            doubts = [(item, share) for item, share in reversed(because.items()) if share < 0]
             if sum(share for _, share in doubts) <= -DOUBT:
                 print(f"      although you liked {_first(doubts, DOUBTS_PRINTED, names)}")
                 has_doubts = True
     if has_doubts:
         print(NEGATIVE_SHARES)
-    if is_empty:
+    if lists.empty:
         log("Nothing to recommend: every item that anyone prefers is rated already, or ruled out.")
 
 
-def print_similar(lists: Iterable[tuple[Id, list[Similar]]], names: ItemNames) -> None:
-    for item, rows in lists:
-        [title] = _titles([item], names)
+def print_similar(items: list[Id], lists: pd.DataFrame, names: ItemNames) -> None:
+    by_item = {item: list(rows) for item, rows in groupby(lists.itertuples(), lambda r: r.item)}
+    for item in items:
+        [title], rows = _titles([item], names), by_item.get(item, [])
         print(f"Like {title}:" if rows else f"The model knows nothing like {title}.")
         for row, title in zip(rows, _titles([row.similar for row in rows], names), strict=True):
-            print(f"{row.rank:4}. {title}  {row.score:.4g}" + BY_TEXT * (row.basis == "text"))
+            print(f"{row.rank:4}. {title}  {_score(row)}")
+
+
+def _score(row: Any) -> str:
+    is_by_text = getattr(row, "basis", "") == "text"
+    return f"{row.score:.4g}  (by text)" if is_by_text else f"{row.score:.4g}"
 
 
 def _titles(items: Sequence[Id], names: ItemNames) -> list[str]:

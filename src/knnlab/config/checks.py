@@ -9,8 +9,8 @@ from knnlab.evaluate import measures
 
 def require_own_figures(study: Study) -> None:
     figures = [setup.figure for setup in study.setups if setup.figure]
-    for figure in {figure for figure in figures if figures.count(figure) > 1}:
-        raise InputError(f"two datasets would both have the figure '{figure}'.")
+    if shared := [figure for figure in figures if figures.count(figure) > 1]:
+        raise InputError(f"two datasets would both have the figure '{shared[0]}'.")
 
 
 def check_claims(study: Study) -> None:

@@ -8,11 +8,12 @@ from typing import Any
 
 import yaml
 
-from knnlab.config.compat.names import FIRST_NAMES, renamed
+from knnlab.core.built_in import RECOMMENDERS
 from knnlab.core.errors import InputError
 from knnlab.core.places import STUDIES
 
 Values = dict[str, Any]
+Entry = tuple[str, str]  # a section of the config, and a name in it
 SECTIONS = ("datasets", "algorithms", "classifiers", "studies")
 ABOUT_NEW_DATA = {"kind", "train", "layout", "label_column", "user_column", "item_column"}
 DEMO = "demo"
@@ -25,30 +26,27 @@ class Layers:
     written: Values  # the user's layer
     folders: dict[str, Path]  # of the studies that have one
     shipped: set[str]  # the studies that come with knnlab
-    replaced: set[str]  # entries that took a built-in one's name, as "datasets.wine"
+    built_in: set[Entry]  # the datasets and algorithms that come with it
+    replaced: set[Entry]  # those of them whose name the user gave to something else
 
     @classmethod
     def of(cls, written: Values, home: Path) -> "Layers":
         written = {key: _undated(value) for key, value in written.items() if value is not None}
-        offered, folders = _read(home / "config.yaml"), _study_folders(home)
-        offered[DEMO] = merged(_read(folders.pop(DEMO) / "study.yaml"), offered.get(DEMO) or {})
-        shipped = set(folders)
-        if home.resolve() != Path.cwd():
-            folders |= (own := _study_folders(Path()))
-            shipped -= set(own)
+        offered, folders = _read(home / "config.yaml"), study_folders(home)
+        offered[DEMO] = merged(_read(home / STUDIES / DEMO / "study.yaml"), offered.get(DEMO, {}))
+        shipped = {name for name, folder in folders.items() if folder.is_relative_to(home)}
         studies = {
-            name: _anchored(
-                renamed(_undated(_read(folder / "study.yaml"))), folder, name in shipped
-            )
+            name: _anchored(_undated(_read(folder / "study.yaml")), folder, name in shipped)
             for name, folder in folders.items()
         }
+        built_in = _built_in(offered, [studies[name] for name in shipped])
         offered["studies"] = merged(studies, offered.get("studies") or {})
         replaced = {
             (section, name)
             for section in SECTIONS
             for name, entry in _section(written, section).items()
             if name in _section(offered, section)
-            and replaces(section, name, offered[section][name], entry)
+            and replaces(section, offered[section][name], entry)
         }
         for section, name in replaced:
             del offered[section][name]
@@ -56,21 +54,49 @@ class Layers:
                 folders.pop(name, None)
                 shipped.discard(name)
         changes = {
-            name: _anchored(renamed(entry), folders.get(name)) if isinstance(entry, dict) else entry
+            name: _anchored(entry, folders.get(name))
             for name, entry in _section(written, "studies").items()
         }
         values = _without_nulls(merged(offered, written | {"studies": changes}))
         if "default" not in written and (own_studies := set(values["studies"]) - shipped):
             values["default"] = sorted(own_studies)
-        return cls(values, written, folders, shipped, {f"{s}.{name}" for s, name in replaced})
+        return cls(values, written, folders, shipped, built_in, replaced)
 
     def of_demo(self) -> "Layers":
         """Everything with the demo's changes. Its datasets replace the others."""
         changes = _section(self.values, DEMO)
         values = merged(self.values, changes) | {"datasets": changes.get("datasets", {})}
         values = _without_nulls(values)
-        replaced = {entry for entry in self.replaced if not entry.startswith("datasets.")}
-        return Layers(values, {}, self.folders, self.shipped, replaced)
+        written = {"studies": changes.get("studies", {})}
+        replaced = {(section, name) for section, name in self.replaced if section != "datasets"}
+        return Layers(values, written, self.folders, self.shipped, self.built_in, replaced)
+
+    def is_own(self, section: str, name: str) -> bool:
+        return (section, name) not in self.built_in or (section, name) in self.replaced
+
+    def is_gone(self, section: str, name: str) -> bool:
+        """Whether this is a built-in entry that the user has removed or replaced."""
+        is_removed = (section, name) in self.built_in and name not in self.values[section]
+        return is_removed or (section, name) in self.replaced
+
+
+def study_folders(home: Path) -> dict[str, Path]:
+    """By name, knnlab's own, and over them those of the folder in which it runs."""
+    roots = [home] if home.resolve() == Path.cwd() else [home, Path()]
+    files = (file for root in roots for file in sorted(root.glob(f"{STUDIES}/*/study.yaml")))
+    return {file.parent.name: file.parent for file in files if file.parent.name != DEMO}
+
+
+def _built_in(offered: Values, shipped: list[Values]) -> set[Entry]:
+    """In a checkout, config.yaml may hold the user's entries too. No study of ours names those."""
+    named = {
+        name
+        for study in shipped
+        for key in ("datasets", "algorithms")
+        for name in study.get(key, ())
+    }
+    known = named | RECOMMENDERS.keys()
+    return {(part, name) for part in SECTIONS for name in _section(offered, part) if name in known}
 
 
 def _undated(value: Any) -> Any:
@@ -89,19 +115,18 @@ def merged(base: Any, changes: Any) -> Any:
     return base | {name: merged(base.get(name), value) for name, value in changes.items()}
 
 
-def replaces(section: str, name: str, known: Values, entry: object) -> bool:
+def replaces(section: str, known: Values, entry: object) -> bool:
     """Whether an entry is something else under a known name, and so inherits nothing."""
     if not (isinstance(entry, dict) and isinstance(known, dict)):
         return False
     if section == "studies":
         return {"datasets", "algorithms"} <= entry.keys()
     if section != "datasets":
-        return name not in FIRST_NAMES and entry.get("model") not in (None, known.get("model"))
+        return entry.get("model") not in (None, known.get("model"))
     if "source" in entry:
         return entry["source"] != known.get("source")
     # A bare `path` or `url` says where a published file is; `kind` and the like mean new data.
-    is_new = name not in FIRST_NAMES or bool(entry.keys() & ABOUT_NEW_DATA)
-    return is_new and bool(entry.keys() & {"path", "url", "train"})
+    return bool(entry.keys() & ABOUT_NEW_DATA and entry.keys() & {"path", "url", "train"})
 
 
 def _anchored(value: Any, folder: Path | None, is_shipped: bool = False) -> Any:
@@ -147,10 +172,6 @@ def _section(values: Values, name: str) -> Values:
     if not isinstance(section, dict):
         raise InputError(f"{name} must map names to their settings.")
     return section
-
-
-def _study_folders(root: Path) -> dict[str, Path]:
-    return {file.parent.name: file.parent for file in sorted(root.glob(f"{STUDIES}/*/study.yaml"))}
 
 
 def _read(path: Path) -> Values:

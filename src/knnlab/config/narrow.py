@@ -43,10 +43,10 @@ class Selection:
         """
         had = {name for study in studies for name in {*study.labels, *_data_names(study)}}
         for task in sorted(self.models if are_all else {study.task for study in studies}):
-            for name in sorted(self.only & (self.models[task] | self.data[task]) - had):
+            if lacking := sorted(self.only & (self.models[task] | self.data[task]) - had):
                 titles = ", ".join(study.name for study in studies)
                 raise InputError(
-                    f"`only` names '{name}', which is in none of the studies asked for "
+                    f"`only` names '{lacking[0]}', which is in none of the studies asked for "
                     f"({titles}). Add it to a study, or take it out of `only`."
                 )
 

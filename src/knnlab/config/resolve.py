@@ -1,6 +1,6 @@
 """From a study as it is written to its description, with every default filled in."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -17,7 +17,7 @@ from knnlab.config.schema import (
     naming,
     validate,
 )
-from knnlab.core.errors import InputError, nearest
+from knnlab.core.errors import InputError, require_among
 from knnlab.data.sources.catalogue import SOURCES
 from knnlab.data.sources.origins import origins
 from knnlab.evaluate import measures, protocols, search
@@ -80,9 +80,8 @@ def resolve(name: str, config: Config, layers: Layers) -> Resolved:
     return Resolved(study, data, splits, {a: own.resources for a, own in algorithms.items()})
 
 
-def require_known(names: Iterable[str], known: Iterable[str], where: str) -> None:
-    for name in sorted(set(names) - set(known)):
-        raise InputError(f"{where}: unknown name '{name}'. {nearest(name, known)}")
+def require_known(names: Iterable[str], known: Collection[str], where: str) -> None:
+    require_among(names, known, f"{where}: unknown name")
 
 
 def _changed(section: str, name: str, changes: Settings, layers: Layers, where: str) -> Config:
@@ -91,7 +90,7 @@ def _changed(section: str, name: str, changes: Settings, layers: Layers, where: 
     known = offered.get(name, {})
     if not known and not changes.keys() & {"model", "source", "path", "url", "train"}:
         require_known([name], offered, f"{where}.{section}".replace("classifiers", "algorithms"))
-    is_whole = "model" in changes or "source" in changes or replaces(section, name, known, changes)
+    is_whole = "model" in changes or "source" in changes or replaces(section, known, changes)
     entry = changes if is_whole else merged(known, changes)
     return validate({"version": 1, "seed": 0, section: {name: entry}}, where)
 
@@ -154,7 +153,7 @@ def _setups(
     is_missing = source and source.needs_licence and "main" not in origins(data)
     entrants = {
         name: Entrant(
-            **algorithm.model_dump(exclude={"label", "extended", "grid", "resources"}),
+            **algorithm.model_dump(exclude={"label", "grid", "resources"}),
             grid=data.grids.get(name, algorithm.grid),
         )
         for name, algorithm in algorithms.items()
@@ -184,7 +183,7 @@ def _setups(
 
 
 def _protocol(written: Settings, data: DataEntry, task: Task) -> protocols.Protocol:
-    usual = "given" if getattr(data, "given_folds", 0) else "leave_one_out"
+    usual = "given" if data.given_folds else "leave_one_out"
     settings: Settings = {"kind": "holdout" if task == "classify" else usual}
     settings |= {key: v for key, v in written.items() if key not in ("measures", "select_by")}
     if settings["kind"] == "holdout" and data.holdouts:

@@ -17,7 +17,6 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from knnlab.config.compat.keys import PaperKeys
 from knnlab.config.description import Settings
 from knnlab.core.errors import InputError, nearest
 from knnlab.core.section import Section, Text
@@ -132,8 +131,6 @@ class Algorithm(Section):
     """For a classifier, whether the features are standardised first."""
     resources: Annotated[dict[str, int | str], AfterValidator(_resources)] = {}
     """What its jobs ask Snakemake for, such as `{threads: 4, mem_mb: 8000, gpu: 1}`."""
-    extended: bool | None = None
-    """If true, an algorithm that no study names joins `extended` and stays out of `kunn`."""
 
 
 class ClaimEntry(Section):
@@ -200,9 +197,12 @@ class StudyEntry(Method):
     settings."""
     max_gigabytes: PositiveFloat | None = None
     """A built-in model that needs more memory is reported as not run."""
+    open_to: Literal["algorithms", "classifiers"] | None = None
+    """Your own `algorithms` or `classifiers` that no study names join this study, and so do such
+    datasets, and whatever `only` names. The papers' studies are open."""
 
 
-class Config(PaperKeys):
+class Config(Section):
     version: int
     """The format of the config, which is 1."""
     seed: int

@@ -1,6 +1,6 @@
 """The error that users can act on. It is shown as a message, without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import SequenceMatcher
 
 
@@ -16,3 +16,9 @@ def nearest(word: object, valid: Iterable[str]) -> str:
 
     best = max(sorted(valid), key=likeness, default=None)
     return "None is expected here." if best is None else f"The nearest valid one is '{best}'."
+
+
+def require_among(words: Iterable[object], valid: Collection[str], problem: str) -> None:
+    """Refuse the first word that is not valid, as in "<problem> 'word'", and name the nearest."""
+    if unknown := sorted(str(word) for word in words if word not in valid):
+        raise InputError(f"{problem} '{unknown[0]}'. {nearest(unknown[0], valid)}")

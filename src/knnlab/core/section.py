@@ -4,14 +4,12 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
-from knnlab.core.errors import nearest
+from knnlab.core.errors import require_among
 
 
 def _text(value: object) -> object:
-    """YAML reads 2024 as a number, and an escaped emoji as two halves that no file can hold."""
-    if not isinstance(value, str | int | float):
-        return value
-    return str(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    """YAML reads 2024 as a number. Encoding refuses text that no file can hold."""
+    return str(value).encode().decode() if isinstance(value, str | int | float) else value
 
 
 Text = Annotated[str, BeforeValidator(_text)]
@@ -25,7 +23,6 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, values: object) -> object:
-        for key in values if isinstance(values, dict) else ():
-            if key not in cls.model_fields:
-                raise ValueError(f"unknown key '{key}'. {nearest(key, cls.model_fields)}")
+        if isinstance(values, dict):
+            require_among(values, cls.model_fields, "unknown key")
         return values

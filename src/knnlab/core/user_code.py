@@ -73,7 +73,9 @@ def _run(path: Path) -> ModuleType:
 def send_by_value(thing: object) -> None:
     """joblib's processes cannot import a user's file by the name that it has here."""
     package = getattr(thing, "__module__", "").partition(".")[0]
-    for pickler in ("cloudpickle", "joblib.externals.cloudpickle") * package.startswith(PREFIX):
+    if not package.startswith(PREFIX):
+        return
+    for pickler in "cloudpickle", "joblib.externals.cloudpickle":
         with suppress(ImportError):  # joblib has its own copy up to 1.5
             import_module(pickler).register_pickle_by_value(sys.modules[package])
 

@@ -33,7 +33,7 @@ class Column(NamedTuple):
         return cls(np.concatenate(codes), [value for part in parts for value in part.values])
 
 
-class Rated(NamedTuple):
+class RatingRows(NamedTuple):
     """The rows of a ratings file. Plain interactions have no ratings."""
 
     users: Column
@@ -47,7 +47,7 @@ class Rated(NamedTuple):
     warnings: tuple[str, ...] = ()
 
 
-class Entries(NamedTuple):
+class PairRatings(NamedTuple):
     """One rating per pair, sorted by user and item. A plain interaction is rated infinity."""
 
     user: np.ndarray
@@ -60,19 +60,21 @@ class Entries(NamedTuple):
 
 
 @dataclass
-class Ratings:
+class NumberedRatings:
+    """A dataset's rows, with its users and items numbered."""
+
     users: list[str]
     items: list[str]
     events: Events  # that `train` sums up
-    train: Entries
-    test: Entries | None = None
+    train: PairRatings
+    test: PairRatings | None = None
     names: dict[str, str] = field(default_factory=dict)
     repeats: int = 0
     times: np.ndarray | None = None  # of the entries of `train`
     fingerprint_has_times: bool = False
 
     @classmethod
-    def of(cls, train: Rated, test: Rated | None = None) -> Self:
+    def of(cls, train: RatingRows, test: RatingRows | None = None) -> Self:
         """Number the users and items by id."""
         users, items = ids_of([train] if test is None else [train, test])
         events = events_of(train, users, items)
@@ -170,13 +172,13 @@ def natural(name: str) -> tuple[int, int, str]:
     return (0, len(name), name) if name.isdecimal() else (1, 0, name)
 
 
-def ids_of(parts: Sequence[Rated]) -> tuple[list[str], list[str]]:
+def ids_of(parts: Sequence[RatingRows]) -> tuple[list[str], list[str]]:
     """The users and the items of all the parts, in the order in which they are numbered."""
     users = sorted({user for part in parts for user in part.users.values}, key=natural)
     return users, sorted({item for part in parts for item in part.items.values}, key=natural)
 
 
-def events_of(rated: Rated, users: list[str], items: list[str]) -> Events:
+def events_of(rated: RatingRows, users: list[str], items: list[str]) -> Events:
     def numbered(column: Column, ids: list[str]) -> np.ndarray:
         number = {name: index for index, name in enumerate(ids)}
         return np.array([number[name] for name in column.values], np.int32)[column.codes]
@@ -187,11 +189,11 @@ def events_of(rated: Rated, users: list[str], items: list[str]) -> Events:
     return Events(*ids, *values, is_summed=rated.is_summed, no_times=rated.no_times)
 
 
-def basket_ids(rated: Rated) -> list[str]:
+def basket_ids(rated: RatingRows) -> list[str]:
     return sorted(set(rated.baskets.values), key=natural) if rated.baskets else []
 
 
-def entries_of(events: Events) -> tuple[Entries, np.ndarray | None]:
+def entries_of(events: Events) -> tuple[PairRatings, np.ndarray | None]:
     """Each pair's highest rating, and when it first got it; or its sum, and its first purchase."""
     pairs = events.pairs()
     order = np.argsort(pairs)
@@ -201,7 +203,7 @@ def entries_of(events: Events) -> tuple[Entries, np.ndarray | None]:
     combine = np.add if events.is_summed else np.maximum
     combined = combine.reduceat(ratings, first).astype(float, copy=False)
     combined = combined.round(9) if events.is_summed else combined
-    entries = Entries(events.user[order[first]], events.item[order[first]], combined)
+    entries = PairRatings(events.user[order[first]], events.item[order[first]], combined)
     if events.time is None:
         return entries, None
     sizes = np.diff(first, append=len(order))

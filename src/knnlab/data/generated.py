@@ -4,13 +4,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from knnlab.data.datasets import Column, Corpus, Examples, Rated, Ratings
+from knnlab.data.datasets import Column, Corpus, Examples, NumberedRatings, RatingRows
 
 GENRES = ("Action", "Comedy", "Drama", "Horror", "Musical", "Romance", "Sci-Fi", "Western")
 STARS_BELOW = (0.056, 0.164, 0.425, 0.774)  # the share of MovieLens's ratings under 2, 3, 4 and 5
 
 
-def ratings(n_users: int, n_items: int, per_user: float, seed: int = 0, tested: int = 0) -> Ratings:
+def ratings(
+    n_users: int, n_items: int, per_user: float, seed: int = 0, tested: int = 0
+) -> NumberedRatings:
     """Users who rate popular items of their favourite genres, and `tested` random ones each.
 
     Activity and popularity are log-normal, with about the skew of MovieLens 1M.
@@ -36,8 +38,8 @@ def ratings(n_users: int, n_items: int, per_user: float, seed: int = 0, tested: 
 
     parts = [opinions(lists) for lists in ([chosen, drawn] if tested else [chosen])]
     cuts = np.quantile(parts[0][2], STARS_BELOW)
-    rated = [Rated(Column.of(u), Column.of(i), np.digitize(x, cuts) + 1) for u, i, x in parts]
-    result = Ratings.of(*rated)
+    rated = [RatingRows(Column.of(u), Column.of(i), np.digitize(x, cuts) + 1) for u, i, x in parts]
+    result = NumberedRatings.of(*rated)
     result.names = {str(item): f"{GENRES[genre[item]]} no. {item}" for item in range(n_items)}
     return result
 
@@ -70,7 +72,7 @@ def _bundled(name: str, first_class: int = 0) -> Examples:
     return Examples(X, (y + first_class).astype(str))
 
 
-MAKERS: dict[str, Callable[[], Ratings | Corpus | Examples]] = {
+MAKERS: dict[str, Callable[[], NumberedRatings | Corpus | Examples]] = {
     "generated_ratings": lambda: ratings(400, 240, per_user=30, tested=20),
     "generated_news": news,
     "sklearn_wine": lambda: _bundled("wine", first_class=1),  # as UCI numbers them

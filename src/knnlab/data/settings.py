@@ -143,11 +143,19 @@ class Dataset(FileOptions):
             raise ValueError("give either `path` or `url`")
         if isinstance(self.path, list) and (self.source or self.kind != "ratings"):
             raise ValueError("only ratings of your own can be a list of files")
+        source = SOURCES.get(self.source or "")
+        if source and (self.path or self.url) and not (source.url or source.needs_licence):
+            raise ValueError(f"{self.source} needs no file. For data of your own, add its `kind`")
         return self
 
     @property
     def paths(self) -> list[str]:
         return [self.path] if isinstance(self.path, str) else self.path or []
+
+    @property
+    def given_folds(self) -> int:
+        """How many splits come with it as files."""
+        return 0
 
     def _has_origin(self) -> bool:
         return bool(self.source or self.path or self.url)
@@ -241,8 +249,8 @@ class RatingsData(Dataset, RatingOptions):
         if (self.text_columns or self.tag_columns) and not self.item_table:
             raise ValueError("`text_columns` and `tag_columns` are columns of an `item_table`")
         own = {"ordered", "basket_column", "where", "guest_ids", "combine"}
-        for key in self.model_dump(include=own, exclude_defaults=True) if self.source else ():
-            raise ValueError(f"`{key}` is for files of your own")
+        if self.source and (given := sorted(self.model_dump(include=own, exclude_defaults=True))):
+            raise ValueError(f"`{given[0]}` is for files of your own")
         if self.source and self.test:
             raise ValueError("`test` cannot be added to a built-in `source`")
         if self.given_folds and (self.min_per_user or self.min_per_item):

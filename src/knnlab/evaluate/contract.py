@@ -11,17 +11,18 @@ from scipy import sparse
 from knnlab.core.errors import InputError
 from knnlab.core.user_code import described
 from knnlab.data import generated
-from knnlab.data.datasets import Examples, Ratings
+from knnlab.data.datasets import Examples, NumberedRatings
 from knnlab.data.prepare.item_table import Catalogue
 from knnlab.data.prepare.preferences import LIKE_FROM, binarise
 from knnlab.data.prepared import Preferences
 from knnlab.data.read.tabular import from_arrow
 from knnlab.data.settings import RatingOptions
-from knnlab.evaluate import classifiers, informed, measures, models
+from knnlab.evaluate import classifiers, measures, models, recommenders
 from knnlab.evaluate.holdouts import holdout
 from knnlab.evaluate.protocols.base import History
 from knnlab.evaluate.protocols.leave_one_out import LeaveOneOut
-from knnlab.recommend.context import Knowledge, needs_of, require_context
+from knnlab.recommend.context import context_for, needs_of, require_context
+from knnlab.recommend.hooks import Hooks
 from knnlab.recommend.ranks import scored_blocks
 
 
@@ -49,14 +50,14 @@ def _check_recommender(make: Callable[..., Any], point: dict[str, Any]) -> str:
     if (needs := needs_of(model := make(**point))) is not None:
         require_context(model)
         R, chooser = split.train, measures.parse("ndcg@10", "recommend")
-        point = point | informed.fitted_and_ranked(make, point, split, 0, chooser).chosen
+        point = point | recommenders.fitted_and_ranked(make, point, split, 0, chooser).chosen
         more = f"; it was given a context with {', '.join(sorted(needs)) or 'the events'}"
     first, second = make(**point), make(**point)
     for model in first, second:
-        knowledge = Knowledge(split.events, split.item_table)
-        model.fit(R.copy(), *([] if needs is None else [knowledge.context(model)]))
-    if needs is not None and hasattr(first, "scores_new"):
-        informed.ranked(first, replace(split, shown=R, shown_events=split.events), 0)
+        context = [] if needs is None else [context_for(model, split.events, split.item_table)]
+        model.fit(R.copy(), *context)
+    if needs is not None and Hooks.of(first).scores_new:
+        recommenders.ranked(first, replace(split, shown=R, shown_events=split.events), 0)
 
     def scores(model: Any, users: np.ndarray) -> np.ndarray:
         return np.vstack([block for _, block in scored_blocks(model, users, R)])
@@ -75,7 +76,7 @@ def _check_recommender(make: Callable[..., Any], point: dict[str, Any]) -> str:
     )
 
 
-def _split_with_context(ratings: Ratings, R: sparse.csr_array) -> Any:
+def _split_with_context(ratings: NumberedRatings, R: sparse.csr_array) -> Any:
     """Each user's latest preference is held out of generated events that meet every need."""
     times = 1.6e9 + 86400.0 * np.random.default_rng(0).integers(365, size=len(ratings.events))
     events = replace(ratings.events, time=times, like_from=LIKE_FROM)

@@ -7,6 +7,7 @@ from math import inf
 from knnlab.evaluate import models
 from knnlab.evaluate.grids import Point
 from knnlab.evaluate.spaces import Range, Space
+from knnlab.recommend.hooks import Hooks
 
 NEAR_END = 0.05  # of a range, which a sampled value all but never ends
 
@@ -15,7 +16,8 @@ def edges(
     make: Callable[..., object], space: Space, chosen: Point, shape: tuple[int, int]
 ) -> list[str]:
     model, found = make(**models.seeded(make, deepcopy(chosen), 0)), []
-    ceilings = model.ceilings(*shape) if hasattr(model, "ceilings") else {}
+    ceilings_for = Hooks.of(model).ceilings
+    ceilings = ceilings_for(*shape) if ceilings_for else {}
     for name, value in chosen.items():
         values = space[name]
         if type(value) not in (int, float):

@@ -34,31 +34,14 @@ def results(
     With a `chooser`, the split is an inner one, on which a model may validate itself.
     """
     points = [models.seeded(make, point, seed) for point in points]
-    with nullcontext() if is_built_in(make) else opened.noted():
+    with nullcontext() if is_built_in(make) else opened.listening(opened.note_for_model):
         if isinstance(split, Split):
-            return _rankings(make, points, split, min(depth, split.shape[1]), chooser)
+            from knnlab.evaluate.recommenders import rank_points
+
+            return rank_points(make, points, split, min(depth, split.shape[1]), chooser)
         from knnlab.evaluate.classifiers import predict_points
 
         return predict_points(make, points, split, bool(depth))
-
-
-def _rankings(
-    make: Make, points: list[Point], split: Split, depth: int, chooser: Measure | None
-) -> list[Ranking]:
-    from knnlab.evaluate.informed import fitted_and_ranked
-    from knnlab.recommend.ranks import Rules, rank_points
-
-    if is_built_in(make):
-        for point in points:
-            models.build(make, point)  # for its message, if a space reaches too far
-    is_usual = Rules(split.include_seen, split.candidates).rank_the_unseen
-    if not (is_usual and is_built_in(make)) or hasattr(make, "needs"):
-        return [fitted_and_ranked(make, point, split, depth, chooser) for point in points]
-    ranks = rank_points(make, points, split.train, split.targets, split.shown, depth)
-    return [
-        Ranking(split, ranks.above[n], ranks.tied[n], ranks.top[n] if depth else None, seconds)
-        for n, seconds in enumerate(map(float, ranks.seconds))
-    ]
 
 
 def as_seen(split: Split | Holdout, features: str) -> Split | Holdout:

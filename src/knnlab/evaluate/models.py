@@ -6,20 +6,19 @@ from typing import Any
 
 import knnlab
 from knnlab.core import opened, user_code
-from knnlab.core.errors import InputError, nearest
+from knnlab.core.built_in import CLASSES
+from knnlab.core.errors import InputError, require_among
 
 
 def load(model: str) -> Any:
     home, name = user_code.locate(model)
     if home not in ("", "knnlab"):
-        with opened.noted():
+        with opened.listening(opened.note_for_model):
             make = user_code.load(model)
         if home.endswith(".py"):
             user_code.send_by_value(make)
         return make
-    classes = [exported for exported in knnlab._MODULES if exported[0].isupper()]
-    if name not in classes:
-        raise InputError(f"There is no model '{name}'. {nearest(name, classes)}")
+    require_among([name], CLASSES, "There is no model")
     return getattr(knnlab, name)
 
 
@@ -37,9 +36,7 @@ def build(make: Callable[..., Any], point: dict[str, Any]) -> Any:
     """The model at this point, or an error that names the parameter at fault."""
     parameters = inspect.signature(make).parameters
     if all(p.kind is not p.VAR_KEYWORD for p in parameters.values()):
-        for name in point.keys() - parameters.keys():
-            hint = nearest(name, parameters)
-            raise InputError(f"{make.__name__} has no parameter '{name}'. {hint}")
+        require_among(point, parameters, f"{make.__name__} has no parameter")
     try:
         model = make(**point)
         if hasattr(model, "_validate_params") and _states_constraints(model):

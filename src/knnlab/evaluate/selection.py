@@ -116,8 +116,12 @@ def _agreed(chosen: list[Point]) -> Point:
 
 def _state(trials: list[Trial], measure: Measure) -> str:
     failed, score = sum(bool(t.failure) for t in trials), best(trials, measure).scores[measure.name]
-    tried = f"{len(trials)} tried" + f", {failed} failed" * bool(failed)
-    return tried + f", best {measure.name} so far {np.mean(score):.4f}" * (failed < len(trials))
+    state = f"{len(trials)} tried"
+    if failed:
+        state += f", {failed} failed"
+    if failed < len(trials):
+        state += f", best {measure.name} so far {np.mean(score):.4f}"
+    return state
 
 
 def best(trials: Sequence[Trial], measure: Measure) -> Trial:

@@ -65,7 +65,8 @@ def _dimension(name: str, entry: JsonValue) -> Range | list[JsonValue]:
         if entry == []:
             raise InputError(f"'{name}' has no value")
         return _distinct(grids.canonical({name: entry})[0][name])
-    for key in entry.keys() - set(Range._fields):
+    if unknown := entry.keys() - set(Range._fields):
+        key = min(unknown)
         raise InputError(
             f"'{name}' has the unknown key '{key}'. {nearest(key, Range._fields)} "
             "A value that is itself a mapping goes in a list"

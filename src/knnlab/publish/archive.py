@@ -126,7 +126,7 @@ def _require_movable(studies: list[Study]) -> None:
     for study in studies:
         entrants, names = study.computing()
         names += [*study.reporting(), *(name for e in entrants for name in (e.model, *e.files))]
-        for name in (name for name in names if Path(name).is_absolute()):
+        if name := next((name for name in names if Path(name).is_absolute()), None):
             raise InputError(f"Name {name} relative to this folder, so that the archive can move.")
 
 

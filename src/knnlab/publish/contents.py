@@ -22,8 +22,14 @@ OF_KNNLAB = (
 )
 OF_A_CHECKOUT = (
     *(".ci/run", ".gitignore", "docs/**/*.md", "docs/*.py", "results/reference/**/*.*"),
-    *("benchmarks/*.py", "benchmarks/*.txt", "tests/*.py", "tests/*.sh", "tests/released/**/*.*"),
-    *("tests/saved_models/**/*.*", "tests/cases/*.*", "mkdocs.yml"),
+    *(
+        "benchmarks/*.py",
+        "benchmarks/*.txt",
+        "tests/**/*.py",
+        "tests/*.sh",
+        "tests/released/**/*.*",
+    ),
+    *("tests/cases/**/*", "mkdocs.yml", "CHANGELOG.md", "CONTRIBUTING.md"),
     *OF_KNNLAB,
 )
 

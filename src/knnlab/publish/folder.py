@@ -26,28 +26,15 @@ def create(folder: Path, data: Sequence[str] = (), options: Mapping[str, Any] = 
     """
     if taken := [n for n in ("Snakefile", "config.yaml", *COPIED) if (folder / n).exists()]:
         raise InputError(f"{folder} already has {', '.join(taken)}. Nothing was changed.")
-    config, account = _adopt(data, options, folder) if data else (empty_config(), "")
+    config, account = render("config.yaml", study=None), ""
+    if data:
+        config, account = _adopt(data, options, folder)
     (folder / "data").mkdir(parents=True, exist_ok=True)
-    for name, content in copied_files().items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
+    for name in COPIED:
+        shutil.copytree(HOME / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     (folder / "config.yaml").write_text(config, encoding="utf-8")
-    (folder / "Snakefile").write_bytes(snakefile())
+    shutil.copyfile(TEMPLATES / "Snakefile.txt", folder / "Snakefile")
     return account
-
-
-def snakefile() -> bytes:
-    return (TEMPLATES / "Snakefile.txt").read_bytes()
-
-
-def empty_config() -> str:
-    return render("config.yaml", study=None)
-
-
-def copied_files() -> dict[str, bytes]:
-    paths = (path for name in COPIED for path in sorted((HOME / name).rglob("*")))
-    wanted = (path for path in paths if path.suffix in (".py", ".yaml"))
-    return {path.relative_to(HOME).as_posix(): path.read_bytes() for path in wanted}
 
 
 def _adopt(locations: Sequence[str], options: Mapping[str, Any], folder: Path) -> tuple[str, str]:

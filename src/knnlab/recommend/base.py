@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike
 from pydantic import ConfigDict
 from scipy import sparse
 
-from knnlab.core.errors import InputError, nearest
+from knnlab.core.errors import InputError, require_among
 from knnlab.core.user_code import is_built_in
+from knnlab.recommend.hooks import Hooks
 from knnlab.recommend.matrices import as_preferences, checked, positions
 from knnlab.recommend.ranks import best_of, scored_blocks
 
@@ -87,18 +88,12 @@ class Recommender(ABC):
     def set_params(self, **changes: Any) -> Self:
         """Change parameters, and forget any fit."""
         current = self.get_params()
-        for name in changes.keys() - current.keys():
-            hint = nearest(name, current)
-            raise InputError(f"{type(self).__name__} has no parameter '{name}'. {hint}")
+        require_among(changes, current, f"{type(self).__name__} has no parameter")
         self.__dict__ = vars(type(self)(**current | changes))
         return self
 
     def __sklearn_clone__(self) -> Self:
         return type(self)(**deepcopy(self.get_params()))
-
-    def ceilings(self, users: int, items: int) -> dict[str, int]:
-        """For data of this size, the values past which a parameter changes nothing."""
-        return {}
 
     @abstractmethod
     def _fit(self, R: sparse.csr_array) -> None: ...
@@ -152,9 +147,9 @@ class Recommender(ABC):
             own = {name.removeprefix("_") for name in vars(cls)}
             if is_built_in(cls) or method in own:
                 return
-            for changed in sorted(own.intersection(sources)):
+            if changed := sorted(own.intersection(sources)):
                 raise InputError(
-                    f"{cls.__name__} has its own {changed}, so it needs its own {method} too: "
+                    f"{cls.__name__} has its own {changed[0]}, so it needs its own {method} too: "
                     "the inherited one would answer for the parent class."
                 )
 
@@ -171,8 +166,8 @@ def top_items(
     model: Any, R: sparse.csr_array, users: np.ndarray, n: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The n best items outside R and their scores, for any model that has `scores`."""
-    if is_built_in(type(model)) and hasattr(model, "_top"):
-        return model._top(R, users, n)
+    if shortcut := Hooks.of(model).top:
+        return shortcut(R, users, n)
     items, best = np.full((len(users), n), -1), np.full((len(users), n), np.nan)
     for block, scores in scored_blocks(model, users, R):
         for at, row in enumerate(scores, block.start):

@@ -1,16 +1,17 @@
-"""What a model may know beyond R. It says so in `needs`, and is told no more than that."""
+"""What a model may know beyond R. It says so in `needs`, and gets no more than that."""
 
 import inspect
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
 
-from knnlab.core.errors import InputError, nearest
+from knnlab.core.errors import InputError, require_among
 from knnlab.data.events import Events
 from knnlab.data.prepared import ItemTable
+from knnlab.recommend.hooks import Hooks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,52 +46,53 @@ class Context:
         return replace(self, events=_frame(events, needs), validate=None)
 
 
-class Knowledge(NamedTuple):
-    """All that a model could be told, in the numbering of R. The events are oldest first."""
+def context_for(
+    model: object, events: Events, table: ItemTable | None, validate: Validate | None = None
+) -> Context:
+    """What the model needs of these. It gets copies, as a user's model may write to them.
 
-    events: Events
-    item_table: ItemTable | None = None
+    The events are oldest first, and in the numbering of R.
+    """
+    needs = needs_of(model) or frozenset()
+    require_met(model, events, table)
+    context = Context(_frame(events, needs))
+    if table and takes_items(model):
+        context.items, context.features, context.is_tag = (part.copy() for part in table)
+    context.validate = validate if "validation" in needs else None
+    return context
 
-    def context(self, model: object, validate: Validate | None = None) -> Context:
-        """Copies, as a user's model may write to them."""
-        needs = needs_of(model) or frozenset()
-        self.require(model)
-        context = Context(_frame(self.events, needs))
-        if self.item_table and takes_items(model):
-            context.items, context.features, context.is_tag = (p.copy() for p in self.item_table)
-        context.validate = validate if "validation" in needs else None
-        return context
 
-    def require(self, model: object) -> None:
-        events, table = self
-        lacking = {
-            "order": events.clock is None
-            and f"{events.no_times} If the rows are oldest first, set `ordered`.",
-            "times": events.time is None and events.no_times,
-            "values": events.value is None and "Set `rating_column`.",
-            "items": not table and "Set `item_table`.",
-            "features": not (table and table.features.shape[1])
-            and "Set `item_table`, with `text_columns` or `tag_columns`.",
-        }
-        for need in sorted(needs_of(model) or ()):
-            if remedy := lacking.get(need):
-                raise Unmet(f"{type(model).__name__} needs {need}, which the data lacks. {remedy}")
+def require_met(model: object, events: Events, table: ItemTable | None) -> None:
+    """That the data has all that the model needs."""
+    remedies = {}
+    if events.clock is None:
+        remedies["order"] = f"{events.no_times} If the rows are oldest first, set `ordered`."
+    if events.time is None:
+        remedies["times"] = events.no_times
+    if events.value is None:
+        remedies["values"] = "Set `rating_column`."
+    if not table:
+        remedies["items"] = "Set `item_table`."
+    if not (table and table.features.shape[1]):
+        remedies["features"] = "Set `item_table`, with `text_columns` or `tag_columns`."
+    if unmet := remedies.keys() & (needs_of(model) or ()):
+        name, need = type(model).__name__, min(unmet)
+        raise Unmet(f"{name} needs {need}, which the data lacks. {remedies[need]}")
 
 
 def needs_of(model: object) -> frozenset[str] | None:
     """None for a model that takes no context."""
-    if (needs := getattr(model, "needs", None)) is None:
+    if (needs := Hooks.of(model).needs) is None:
         return None
     needs = frozenset([needs] if isinstance(needs, str) else needs)
-    for need in needs - set(NEEDS):
-        raise InputError(f"{type(model).__name__} needs {need!r}. {nearest(need, NEEDS)}")
+    require_among(needs, NEEDS, f"{type(model).__name__} needs")
     return needs
 
 
 def takes_items(model: object) -> bool:
     """Whether it needs an item table, or can use one."""
-    return getattr(model, "takes_items", False) or bool(
-        {"items", "features"} & {*(needs_of(model) or ())}
+    return Hooks.of(model).takes_items or not {"items", "features"}.isdisjoint(
+        needs_of(model) or ()
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from knnlab.recommend.base import Recommender, State, restored
-from knnlab.recommend.ranks import Exercise, Shared, grouped, rank_targets
+from knnlab.recommend.ranks import RankingRequest, Shared, grouped, rank_targets
 
 INITIAL_DEVIATION = 0.1  # MyMediaLite's, which the paper used
 SMALLEST_RIDGE = 1e-9  # keeps a new user's equations solvable without regularisation
@@ -72,8 +72,8 @@ class IterativeModel(Recommender):
         self._bias = restored(state, "bias", (n_items,))
 
     @classmethod
-    def _rank_shared(cls, models: Sequence[Self], task: Exercise) -> Shared:
-        R, targets, depth = task
+    def _rank_shared(cls, models: Sequence[Self], request: RankingRequest) -> Shared:
+        R, targets, depth = request
         for run in grouped(vars(model) | {"epochs": 0} for model in models):
             run.sort(key=lambda index: models[index].epochs)
             model, seconds = models[run[0]], 0.0

@@ -116,6 +116,7 @@ def _check_compressed(matrix: Any, major: int, minor: int) -> None:
 def _check_indices(indices: np.ndarray, size: int, entries: int) -> None:
     if indices.shape != (entries,) or indices.dtype.kind not in "iu":
         raise ValueError("it needs one whole-number index per value")
-    for index in (indices.min(), indices.max()) if entries else ():
-        if not 0 <= index < size:
-            raise ValueError(f"it has the index {index}")
+    if entries and indices.min() < 0:
+        raise ValueError(f"it has the index {indices.min()}")
+    if entries and indices.max() >= size:
+        raise ValueError(f"it has the index {indices.max()}")

@@ -59,7 +59,9 @@ def _limits() -> Iterator[tuple[int, str]]:
 
 def _cgroup_files() -> Iterator[Path]:
     """Where this process's control groups, and those above them, state their limits."""
-    for line in MEMBERSHIP.read_text().splitlines() if MEMBERSHIP.exists() else []:
+    if not MEMBERSHIP.exists():
+        return
+    for line in MEMBERSHIP.read_text().splitlines():
         _, controllers, path = line.split(":", 2)
         group = Path(path.lstrip("/"))
         for folder in (group, *group.parents):

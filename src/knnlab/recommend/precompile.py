@@ -12,7 +12,7 @@ from knnlab.recommend.models.unified import UnifiedKNN
 from knnlab.recommend.models.user_knn import UserKNN
 from knnlab.recommend.models.wrmf import WRMF
 from knnlab.recommend.neighbours.search import top_product
-from knnlab.recommend.ranks import rank_points
+from knnlab.recommend.ranks import RankingRequest, rank_shared
 
 if __name__ == "__main__":
     R = as_preferences(np.tri(4))
@@ -22,7 +22,7 @@ if __name__ == "__main__":
         model.explain(0, 1)
     LearnedKNN().fit(sparse.block_diag([np.ones((1, 3))] * (HELD_UP_TO // 2)))
     UserKNN().fit(np.ones((2, 9)))  # whose overlaps are held
-    rank_points(UnifiedKNN, [{}], R, as_preferences(np.eye(4, k=1)))
+    rank_shared(UnifiedKNN, [{}], RankingRequest(R, as_preferences(np.eye(4, k=1)), 0))
     top_product(R, R, 1)
     BPRMF(epochs=1).fit(R)
     WRMF(epochs=1).fit(R)

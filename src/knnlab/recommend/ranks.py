@@ -1,18 +1,14 @@
 """Where target items rank, and each user's top list, from one pass over the scores."""
 
-import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from copy import deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from knnlab.core.errors import InputError
-from knnlab.core.user_code import is_built_in
+from knnlab.recommend.hooks import Hooks
 from knnlab.recommend.matrices import as_preferences, checked
-from knnlab.recommend.memory import OutOfRoom
 
 BLOCK_CELLS = 2**19
 SORT_FROM = 8  # targets of one user; for fewer, counting is cheaper
@@ -27,7 +23,7 @@ class Ranks(NamedTuple):
     seconds: np.ndarray  # CPU time of fitting, per point; shared work counts for each that uses it
 
 
-class Exercise(NamedTuple):
+class RankingRequest(NamedTuple):
     """Fit on R, rank `targets`, and list each user's `depth` best items."""
 
     R: sparse.csr_array
@@ -48,58 +44,17 @@ class Rules(NamedTuple):
 
 
 USUAL = Rules()
-# What a class's `_rank_shared(models, task)` gives: the ranks of some models, with their positions.
+# What a class's `_rank_shared` gives: the ranks of some of the models, with their positions.
 Shared = Iterator[tuple[Sequence[int], Ranks]]
 
 
-def rank_points(
-    make: Callable[..., Any],
-    points: Sequence[Mapping[str, Any]],
-    R: sparse.csr_array,
-    targets: sparse.csr_array,
-    shown: sparse.csr_array | None = None,
-    depth: int = 0,
-) -> Ranks:
-    """Fit on R at every point, rank `targets`, and list each user's `depth` best unknown items.
-
-    With `shown`, users are new: each is scored from their row of it, without a refit.
-    """
-    R = as_preferences(R)
-    targets = _shaped_like(R, checked(targets))
-    shown = None if shown is None else _shaped_like(R, as_preferences(shown))
-    if is_built_in(make):
-        with suppress(OutOfRoom):  # loading compiled code is no part of a fit's time
-            make(**points[0]).fit(np.tri(4))
-        if shown is None and hasattr(make, "_rank_shared"):
-            models = [make(**point) for point in points]
-            return in_grid_order(make._rank_shared(models, Exercise(R, targets, depth)))
-    return rank_each(make, points, R, targets, shown, depth)
-
-
-def rank_each(
-    make: Callable[..., Any],
-    points: Sequence[Mapping[str, Any]],
-    R: sparse.csr_array,
-    targets: sparse.csr_array,
-    shown: sparse.csr_array | None = None,
-    depth: int = 0,
-) -> Ranks:
-    """The plain loop, which needs only `fit` and `scores`."""
-
-    def rank(point: Mapping[str, Any]) -> Ranks:
-        # A user's model may write to any of its arguments.
-        model, own = make(**deepcopy(dict(point))), R.copy()
-        if shown is not None:
-            require_scores_new(model)
-        started = time.process_time()
-        model.fit(own)
-        seconds = time.process_time() - started
-        ranks = rank_targets(
-            model, R if shown is None else shown, targets, depth, shown is not None
-        )
-        return ranks._replace(seconds=np.array([seconds]))
-
-    return in_grid_order(([index], rank(point)) for index, point in enumerate(points))
+def rank_shared(make: Any, points: Sequence[Mapping[str, Any]], request: RankingRequest) -> Ranks:
+    """The ranks at every point, in their order, from a class of ours that shares work."""
+    R = as_preferences(request.R)
+    request = RankingRequest(R, _shaped_like(R, checked(request.targets)), request.depth)
+    indices, ranks = zip(*make._rank_shared([make(**p) for p in points], request), strict=True)
+    order = np.argsort(np.concatenate(indices))
+    return Ranks(*(np.concatenate(field)[order] for field in zip(*ranks, strict=True)))
 
 
 def rank_targets(
@@ -112,8 +67,15 @@ def rank_targets(
 ) -> Ranks:
     """The ranks that one fitted model gives to the entries of `targets`, in their order."""
     known, targets = checked(known), _shaped_like(known, checked(targets))
-    if is_built_in(type(model)) and hasattr(model, "_rank") and rules.rank_the_unseen:
-        return model._rank(known, targets, depth, are_new, rules)
+    hooks = Hooks.of(model)
+    if are_new and not hooks.scores_new:
+        raise InputError(
+            f"{type(model).__name__} cannot score new users. Give it a method "
+            "scores_new(histories), which takes a sparse matrix of new users × items "
+            "and returns their scores. With `needs`, it takes a context too."
+        )
+    if hooks.rank and rules.rank_the_unseen:
+        return hooks.rank(known, targets, depth, are_new, rules)
     is_listed = np.diff(known.indptr) > 0
     users = np.flatnonzero((np.diff(targets.indptr) > 0) | (is_listed & (depth > 0)))
     ranks = empty_ranks(1, int(is_listed.sum()), targets.nnz, depth)
@@ -180,28 +142,12 @@ def best_of(scores: np.ndarray, n: int) -> np.ndarray:
     return np.concatenate([better[keys[better].argsort(kind="stable")], level])
 
 
-def require_scores_new(model: object) -> None:
-    if not hasattr(model, "scores_new"):
-        raise InputError(
-            f"{type(model).__name__} cannot score new users. Give it a method "
-            "scores_new(histories), which takes a sparse matrix of new users × items "
-            "and returns their scores. With `needs`, it takes a context too."
-        )
-
-
 def grouped(keys: Iterable[Any]) -> list[list[int]]:
     """The positions of equal keys: the grid points that can share work."""
     groups: dict[str, list[int]] = {}
     for index, key in enumerate(keys):
         groups.setdefault(repr(key), []).append(index)
     return list(groups.values())
-
-
-def in_grid_order(parts: Shared) -> Ranks:
-    """Join ranks that were computed for groups of grid points."""
-    indices, ranks = zip(*parts, strict=True)
-    order = np.argsort(np.concatenate(indices))
-    return Ranks(*(np.concatenate(field)[order] for field in zip(*ranks, strict=True)))
 
 
 def _shaped_like(R: sparse.csr_array, other: sparse.csr_array) -> sparse.csr_array:

@@ -84,10 +84,8 @@ def _with_doubts(results: Results, found: Verdict) -> Verdict:
         setup = results.setup(test.dataset)
         for name in (test.algorithm, test.baseline):
             if setup and len(results.runs(setup, test.measure, name)) == 1:
-                is_fixed = results.models[test.dataset, name].seed == "fixed"
-                advice[name] = (
-                    f"{results.labels[name]} has one run: {FREE_SEED * is_fixed}raise `seeds`."
-                )
+                first = FREE_SEED if results.models[test.dataset, name].seed == "fixed" else ""
+                advice[name] = f"{results.labels[name]} has one run: {first}raise `seeds`."
     if advice and found.verdict == HOLDS and found.finding is None:
         found = found._replace(verdict=NOISE)
     return found._replace(evidence=" ".join([found.evidence, *advice.values()]).strip())

@@ -103,7 +103,8 @@ def _split_sizes(results: Results, setup: Setup) -> str:
         counts.drop(columns="dataset").mean(),
         results.about[setup.name].get("ordered"),
     )
-    text += " Its rows are taken to be oldest first." * bool(is_ordered)
+    if is_ordered:
+        text += " Its rows are taken to be oldest first."
     if "tied" in means.dropna():
         order = "the order of the rows" if is_ordered else "a seeded random order"
         text += (

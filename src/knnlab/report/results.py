@@ -217,8 +217,8 @@ class Results:
         keys = [*RUN, "run"]
         means = self.users.drop(columns="user").groupby(keys, sort=False).mean().reset_index()
         rows = []
-        for setup in self.setups:
-            for measure in self.measures(setup) if self.ran(setup) else []:
+        for setup in filter(self.ran, self.setups):
+            for measure in self.measures(setup):
                 source = means if measure.per_user else self.lists
                 block = source.loc[source.dataset == setup.name, [*keys, measure.name]]
                 rows += [(d, measure.name, *rest) for d, *rest in block.itertuples(index=False)]

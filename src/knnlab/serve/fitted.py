@@ -1,43 +1,53 @@
 """A fitted model that answers in the user's own ids."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from tqdm import tqdm
 
 from knnlab.core.errors import InputError
-from knnlab.recommend.context import needs_of
+from knnlab.recommend.context import needs_of, takes_items
 from knnlab.serve import lists_file, model_file, reading, recommendations, stock, training
-from knnlab.serve.histories import Histories
 from knnlab.serve.ids import Id, OneOrMore
+from knnlab.serve.model_data import ModelData
 from knnlab.serve.models import Recipe, recipe_of
 from knnlab.serve.output import Transcript, log
 from knnlab.serve.reading import File, Input
+from knnlab.serve.recommendations import Model
 from knnlab.serve.stock import Stock
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Fitted:
-    """What `knnlab.fit` and `knnlab.load` return. `account` says what was read and chosen."""
+    """What `knnlab.fit` and `knnlab.load` return."""
 
-    model: recommendations.Model
-    _histories: Histories
-    account: str
-    _recipe: Recipe | None = None  # a saved model's is in its parameters
+    def __init__(
+        self, data: ModelData, recipe: Recipe, account: Transcript, model: Model | None = None
+    ) -> None:
+        self._data, self._recipe, self._account, self._model = data, recipe, account, model
+
+    @property
+    def model(self) -> Model:
+        """The fitted model itself."""
+        return self._fitted_model()
+
+    @property
+    def account(self) -> str:
+        """What was read and chosen."""
+        return self._account.text
 
     @property
     def users(self) -> list[Id]:
         """The ids of the model's rows."""
-        return list(self._histories.users.values)
+        return list(self._data.users.values)
 
     @property
     def items(self) -> list[Id]:
         """The ids of the model's columns."""
-        return list(self._histories.items.values)
+        return list(self._data.items.values)
 
     def recommend(
         self,
@@ -84,13 +94,16 @@ class Fitted:
         The columns user, rank, item, name (if there are names), score and basis. The basis is
         "model", "text" for an item that nobody has yet, or "popular" if it is not personal.
         """
-        model, histories = self.model, self._histories
-        offered = stock.offered(histories, allow, exclude)
+        data, offered = self._data, stock.offered(self._data, allow, exclude)
         question = recommendations.ask(
-            model, histories, users, items, n, explain, offered, include_seen, unknown
+            self._asked(), data, users, items, n, explain, offered, include_seen, unknown
         )
-        rows = chain.from_iterable(recommendations.advise(model, histories, question))
-        return self._frame(list(rows), recommendations.list_columns(explain), names, output)
+        lists = recommendations.advise(self.model, data, question)
+        lists = tqdm(lists, total=len(question.users), unit=" users", delay=1, disable=None)
+        columns = ["user", "rank", "item", "name", "score", "basis"]
+        if explain:
+            columns.append("because")
+        return self._frame(list(chain.from_iterable(lists)), columns, "item", names, output)
 
     def similar(
         self,
@@ -124,13 +137,13 @@ class Fitted:
         output
             Also write the lists to this .csv, .parquet or .jsonl file.
         """
-        model, histories = self.model, self._histories
-        items = recommendations.ask_similar(model, histories, item, n, unknown)
-        offered = stock.offered(histories, allow, exclude)
-        rows = [
-            r for at in items for r in recommendations.similar(model, histories, at, n, offered)
-        ]
-        return self._frame(rows, recommendations.similar_columns(model), names, output)
+        data, offered = self._data, stock.offered(self._data, allow, exclude)
+        items = recommendations.ask_similar(self._asked(), data, item, n, unknown)
+        lists = (recommendations.similar(self.model, data, at, n, offered) for at in items)
+        columns = ["item", "rank", "similar", "name", "score"]
+        if takes_items(self.model):
+            columns.append("basis")
+        return self._frame(list(chain.from_iterable(lists)), columns, "similar", names, output)
 
     def update(
         self, ratings: Input | Sequence[Input] = (), *, quiet: bool = False, **options: Any
@@ -147,18 +160,16 @@ class Fitted:
             `item_table` and `names` add items, and replace the rows of known ones. The others say
             how to read these ratings, where they differ from the first: `time_format`, `sheet`, ….
         """
-        if self._histories.ledger is None:
+        if self._data.ledger is None:
             raise InputError(
                 "This model was saved in format 1, which lacks the events and the reading options "
                 "that an update needs. Fit it once more to all its rows. That one can be updated."
             )
-        account = Transcript(None if quiet else log)
-        histories = reading.read(ratings, options, account, needs_of(self.model), self._histories)
-        if histories is self._histories:
+        account = Transcript(None if quiet else log, self.account)
+        data = reading.read(ratings, options, account, needs_of(self.model), self._data)
+        if data is self._data:
             return self
-        recipe = self._recipe or recipe_of(self.model)
-        model = training.train(recipe, histories, account)
-        return Fitted(model, histories, self.account + account.text, recipe)
+        return Fitted(data, self._recipe, account, training.train(self._recipe, data, account))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write one file, whole or not at all. It holds every user's id and history.
@@ -168,26 +179,41 @@ class Fitted:
         path
             The file, which is replaced if it exists.
         """
-        model_file.write(Path(path), model_file.Saved(self.model, self._histories, self.account))
+        model_file.write(Path(path), model_file.Saved(self.model, self._data, self.account))
 
     def __repr__(self) -> str:
-        users, items = self._histories.likes.shape
+        users, items = self._data.likes.shape
         return f"<{self.model!r} fitted to {users:,} users and {items:,} items>"
+
+    def _fitted_model(self) -> Model:
+        """A command fits only once its question is known to be sound, to spare a wait."""
+        if self._model is None:
+            self._recipe = training.settled(self._recipe, self._data, self._account)
+            self._model = training.train(self._recipe, self._data, self._account)
+        return self._model
+
+    def _asked(self) -> Model:
+        """The model that a question is checked against, whether it is fitted yet or not."""
+        return self._recipe.build() if self._model is None else self._model
 
     def _frame(
         self,
         rows: list[Any],
         columns: list[str],
+        named: str,
         given: Mapping[Any, str] | None,
         output: File | None,
     ) -> pd.DataFrame:
-        histories = self._histories
-        names = histories.names if given is None else histories.names_among(given)
-        columns = [column for column in columns if column != "name" or names or given is not None]
+        """The column name holds the names of the items in the column `named`."""
+        names = self._data.names if given is None else self._data.names_among(given)
+        if given is None and not names:
+            columns.remove("name")
+        cells = {c: [getattr(row, c) for row in rows] for c in columns if c != "name"}
+        cells["name"] = [names.get(item) for item in cells[named]]
+        cells = {column: cells[column] for column in columns}
         if output is not None:
-            lists_file.write(Path(output), rows, columns, names, histories)
-        cells = [lists_file.cells_of(row, names) for row in rows]
-        return pd.DataFrame([[row[column] for column in columns] for row in cells], columns=columns)
+            lists_file.write(Path(output), cells, names, self._data)
+        return pd.DataFrame(cells)
 
 
 def load(path: str | PathLike[str]) -> Fitted:
@@ -198,4 +224,5 @@ def load(path: str | PathLike[str]) -> Fitted:
     path
         The file.
     """
-    return Fitted(*model_file.read(Path(path)))
+    model, data, account = model_file.read(Path(path))
+    return Fitted(data, recipe_of(model), Transcript(text=account), model)

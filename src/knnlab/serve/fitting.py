@@ -10,7 +10,6 @@ from knnlab.core.errors import InputError
 from knnlab.recommend.context import needs_of
 from knnlab.serve import models, reading, recommendations, training
 from knnlab.serve.fitted import Fitted
-from knnlab.serve.histories import Histories
 from knnlab.serve.ids import OneOrMore
 from knnlab.serve.output import Transcript, log
 
@@ -71,15 +70,24 @@ def fit(
     recipe, given = training.recipe_for(
         model, {}, tune, study, algorithm, dataset, same_reading, options, account
     )
-    histories = reading.read(ratings, given, account, needs_of(recipe.build()))
-    return fitted_to(histories, recipe, tune, account)
+    fitted = unfitted(ratings, recipe, given, account)
+    fitted._fitted_model()
+    return fitted
 
 
-def fitted_to(
-    histories: Histories, recipe: models.Recipe, tune: bool, account: Transcript
+def unfitted(
+    ratings: reading.Input | Sequence[reading.Input],
+    recipe: models.Recipe,
+    options: Mapping[str, Any],
+    account: Transcript,
+    newcomer: OneOrMore | None = None,
+    unknown: str = "error",
 ) -> Fitted:
-    recipe = training.settled(recipe, histories, tune, account)
-    return Fitted(training.train(recipe, histories, account), histories, account.text, recipe)
+    """It fits when it is first asked. `newcomer` has the items of one more user, who is None."""
+    data = reading.read(ratings, options, account, needs_of(recipe.build()))
+    if newcomer is not None:
+        data = data.with_newcomer(data.items.known(newcomer, unknown))
+    return Fitted(data, recipe, account)
 
 
 def recommend_for(
@@ -137,11 +145,5 @@ def recommend_for(
         "rating_column": rating_column,
         "like_from": like_from,
     }
-    account = Transcript()
-    recipe = models.recipe_of(model)
-    histories = reading.read(ratings, options, account, needs_of(recipe.build()))
-    if items is not None:
-        histories, users = histories.with_newcomer(items), [None]
-    recommendations.ask(recipe.build(), histories, users, n=n, explain=explain)
-    fitted = fitted_to(histories, recipe, False, account)
-    return fitted.recommend(users, n=n, explain=explain, names=names)
+    fitted = unfitted(ratings, models.recipe_of(model), options, Transcript(), items)
+    return fitted.recommend(users if items is None else [None], n=n, explain=explain, names=names)

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from knnlab.core.errors import InputError
-from knnlab.data.datasets import Column, Rated
+from knnlab.data.datasets import Column, RatingRows
 from knnlab.data.read.own_ratings import id_columns, ratings_of
 from knnlab.data.read.sheet import Sheet
 from knnlab.data.read.tabular import from_arrow
@@ -29,7 +29,9 @@ def table_of(name: str, frame: pd.DataFrame) -> Sheet:
     return sheet_of(name, frame.reset_index() if frame.index.name else frame)
 
 
-def rows_in(frame: pd.DataFrame, options: RatingOptions) -> tuple[Rated, str, Originals, Originals]:
+def rows_in(
+    frame: pd.DataFrame, options: RatingOptions
+) -> tuple[RatingRows, str, Originals, Originals]:
     """The rows, an account of them, and their users and items as the frame has them."""
     if frame.empty:
         raise InputError("The DataFrame has no rows.")
@@ -46,7 +48,8 @@ def rows_in(frame: pd.DataFrame, options: RatingOptions) -> tuple[Rated, str, Or
     numbers = {name: _number(getattr(options, name), labels, is_unlabelled) for name in COLUMNS}
     options = options.model_copy(update=numbers)
     rated, account = ratings_of(sheet, options)
-    account += "\ncolumns are numbered from 1 here" * is_unlabelled
+    if is_unlabelled:
+        account += "\ncolumns are numbered from 1 here"
     user, item = id_columns(sheet, options)
     kept = frame if rated.rows is None else frame.iloc[rated.rows]
     if (skipped := len(frame) - len(kept)) and not options.where:

@@ -60,8 +60,9 @@ class Ids:
                     f"{problem}. Its ids look like {self.sample}. To pass over such ids, set "
                     "`unknown` to skip."
                 )
-            others = f", nor {len(missing) - 1:,} more that were asked for" * (len(missing) > 1)
-            warnings.warn(f"{problem}{others}.", stacklevel=4)
+            if len(missing) > 1:
+                problem += f", nor {len(missing) - 1:,} more that were asked for"
+            warnings.warn(f"{problem}.", stacklevel=4)
         return np.array([-1 if at is None else at for at in positions], np.int64)
 
     def known(self, ids: OneOrMore, unknown: str) -> list[Id]:
@@ -72,7 +73,7 @@ class Ids:
         """A spreadsheet makes 22 of 0022, which is then another id."""
         if strangers := [text(one) for one in ids if self.find(one) is None]:
             bare = {one.lstrip("0"): one for one in self._by_text}
-            for one in [one for one in strangers if one.lstrip("0") in bare][:1]:
+            if one := next((one for one in strangers if one.lstrip("0") in bare), None):
                 warnings.warn(
                     f"{holder} the {self.what} '{one}', which is not the data's "
                     f"'{bare[one.lstrip('0')]}'. Have leading zeros been lost?",

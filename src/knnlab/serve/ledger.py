@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from knnlab.data.datasets import Column, Rated
+from knnlab.data.datasets import Column, RatingRows
 from knnlab.data.events import Events
 from knnlab.data.read.sheet import Sheet
 from knnlab.data.settings import RatingOptions
@@ -18,9 +18,9 @@ class Ledger:
     names: dict[str, str] = field(default_factory=dict)  # also of items that are yet to come
     files: list[str] = field(default_factory=list)  # a digest of each
 
-    def rows(self, users: Ids, items: Ids) -> Rated:
+    def rows(self, users: Ids, items: Ids) -> RatingRows:
         events = self.events
-        return Rated(
+        return RatingRows(
             Column(events.user, list(map(text, users.values))),
             Column(events.item, list(map(text, items.values))),
             events.value,

@@ -8,8 +8,8 @@ from typing import Any
 
 from knnlab.core.files import replacing
 from knnlab.report.escape import spreadsheet
-from knnlab.serve.histories import Histories
 from knnlab.serve.ids import Id, Ids, text
+from knnlab.serve.model_data import ModelData
 from knnlab.serve.output import require_writable
 
 ItemNames = Mapping[Id, str]
@@ -17,28 +17,23 @@ Fields = dict[str, Any]
 IDS = ("user", "item", "similar")
 
 
-def write(
-    path: Path, rows: Iterable[Any], columns: list[str], names: ItemNames, histories: Histories
-) -> None:
-    """In the format that the file's ending names, or else as CSV."""
+def write(path: Path, cells: dict[str, list[Any]], names: ItemNames, data: ModelData) -> None:
+    """Cells by column, in the format that the file's ending names, or else as CSV."""
     require_writable(path)
-    named = (cells_of(row, names) for row in rows)
+    columns = list(cells)
+    named = (dict(zip(columns, row, strict=True)) for row in zip(*cells.values(), strict=True))
     with replacing(path) as [partial]:
         if (ending := path.suffix.lower()) == ".parquet":
-            _parquet(partial, list(_exact(named, columns, histories)), columns)
+            _parquet(partial, list(_exact(named, columns, data)), columns)
             return
         with partial.open("w", newline="", encoding="utf-8") as file:
             if ending in (".jsonl", ".ndjson"):
-                exact = _exact(named, columns, histories)
+                exact = _exact(named, columns, data)
                 file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in exact)
                 return
             writer = csv.DictWriter(file, columns, extrasaction="ignore", lineterminator="\n")
             writer.writeheader()
             writer.writerows(_for_people(row, names) for row in named)
-
-
-def cells_of(row: Any, names: ItemNames) -> Fields:
-    return row._asdict() | {"name": names.get(getattr(row, "similar", row.item))}
 
 
 def in_words(shares: Iterable[tuple[Id, float]], names: ItemNames, digits: int) -> list[str]:
@@ -47,12 +42,12 @@ def in_words(shares: Iterable[tuple[Id, float]], names: ItemNames, digits: int) 
 
 def _for_people(row: Fields, names: ItemNames) -> Fields:
     cells = row | {key: text(row[key]) for key in IDS if row.get(key) is not None}
-    cells["score"] = "" if row["basis"] == "popular" else f"{row['score']:.6g}"
+    cells["score"] = "" if row.get("basis") == "popular" else f"{row['score']:.6g}"
     cells["because"] = "; ".join(in_words(row.get("because", {}).items(), names, 1))
     return {key: spreadsheet(value) for key, value in cells.items()}
 
 
-def _exact(rows: Iterable[Fields], columns: list[str], histories: Histories) -> Iterator[Fields]:
+def _exact(rows: Iterable[Fields], columns: list[str], data: ModelData) -> Iterator[Fields]:
     def are_numbers(ids: Ids) -> bool:
         return all(type(one) is int and abs(one) < 2**63 for one in ids.values if one is not None)
 
@@ -63,14 +58,14 @@ def _exact(rows: Iterable[Fields], columns: list[str], histories: Histories) -> 
             else text(one)
         )
 
-    of_users, of_items = are_numbers(histories.users), are_numbers(histories.items)
+    of_users, of_items = are_numbers(data.users), are_numbers(data.items)
     for row in rows:
         row |= {
             key: exact(row[key], of_users if key == "user" else of_items)
             for key in IDS
             if key in row
         }
-        row["score"] = None if row["basis"] == "popular" else row["score"]
+        row["score"] = None if row.get("basis") == "popular" else row["score"]
         shares = row.get("because", {}).items()
         row["because"] = [{"item": exact(item, of_items), "share": share} for item, share in shares]
         yield {column: row[column] for column in columns}

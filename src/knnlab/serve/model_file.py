@@ -18,6 +18,7 @@ from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 from scipy import sparse
 
 import knnlab
+from knnlab.core.built_in import RECOMMENDER_CLASSES
 from knnlab.core.errors import InputError
 from knnlab.core.files import replacing
 from knnlab.core.user_code import is_built_in
@@ -26,10 +27,9 @@ from knnlab.data.read.tabular import from_arrow
 from knnlab.data.settings import RatingOptions
 from knnlab.recommend.base import Recommender, State
 from knnlab.recommend.matrices import positions
-from knnlab.serve.histories import Histories
 from knnlab.serve.ids import Id, Ids
 from knnlab.serve.ledger import Ledger
-from knnlab.serve.models import MODELS
+from knnlab.serve.model_data import ModelData
 from knnlab.serve.output import require_writable
 from knnlab.serve.recommendations import Model
 
@@ -43,7 +43,7 @@ StoredId = str | bool | int | float | dict[Literal["uuid"], str]
 
 class Saved(NamedTuple):
     model: Model
-    histories: Histories
+    data: ModelData
     account: str
 
 
@@ -75,23 +75,23 @@ class Manifest(BaseModel):
 
 
 def write(path: Path, saved: Saved) -> None:
-    model, histories, account = saved
+    model, data, account = saved
     if not (isinstance(model, Recommender) and is_built_in(type(model))):
         raise InputError(unsaveable(model))
-    names = histories.names
+    names = data.names
     manifest = Manifest(
         knnlab=knnlab.__version__,
         model=type(model).__name__,
         parameters=model.get_params(),
         account=account,
-        users=[_stored(one) for one in histories.users.values],
-        items=[_stored(one) for one in histories.items.values],
-        names=[names.get(one) for one in histories.items.values] if names else [],
-        ledger=_stored_ledger(histories.ledger) if histories.ledger else None,
+        users=[_stored(one) for one in data.users.values],
+        items=[_stored(one) for one in data.items.values],
+        names=[names.get(one) for one in data.items.values] if names else [],
+        ledger=_stored_ledger(data.ledger) if data.ledger else None,
     )
-    arrays = {"rated": histories.rated} | {f"state/{k}": v for k, v in model._state().items()}
-    if histories.ledger and manifest.ledger:
-        events = histories.ledger.events
+    arrays = {"rated": data.rated} | {f"state/{k}": v for k, v in model._state().items()}
+    if data.ledger and manifest.ledger:
+        events = data.ledger.events
         arrays |= {f"events/{name}": getattr(events, name) for name in manifest.ledger.events}
     require_writable(path := path.resolve())
     with replacing(path) as [partial], zipfile.ZipFile(partial, "w") as file:
@@ -161,7 +161,7 @@ def _manifest(values: dict[str, JsonValue], path: Path) -> Manifest:
         )
     _require(version in (1, FORMAT_VERSION), f"its format version is {version!r}")
     manifest = Manifest.model_validate(values)
-    if manifest.model not in MODELS.values():
+    if manifest.model not in RECOMMENDER_CLASSES:
         raise _Foreign(
             f"{path} holds a model {manifest.model!r}, which knnlab {knnlab.__version__} does not "
             f"have. It was saved by knnlab {manifest.knnlab}."
@@ -184,9 +184,7 @@ def _restored(manifest: Manifest, arrays: State) -> Saved:
     _require(model._state().keys() == state.keys(), f"its arrays are not those of {manifest.model}")
     pairs = zip(items.values, manifest.names, strict=True) if manifest.names else ()
     names = {one: name for one, name in pairs if name is not None}
-    return Saved(
-        model, Histories(users, items, model.R_, rated, names, None, ledger), manifest.account
-    )
+    return Saved(model, ModelData(users, items, model.R_, rated, names, ledger), manifest.account)
 
 
 def _stored_ledger(ledger: Ledger) -> StoredLedger:

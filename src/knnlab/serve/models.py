@@ -6,35 +6,15 @@ from copy import deepcopy
 from functools import partial
 from typing import Any, NamedTuple, cast
 
-from knnlab.core.errors import InputError, nearest
+from knnlab.core.built_in import RECOMMENDER_CLASSES, RECOMMENDERS
+from knnlab.core.errors import InputError, require_among
 from knnlab.core.user_code import is_built_in
 from knnlab.evaluate import models
 from knnlab.evaluate.grids import Point
 from knnlab.recommend.base import Recommender
 from knnlab.recommend.context import needs_of, require_context
+from knnlab.recommend.hooks import Hooks
 from knnlab.serve.recommendations import Model
-
-MODELS = {
-    "kunn": "KUNN",
-    "learned": "LearnedKNN",
-    "user_based": "UserKNN",
-    "item_based": "ItemKNN",
-    "ub_ib": "UserItemEnsemble",
-    "unified": "UnifiedKNN",
-    "rp3beta": "RP3beta",
-    "ease": "EASE",
-    "wrmf": "WRMF",
-    "bprmf": "BPRMF",
-    "pop": "Popularity",
-    "sequence": "SequenceKNN",
-    "markov": "Markov",
-    "rules": "SequentialRules",
-    "pctm": "PCTM",
-    "content": "ContentKNN",
-    "buy_again": "BuyAgain",
-    "own_top": "OwnTop",
-    "random": "Random",
-}
 
 
 class Recipe(NamedTuple):
@@ -43,6 +23,7 @@ class Recipe(NamedTuple):
     make: Callable[..., object]
     point: Point
     is_final: bool = False  # whether the point holds what the model would learn by validating
+    tune: bool = False  # whether the rest of its space is to be searched
 
     def build(self) -> Model:
         model = models.build(self.make, models.seeded(self.make, self.point, 0))
@@ -55,9 +36,10 @@ class Recipe(NamedTuple):
 
 def named(name: str, point: Point) -> Recipe:
     """One of ours by its short name or its class's, `file.py:Class`, or `package.Class`."""
-    if "." not in name and name.lower() not in MODELS and name not in MODELS.values():
-        raise InputError(f"There is no model '{name}'. {nearest(name, MODELS)}")
-    return Recipe(models.load(MODELS.get(name.lower(), name)), point)
+    if "." not in name and name not in RECOMMENDER_CLASSES:
+        require_among([name.lower()], RECOMMENDERS, "There is no model")
+        _, name = RECOMMENDERS[name.lower()]
+    return Recipe(models.load(name), point)
 
 
 def recipe_of(model: Model | type[Model] | str | None, tune: bool = False) -> Recipe:
@@ -88,7 +70,7 @@ def _tunable(model: Model) -> Recipe:
             held[name] = value
     plain = {k: v for k, v in held.items() if isinstance(v, int | float | str | None)}
     bound: Any = partial(make, **{name: held[name] for name in held.keys() - plain.keys()})
-    bound.__name__, bound.space = make.__name__, getattr(model, "space", {})
+    bound.__name__, bound.space = make.__name__, Hooks.of(model).space
     return Recipe(bound, plain)
 
 

@@ -16,8 +16,8 @@ def log(line: str) -> None:
 class Transcript:
     """A log that keeps its lines, and passes them on."""
 
-    def __init__(self, show: Log | None = None) -> None:
-        self.show, self.text = show, ""
+    def __init__(self, show: Log | None = None, text: str = "") -> None:
+        self.show, self.text = show, text
 
     def __call__(self, line: str) -> None:
         self.text += f"{line}\n"

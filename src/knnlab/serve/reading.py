@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from knnlab.config.schema import naming
-from knnlab.core.errors import InputError, nearest
-from knnlab.data.datasets import Rated, Ratings, basket_ids
+from knnlab.core.errors import InputError, require_among
+from knnlab.data.datasets import NumberedRatings, RatingRows, basket_ids
 from knnlab.data.prepare import preferences
 from knnlab.data.read import files
 from knnlab.data.read.joining import Portion, joined
@@ -21,11 +21,10 @@ from knnlab.data.read.own_items import read_names
 from knnlab.data.read.own_ratings import MEMBERS, read_part
 from knnlab.data.read.sheet import Sheet
 from knnlab.data.settings import RatingOptions
-from knnlab.recommend.context import Knowledge
 from knnlab.serve import frames
-from knnlab.serve.histories import Histories
 from knnlab.serve.ids import Ids, text
 from knnlab.serve.ledger import Ledger
+from knnlab.serve.model_data import ModelData
 from knnlab.serve.output import Log
 
 File = str | PathLike[str]
@@ -47,7 +46,7 @@ class _Rows:
 
     def add(self, source: Input, options: RatingOptions, log: Log) -> None:
         if isinstance(source, pd.DataFrame):
-            name = "the DataFrame" + f" (part {len(self.parts) + 1})" * bool(self.parts)
+            name = f"the DataFrame (part {len(self.parts) + 1})" if self.parts else "the DataFrame"
             rated, account, users, items = frames.rows_in(source, options)
             self.users, self.items = _typed(users, self.users), _typed(items, self.items)
         elif not isinstance(source, str | PathLike):
@@ -71,8 +70,8 @@ def read(
     given: Mapping[str, Any],
     log: Log,
     needs: frozenset[str] | None = None,
-    earlier: Histories | None = None,
-) -> Histories:
+    earlier: ModelData | None = None,
+) -> ModelData:
     """Ids from a file are text, and those from a DataFrame stay as they are.
 
     `given` has any of OPTIONS, and `needs` are the model's. With nothing new, it gives `earlier`.
@@ -101,10 +100,10 @@ def read(
         _check_update(earlier, ledger, rated)
     table = _item_table(given.get("item_table"), ledger.item_table if ledger else None, options)
     names = (ledger.names if ledger else {}) | names_in(given.get("names", {}), options, log)
-    histories, ratings = _histories(rated, rows, table, options, needs, log)
+    data, ratings = _data(rated, rows, table, options, needs, log)
     ledger = Ledger(kept, ratings.events, basket_ids(rated), table, names, rows.files)
-    histories = replace(histories, ledger=ledger)
-    return with_names(histories, names, log) if names or "names" in given else histories
+    data = replace(data, ledger=ledger)
+    return with_names(data, names, log) if names or "names" in given else data
 
 
 def refuse_for_frames(ratings: object, given: Mapping[str, object]) -> None:
@@ -117,12 +116,11 @@ def refuse_for_frames(ratings: object, given: Mapping[str, object]) -> None:
 
 def checked(given: Mapping[str, object], ledger: Ledger | None = None) -> RatingOptions:
     """The options that are given, over those that a model was fitted with."""
-    for name in given.keys() - set(OPTIONS):
-        raise InputError(f"There is no option '{name}'. {nearest(name, OPTIONS)}")
+    require_among(given, OPTIONS, "There is no option")
     chosen = {k: v for k, v in given.items() if v is not None and k in RatingOptions.model_fields}
     with naming(""):
         options = RatingOptions.model_validate((dict(ledger.options) if ledger else {}) | chosen)
-    for name in FIXED if ledger else ():
+    for name in FIXED:
         if ledger and getattr(options, name) != getattr(ledger.options, name):
             raise InputError(f"An update keeps the model's `{name}`. To change it, fit anew.")
     return options
@@ -136,20 +134,20 @@ def names_in(source: Mapping[Any, str] | File, options: RatingOptions, log: Log)
     return names
 
 
-def with_names(histories: Histories, names: Mapping[str, str], log: Log) -> Histories:
-    found = histories.names_among(names)
-    log(f"{len(found):,} of {len(histories.items):,} items have names")
-    return replace(histories, names=found)
+def with_names(data: ModelData, names: Mapping[str, str], log: Log) -> ModelData:
+    found = data.names_among(names)
+    log(f"{len(found):,} of {len(data.items):,} items have names")
+    return replace(data, names=found)
 
 
-def _histories(
-    rated: Rated,
+def _data(
+    rated: RatingRows,
     rows: _Rows,
     table: Sheet | None,
     options: RatingOptions,
     needs: frozenset[str] | None,
     log: Log,
-) -> tuple[Histories, Ratings]:
+) -> tuple[ModelData, NumberedRatings]:
     """An item that is only in the table is an item all the same."""
     catalogue, items = None, rows.items
     if table is not None:
@@ -159,7 +157,7 @@ def _histories(
         log(catalogue.account(list(dict.fromkeys(ids[at] for at in np.unique(codes)))))
         rated = rated._replace(items=rated.items._replace(values=ids + catalogue.ids))
         items = _typed({one: one for one in catalogue.ids}, items)
-    ratings = Ratings.of(rated)
+    ratings = NumberedRatings.of(rated)
     log(ratings.summary())
     shape, entries = (len(ratings.users), len(ratings.items)), ratings.train
     like_from = preferences.threshold(entries, options.threshold, "The data")
@@ -167,7 +165,7 @@ def _histories(
     log(preferences.summary(entries, likes, dislikes, like_from))
     for warning in preferences.warnings(entries, like_from):
         log(warning)
-    histories = Histories(
+    data = ModelData(
         Ids([rows.users[one] for one in ratings.users], "user"),
         Ids([items[one] for one in ratings.items], "item"),
         likes,
@@ -176,9 +174,10 @@ def _histories(
     if needs is not None:
         events = ratings.events.in_order_of_rows() if options.ordered else ratings.events
         events = replace(events, like_from=like_from).oldest_first()
-        knowledge = Knowledge(events, catalogue.of(ratings.items) if catalogue else None)
-        histories = replace(histories, knowledge=knowledge)
-    return histories, ratings
+        data = replace(
+            data, events=events, item_table=catalogue.of(ratings.items) if catalogue else None
+        )
+    return data, ratings
 
 
 def _item_table(source: Input | None, old: Sheet | None, options: RatingOptions) -> Sheet | None:
@@ -213,7 +212,7 @@ def _digest(location: str, options: RatingOptions) -> str:
     return hashlib.sha256(hashlib.sha256(content).digest() + part.encode()).hexdigest()
 
 
-def _check_update(earlier: Histories, ledger: Ledger, rated: Rated) -> None:
+def _check_update(earlier: ModelData, ledger: Ledger, rated: RatingRows) -> None:
     """Refuse rows that would cost the model its times, and warn of those that seem to be wrong."""
     if ledger.events.time is not None and rated.times is None:
         raise InputError(f"The model's rows have times, and the new ones none. {rated.no_times}")

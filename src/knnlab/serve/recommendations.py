@@ -9,19 +9,20 @@ from scipy import sparse
 from knnlab.core.errors import InputError
 from knnlab.core.user_code import is_built_in
 from knnlab.recommend.base import top_items
-from knnlab.recommend.context import Context, needs_of, takes_items
+from knnlab.recommend.context import Context, context_for, needs_of, takes_items
+from knnlab.recommend.hooks import Hooks
 from knnlab.recommend.neighbours.model import NeighbourModel
 from knnlab.recommend.neighbours.scorer import Scorer
 from knnlab.recommend.ranks import Rules, best_of, scored_blocks
-from knnlab.serve.histories import Histories
 from knnlab.serve.ids import Id, OneOrMore, listed
+from knnlab.serve.model_data import ModelData
 
 USERS_PER_BLOCK = 256
 Best = list[tuple[int, float]]  # items with their scores, best first
 
 
 class Model(Protocol):
-    """It may also have `explain`, `scores_new`, `explain_new` and `similar`."""
+    """`Hooks` lists what else it may have."""
 
     def fit(self, R: sparse.csr_array, /) -> object: ...
 
@@ -55,7 +56,7 @@ class Question(NamedTuple):
     explain: bool
     offered: np.ndarray | None  # which items may be listed; None: all
     include_seen: bool
-    told: tuple[Context, ...] = ()  # the newcomer's context, if the model has `needs`
+    context: tuple[Context, ...] = ()  # the newcomer's context, if the model has `needs`
 
 
 class _Newcomer(NamedTuple):
@@ -71,17 +72,9 @@ class _Newcomer(NamedTuple):
         return self.model._explain(self.scorer, 0, item)
 
 
-def list_columns(explain: bool) -> list[str]:
-    return ["user", "rank", "item", "name", "score", "basis", *["because"] * explain]
-
-
-def similar_columns(model: Model) -> list[str]:
-    return ["item", "rank", "similar", "name", "score", *["basis"] * takes_items(model)]
-
-
 def ask(
     model: Model,
-    histories: Histories,
+    data: ModelData,
     users: OneOrMore | None = None,
     items: OneOrMore | None = None,
     n: int = 10,
@@ -91,54 +84,53 @@ def ask(
     unknown: str = "error",
 ) -> Question:
     """The model need not be fitted yet, so that a mistake is refused before the wait."""
-    name = type(model).__name__
+    name, hooks = type(model).__name__, Hooks.of(model)
     if users is not None and items is not None:
         raise InputError("Give `users` or `items`, not both.")
     _require_length(n)
-    if explain and not hasattr(model, "explain" if items is None else "explain_new"):
+    if explain and not (hooks.explain if items is None else hooks.explain_new):
         raise InputError(f"{name} cannot explain; the neighbour models can.")
     if items is None:
-        ids = histories.users.values if users is None else listed(users)
-        rows = histories.users.positions(ids, unknown)
+        ids = data.users.values if users is None else listed(users)
+        rows = data.users.positions(ids, unknown)
         return Question(ids, rows, None, n, explain, offered, include_seen)
-    if not hasattr(model, "scores_new"):
+    if not hooks.scores_new:
         raise InputError(
             f"{name} has no scores_new, so it cannot serve someone new without refitting. "
             "knnlab.recommend_for refits."
         )
-    items = histories.items.known(items, unknown)
-    told: tuple[Context, ...] = ()
+    items = data.items.known(items, unknown)
+    context: tuple[Context, ...] = ()
     if (needs := needs_of(model)) is not None:
-        for need in sorted(needs & {"times", "values"}):
-            raise InputError(f"{name} needs {need}, and someone new is only a list of items.")
-        events, fitted = histories.events_of(items), histories.knowledge
-        if fitted and not is_built_in(type(model)):
-            told = (fitted._replace(events=events).context(model),)
-        else:  # ours have taken what they need from the item table
-            told = (Context.of(events),)
-    row = histories.row_of(items)
-    return Question([None], np.zeros(1, np.int64), row, n, explain, offered, include_seen, told)
+        if unmet := needs & {"times", "values"}:
+            raise InputError(f"{name} needs {min(unmet)}, and someone new is only a list of items.")
+        if is_built_in(type(model)):  # which has taken what it needs from the item table
+            context = (Context.of(data.events_of(items)),)
+        else:
+            context = (context_for(model, data.events_of(items), data.item_table),)
+    row = data.row_of(items)
+    return Question([None], np.zeros(1, np.int64), row, n, explain, offered, include_seen, context)
 
 
-def advise(model: Any, histories: Histories, question: Question) -> Iterator[list[Recommendation]]:
+def advise(model: Any, data: ModelData, question: Question) -> Iterator[list[Recommendation]]:
     """A list for each user in turn. It holds no item that they have rated, whatever the rating,
     but with `include_seen` it may hold those that they like.
     """
     ids, users, newcomer, n, explain, offered, include_seen, _ = question
-    is_by_text = _by_text(model, histories)
-    likes, rated = (histories.likes, histories.rated) if newcomer is None else (newcomer, newcomer)
+    is_by_text = _by_text(model, data)
+    likes, rated = (data.likes, data.rated) if newcomer is None else (newcomer, newcomer)
     barred = rated - likes if include_seen else rated
-    items, popular = histories.items.values, histories.popular
+    items, popular = data.items.values, data.popular
     if offered is not None:
         popular = popular[offered[popular]]
     if newcomer is not None and isinstance(model, NeighbourModel) and is_built_in(type(model)):
-        model = _Newcomer(model, model._scorer_of(newcomer, *question.told))
+        model = _Newcomer(model, model._scorer_of(newcomer, *question.context))
     if newcomer is None and offered is None and not include_seen:
-        lists = _from_top_lists(model, histories, users[users >= 0], min(n, len(items)))
+        lists = _from_top_lists(model, data, users[users >= 0], min(n, len(items)))
     else:
         lists = _from_all_scores(model, likes, barred, question)
     for asked, row in zip(ids, users.tolist(), strict=True):
-        user = histories.users[row] if newcomer is None and row >= 0 else asked
+        user = data.users[row] if newcomer is None and row >= 0 else asked
         best, has_likes = next(lists) if row >= 0 else [], len(_row(likes, row))
         best = [(item, score) for item, score in best if has_likes and score != 0]  # 0 says nothing
         advice = []
@@ -157,19 +149,19 @@ def advise(model: Any, histories: Histories, question: Question) -> Iterator[lis
 
 
 def ask_similar(
-    model: Model, histories: Histories, items: OneOrMore, n: int, unknown: str = "error"
+    model: Model, data: ModelData, items: OneOrMore, n: int, unknown: str = "error"
 ) -> np.ndarray:
     """The items' positions, if the model can give n items like each."""
     _require_length(n)
-    if not hasattr(model, "similar"):
+    if not Hooks.of(model).similar:
         raise InputError(f"{type(model).__name__} has no method similar; the item models have.")
-    return histories.items.positions(histories.items.known(items, unknown))
+    return data.items.positions(data.items.known(items, unknown))
 
 
 def similar(
-    model: Any, histories: Histories, item: int, n: int, offered: np.ndarray | None
+    model: Any, data: ModelData, item: int, n: int, offered: np.ndarray | None
 ) -> list[Similar]:
-    ids, is_by_text = histories.items, _by_text(model, histories)
+    ids, is_by_text = data.items, _by_text(model, data)
     depth = n if offered is None else n + np.count_nonzero(~offered)
     found = zip(*model.similar(item, min(depth, len(ids))), strict=True)
     best = [(other, score) for other, score in found if offered is None or offered[other]][:n]
@@ -180,22 +172,22 @@ def similar(
     ]
 
 
-def _by_text(model: Model, histories: Histories) -> np.ndarray:
+def _by_text(model: Model, data: ModelData) -> np.ndarray:
     """Marks the items that the model can know only from the item table."""
-    return (histories.counts == 0) & takes_items(model)
+    return (data.counts == 0) & takes_items(model)
 
 
 def _shares(model: Model, user: int, question: Question, item: int) -> dict[int, float]:
     if (newcomer := question.newcomer) is None:
         return model.explain(user, item)  # type: ignore[attr-defined]
-    return model.explain_new(newcomer, item, *question.told)  # type: ignore[attr-defined]
+    return model.explain_new(newcomer, item, *question.context)  # type: ignore[attr-defined]
 
 
 def _from_all_scores(
     model: Model, likes: sparse.csr_array, barred: sparse.csr_array, question: Question
 ) -> Iterator[Best]:
-    users, told = question.users[question.users >= 0], question.told
-    rules = Rules(True, question.offered, (lambda _: told[0]) if told else None)
+    users, context = question.users[question.users >= 0], question.context
+    rules = Rules(True, question.offered, (lambda _: context[0]) if context else None)
     for block, scores in scored_blocks(model, users, likes, question.newcomer is not None, rules):
         for user, row in zip(users[block], scores, strict=True):
             row[_row(barred, user)] = np.nan
@@ -203,18 +195,16 @@ def _from_all_scores(
             yield list(zip(best.tolist(), row[best].tolist(), strict=True))
 
 
-def _from_top_lists(
-    model: Model, histories: Histories, users: np.ndarray, n: int
-) -> Iterator[Best]:
+def _from_top_lists(model: Model, data: ModelData, users: np.ndarray, n: int) -> Iterator[Best]:
     """Faster for a neighbour model, which then visits only the items that it can reach."""
     # A model hides its own R at no cost. Its lists are taken deep enough to lose the rest.
-    likes = model.R_ if is_built_in(type(model)) else histories.likes  # type: ignore[attr-defined]
-    others = np.diff(histories.rated.indptr) - np.diff(likes.indptr)
+    likes = model.R_ if is_built_in(type(model)) else data.likes  # type: ignore[attr-defined]
+    others = np.diff(data.rated.indptr) - np.diff(likes.indptr)
     for first in range(0, len(users), USERS_PER_BLOCK):
         block = users[first : first + USERS_PER_BLOCK]
         depth = min(n + int(others[block].max()), likes.shape[1])
         for user, top, score in zip(block, *top_items(model, likes, block, depth), strict=True):
-            keep = (top >= 0) & ~np.isin(top, _row(histories.rated, user))
+            keep = (top >= 0) & ~np.isin(top, _row(data.rated, user))
             yield list(zip(top[keep][:n].tolist(), score[keep][:n].tolist(), strict=True))
 
 

@@ -11,25 +11,26 @@ from knnlab.core.errors import InputError
 from knnlab.data.read.own_items import ids_in, read_ids
 from knnlab.data.settings import RatingOptions
 from knnlab.serve.frames import table_of
-from knnlab.serve.histories import Histories
 from knnlab.serve.ids import Id, OneOrMore, listed
+from knnlab.serve.model_data import ModelData
 
 Stock: TypeAlias = OneOrMore | pd.DataFrame | PathLike[str] | None
 
 
-def offered(histories: Histories, allow: Stock, exclude: Stock) -> np.ndarray | None:
+def offered(data: ModelData, allow: Stock, exclude: Stock) -> np.ndarray | None:
     """Marks the items, or is None for all. A stock list may hold ids that the data lacks."""
     if allow is None and exclude is None:
         return None
-    items, mask = histories.items, np.ones(len(histories.items), bool)
+    items, mask = data.items, np.ones(len(data.items), bool)
     for name, given in ("allow", allow), ("exclude", exclude):
         if given is None:
             continue
-        named = items.mask(ids := ids_of(histories, given))
+        named = items.mask(ids := ids_of(data, given))
         if ids and not named.any():
             problem = f"No item of `{name}`, such as '{ids[0]}', is in the data."
             problem += f" Its ids look like {items.sample}."
-            problem += " Give several as a list, and a file as a Path." * isinstance(given, str)
+            if isinstance(given, str):
+                problem += " Give several as a list, and a file as a Path."
             if name == "allow":
                 raise InputError(problem)
             warnings.warn(problem, stacklevel=4)
@@ -39,8 +40,8 @@ def offered(histories: Histories, allow: Stock, exclude: Stock) -> np.ndarray | 
     return mask
 
 
-def ids_of(histories: Histories, given: Stock) -> list[Id]:
-    options = histories.ledger.options if histories.ledger else RatingOptions()
+def ids_of(data: ModelData, given: Stock) -> list[Id]:
+    options = data.ledger.options if data.ledger else RatingOptions()
     if isinstance(given, pd.DataFrame):
         return [*ids_in(table_of("The DataFrame", given), options)] if len(given) else []
     return [*read_ids(fspath(given), options)] if isinstance(given, PathLike) else listed(given)

@@ -8,9 +8,9 @@ from typing import Any
 from knnlab.core.errors import InputError
 from knnlab.core.user_code import is_built_in
 from knnlab.evaluate.grids import Point
-from knnlab.recommend.context import needs_of
+from knnlab.recommend.context import context_for, needs_of, require_met
 from knnlab.serve import models, studied, tuning
-from knnlab.serve.histories import Histories
+from knnlab.serve.model_data import ModelData
 from knnlab.serve.output import Log
 from knnlab.serve.recommendations import Model
 
@@ -34,7 +34,7 @@ def recipe_for(
             raise InputError("`algorithm` and `dataset` name parts of a study. Set `study` too.")
         if same_reading:
             raise InputError("`same_reading` takes over the settings of a study. Set `study` too.")
-        recipe = models.recipe_of(model, tune)
+        recipe = models.recipe_of(model, tune)._replace(tune=tune)
     elif model is not None or tune:
         raise InputError(
             "`study` gives the model and its parameters: leave out `model` and `tune`."
@@ -47,21 +47,21 @@ def recipe_for(
     return recipe, options
 
 
-def settled(recipe: models.Recipe, histories: Histories, tune: bool, log: Log) -> models.Recipe:
+def settled(recipe: models.Recipe, data: ModelData, log: Log) -> models.Recipe:
     """With the parameters that tuning, or the model itself, chooses on a validation split."""
     model = recipe.build()
-    if histories.knowledge:
-        histories.knowledge.require(model)
-    if tune:
-        return tuning.tuned(recipe, histories, log)
+    if data.events:
+        require_met(model, data.events, data.item_table)
+    if recipe.tune:
+        return tuning.tuned(recipe, data, log)
     if "validation" in (needs_of(model) or ()) and not recipe.is_final:
-        return tuning.validated(recipe, histories, log)
+        return tuning.validated(recipe, data, log)
     return recipe
 
 
-def train(recipe: models.Recipe, histories: Histories, log: Log) -> Model:
-    model, knowledge = recipe.build(), histories.knowledge
-    told = [knowledge.context(model)] if knowledge else []
+def train(recipe: models.Recipe, data: ModelData, log: Log) -> Model:
+    model = recipe.build()
+    context = [context_for(model, data.events, data.item_table)] if data.events else []
     log(f"fitting {model!r}" if is_built_in(type(model)) else f"fitting {type(model).__name__}")
-    model.fit(histories.likes.copy(), *told)  # a user's model may write to its arguments
+    model.fit(data.likes.copy(), *context)  # a user's model may write to its arguments
     return model

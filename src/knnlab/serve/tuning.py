@@ -12,9 +12,10 @@ from knnlab.evaluate.protocols.ratio import Ratio
 from knnlab.evaluate.search.base import Domain
 from knnlab.evaluate.search.tpe import TPE
 from knnlab.evaluate.splits import Split, Untestable
+from knnlab.recommend.hooks import Hooks
 from knnlab.recommend.models.own_top import OwnTop
 from knnlab.recommend.models.popularity import Popularity
-from knnlab.serve.histories import Histories
+from knnlab.serve.model_data import ModelData
 from knnlab.serve.models import Recipe, described
 from knnlab.serve.output import Log
 
@@ -23,14 +24,14 @@ PROTOCOL = Ratio(kind="ratio", test_share=0.2)
 MEASURE = measures.parse("ndcg@10", "recommend")
 
 
-def tuned(recipe: Recipe, histories: Histories, log: Log) -> Recipe:
+def tuned(recipe: Recipe, data: ModelData, log: Log) -> Recipe:
     """The best point in the model's `space`, or its defaults. What the recipe sets is held."""
-    shipped = spaces.parse(getattr(recipe.make, "space", {}))
+    shipped = spaces.parse(Hooks.of(recipe.make).space or {})
     space = {name: values for name, values in shipped.items() if name not in recipe.point}
     if not space:
         reason = "you set all that it searches" if shipped else "it has no `space` to search"
         raise InputError(f"{type(recipe.build()).__name__} cannot be tuned: {reason}.")
-    split = validation_split(recipe, histories, log)
+    split = validation_split(recipe, data, log)
     log(f"tuning in {TRIALS} trials")
     domain = Domain([], space | {name: [value] for name, value in recipe.point.items()})
     search = TPE(kind="tpe", trials=TRIALS)
@@ -50,24 +51,21 @@ def tuned(recipe: Recipe, histories: Histories, log: Log) -> Recipe:
     return recipe._replace(point=point)
 
 
-def validated(recipe: Recipe, histories: Histories, log: Log) -> Recipe:
+def validated(recipe: Recipe, data: ModelData, log: Log) -> Recipe:
     """With what a model that stops early chooses for itself."""
-    chosen = _ranking(recipe, validation_split(recipe, histories, log)).chosen
+    chosen = _ranking(recipe, validation_split(recipe, data, log)).chosen
     log(f"by {MEASURE.label} on that split, the model chose {described(chosen)}")
     return recipe._replace(point=recipe.point | chosen)
 
 
-def validation_split(recipe: Recipe, histories: Histories, log: Log) -> Split:
+def validation_split(recipe: Recipe, data: ModelData, log: Log) -> Split:
     """Of the latest preferences if the model is given their order, and else of random ones."""
-    likes, (events, table) = (
-        histories.likes,
-        histories.knowledge or (Events.of(histories.likes), None),
-    )
+    likes, events = data.likes, data.events or Events.of(data.likes)
     by_time = events.clock is not None
-    data = Preferences(events, likes, likes, has_context=bool(histories.knowledge))
-    data.times = events.first_likes().time if by_time else None
+    prepared = Preferences(events, likes, likes, has_context=bool(data.events))
+    prepared.times = events.first_likes().time if by_time else None
     try:
-        history = History.of(data, by_time, include_seen=isinstance(recipe.build(), OwnTop))
+        history = History.of(prepared, by_time, include_seen=isinstance(recipe.build(), OwnTop))
         split = PROTOCOL.carve(history, SEED)[0].sample(MOST_USERS, SEED)
     except Untestable as error:
         raise InputError("Choosing parameters needs users with two or more preferences.") from error
@@ -75,7 +73,7 @@ def validation_split(recipe: Recipe, histories: Histories, log: Log) -> Split:
         f"validating on {'the latest' if by_time else 'a random'} {percent(PROTOCOL.test_share)} "
         f"of the preferences of {len(split.users):,} users"
     )
-    return replace(split, item_table=table)
+    return replace(split, item_table=data.item_table)
 
 
 def _ranking(recipe: Recipe, split: Split) -> Any:

@@ -10,6 +10,7 @@ from knnlab.core.errors import InputError
 from knnlab.data.settings import RatingsData
 from knnlab.evaluate import grids, measures, models, protocols, search, spaces
 from knnlab.recommend.context import needs_of, require_context
+from knnlab.recommend.hooks import Hooks
 from knnlab.workflow import jobs
 from knnlab.workflow.remembered import remembered
 from knnlab.workflow.runner.digests import Digests
@@ -67,10 +68,11 @@ def _check(
     if refusal := searcher.refuses(entrant.grid, entrant.space):
         raise InputError(refusal)
     make = models.load(entrant.model)
-    domain = searcher.domain(entrant.grid, entrant.space, getattr(make, "space", None))
+    domain = searcher.domain(entrant.grid, entrant.space, Hooks.of(make).space)
+    points = grids.points(domain.grid) if domain.grid else _corners(domain.space)
     needs: frozenset[str] | None = None
     with user_code.running(entrant.model):
-        for point in grids.points(domain.grid) if domain.grid else _corners(domain.space):
+        for point in points:
             built = models.build(make, models.seeded(make, point, 0))
             for why, names in methods.items():
                 if not any(hasattr(built, name) for name in names):

@@ -82,7 +82,7 @@ class SplitJob:
         self.watch = own_files([], [str(setup.protocol["kind"])])
         self.family = _key(setup.name, data.key, self.protocol, seed)
         self.span = span(numbers)
-        self.key = f"{self.family}/{self.span}" + "-context" * bool(plain)
+        self.key = f"{self.family}/{self.span}" + ("-context" if plain else "")
         folder = f"{self.out}/work/splits/{self.key}"
         self.train, self.test = f"{folder}/train.pickle", f"{folder}/test.pickle"
         self.counts = f"{folder}/counts.json"
@@ -116,7 +116,8 @@ class FitJob:
         name = _key(algorithm, self.entrant, searched, self.select_by, self.max_gigabytes)
         self.search_key = f"{batch.family}/{name}/{chooser.span}"
         longer = f"-top{self.depth}" if self.depth > usual else ""
-        self.key = f"{batch.family}/{name}/{batch.span}{longer}" + f"-run{run}" * (run > 1)
+        again = f"-run{run}" if run > 1 else ""
+        self.key = f"{batch.family}/{name}/{batch.span}{longer}{again}"
         self.trials = f"{batch.out}/work/fits/{self.search_key}/trials.json" if has_choice else None
         self.outcome = f"{batch.out}/work/fits/{self.key}/outcome.pickle"
         choosing = [*setup.select_by, str(setup.search["kind"])] if has_choice else []

@@ -8,19 +8,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from knnlab.config import checks
-from knnlab.config.compat import steering
-from knnlab.config.compat.keys import PaperKeys
-from knnlab.config.compat.names import renamed
+from knnlab.config import checks, joining
 from knnlab.config.description import Settings, Study
-from knnlab.config.layers import Layers, Values, merged
+from knnlab.config.layers import Layers, Values, merged, study_folders
 from knnlab.config.narrow import Selection
 from knnlab.config.resolve import require_known, resolve
 from knnlab.config.schema import naming, validate
 from knnlab.core.errors import InputError
 from knnlab.data.sources import addresses
 from knnlab.data.sources.origins import origins
-from knnlab.publish.manifest import ARCHIVED, MANIFEST, read_manifest
+from knnlab.publish import old_archives
+from knnlab.publish.manifest import ARCHIVED, FORMAT_VERSION, MANIFEST, read_manifest
 from knnlab.report import contents
 from knnlab.workflow import check, jobs
 from knnlab.workflow.remembered import remembered
@@ -92,7 +90,7 @@ class Plan(Drawing):
         self.out, self._layers = out, layers
         self.config = config = validate(layers.values, "demo" if out == DEMO else "")
         require_known(config.default, config.studies, "default")
-        steering.steer(config, layers.shipped, layers.replaced)
+        joining.adjust(config, layers)
         wanted = config.default if out == DEMO else config.studies
         self._resolved = {name: resolve(name, config, layers) for name in wanted}
         for name, found in self._resolved.items():
@@ -165,11 +163,7 @@ class Plan(Drawing):
         values, chosen = self._layers.values, [self.studies[name] for name in studies]
         datasets = {setup.dataset for study in chosen for setup in study.setups}
         models = {name for study in chosen for name in study.labels}
-        used: Values = {
-            key: values[key]
-            for key in ("version", "seed", *PaperKeys.model_fields)
-            if key in values
-        }
+        used: Values = {"version": values["version"], "seed": values["seed"]}
         for section, names in (
             ("datasets", datasets),
             ("algorithms", models),
@@ -213,7 +207,9 @@ class Redrawing(Drawing):
         self.out = REDRAWN
         described = sorted(Path(ARCHIVED).glob("records/*/study.json"))
         self.studies = {
-            file.parent.name: Study.model_validate(renamed(json.loads(file.read_bytes())))
+            file.parent.name: Study.model_validate(
+                old_archives.migrated(json.loads(file.read_bytes()))
+            )
             for file in described
         }
         self._name_files()
@@ -232,16 +228,37 @@ class Redrawing(Drawing):
         return [*(file for name in self.studies for file in self.report(name)), *self.overview()]
 
 
+class Refused(Drawing):
+    """In place of a plan whose config is wrong. Whatever is asked of it raises that error."""
+
+    def __init__(self, out: str, error: InputError) -> None:
+        self.out, self._error = out, error
+        self.studies, self.default = {}, []
+        self.targets, self.resource_names = list[str](), set[str]()
+
+    def __getattr__(self, name: str) -> Any:
+        raise self._error
+
+
 def make_plans(written: Values, home: Path, digests: Digests | None = None) -> dict[str, Any]:
     """By root, the plans of the main run and the demo, and of an archive unpacked here."""
-    layers, digests = Layers.of(written, Path(home)), digests or Digests()
-    plans: dict[str, Drawing] = {
-        MAIN: Plan(layers, MAIN, digests),
-        DEMO: Plan(layers.of_demo(), DEMO, digests),
-    }
-    if Path(MANIFEST).exists() and read_manifest(Path())["format_version"] > 1:
-        plans[REDRAWN] = Redrawing(layers.folders, digests)
+    digests, archive_format = digests or Digests(), _manifest().get("format_version", 0)
+    plans: dict[str, Drawing]
+    try:
+        layers = Layers.of(written, home)
+        plans = {MAIN: Plan(layers, MAIN, digests), DEMO: Plan(layers.of_demo(), DEMO, digests)}
+    except InputError as error:
+        if not archive_format:
+            raise
+        plans = {out: Refused(out, error) for out in (MAIN, DEMO)}  # `redraw` needs no config
+    if archive_format > 1:
+        plans[REDRAWN] = Redrawing(study_folders(home), digests)
     return plans
+
+
+def _manifest() -> dict[str, Any]:
+    """Of the archive that is unpacked here, if one is."""
+    return read_manifest(Path()) if Path(MANIFEST).exists() else {}
 
 
 def _can_run(study: Study) -> bool:
@@ -250,8 +267,9 @@ def _can_run(study: Study) -> bool:
 
 
 def _archived_fingerprints() -> dict[str, list[str]]:
-    """A dataset has several if studies read it in different ways."""
-    found: dict[str, list[str]] = {}
-    for data in read_manifest(Path())["datasets"] if Path(MANIFEST).exists() else []:
-        found.setdefault(data["dataset"], []).append(data["fingerprint"])
+    """A dataset has several if studies read it in different ways. Each format has its own."""
+    manifest, found = _manifest(), dict[str, list[str]]()
+    if manifest.get("format_version") == FORMAT_VERSION:
+        for data in manifest["datasets"]:
+            found.setdefault(data["dataset"], []).append(data["fingerprint"])
     return found

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from knnlab.config.compat.steering import kept_with
 from knnlab.publish.contents import source_files
 from knnlab.publish.git import commit_of
 from knnlab.publish.manifest import ARCHIVED, MANIFEST
@@ -39,11 +38,10 @@ class Verify:
 
 
 class Reference:
-    """The default studies, and any other that has been run or goes with them."""
+    """The default studies, and any other that has been run."""
 
     def __init__(self, plan: Plan) -> None:
-        studies = {*studies_run(plan), *kept_with(plan.default)}
-        files = [file for name in studies & plan.studies.keys() for file in plan.report(name)]
+        files = [file for name in studies_run(plan) for file in plan.report(name)]
         self.results, self.run = sorted({*plan.everything(), *files}), plan.out
         self.watch: list[str] = []
 

@@ -41,12 +41,14 @@ class Work:
                 jobs.SplitJob(data, setup, study.seed, numbers)
                 for numbers in jobs.batches(study.task, resolved.splits[setup.name])
             ]
-            told = [jobs.SplitJob(data, setup, study.seed, b.numbers, b.test) for b in batches]
-            self.batch |= {batch.key: batch for batch in (*batches, *told)}
+            with_context = [
+                jobs.SplitJob(data, setup, study.seed, b.numbers, b.test) for b in batches
+            ]
+            self.batch |= {batch.key: batch for batch in (*batches, *with_context)}
             fits = []
             for algorithm in setup.entrants:
                 traits = check.traits(study, setup, algorithm, entry, self._digests)
-                splits = batches if traits.needs is None else told
+                splits = batches if traits.needs is None else with_context
                 fits += jobs.fits(study, setup, algorithm, traits, splits)
             for fit in fits:
                 fit.resources |= resolved.resources[fit.algorithm]

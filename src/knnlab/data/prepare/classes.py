@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from knnlab.core.errors import InputError, nearest
+from knnlab.core.errors import InputError, require_among
 from knnlab.data.datasets import Corpus, Examples, require_classes
 from knnlab.data.prepare.account import Account
 from knnlab.data.prepared import Labelled
@@ -74,8 +74,7 @@ def _read(data: TableData | TextData, files: dict[str, str], account: Account) -
 
 def _chosen(corpus: Corpus, data: TextData, dataset: str) -> Corpus:
     labels = {label for label, _ in corpus.documents}
-    for name in sorted(set(data.classes) - labels):
-        raise InputError(f"{dataset} has no class '{name}'. {nearest(name, labels)}")
+    require_among(data.classes, labels, f"{dataset} has no class")
     wanted = [pair for pair in corpus.documents if pair[0] in (data.classes or labels)]
     groups = groupby(sorted(wanted, key=lambda pair: pair[0]), lambda pair: pair[0])
     return Corpus([pair for _, group in groups for pair in islice(group, data.per_class)])

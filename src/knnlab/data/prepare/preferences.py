@@ -4,13 +4,13 @@ import numpy as np
 from scipy import sparse
 
 from knnlab.core.errors import InputError
-from knnlab.data.datasets import Entries
+from knnlab.data.datasets import PairRatings
 from knnlab.data.settings import ANY_AMOUNT
 
 LIKE_FROM, DISLIKE_UP_TO = 4.0, 2.0  # the paper's, for ratings up to 5
 
 
-def threshold(entries: Entries, like_from: float | None, where: str) -> float:
+def threshold(entries: PairRatings, like_from: float | None, where: str) -> float:
     """The lowest rating that is a preference. The paper's is the default only on its scale."""
     if like_from is not None:
         return like_from
@@ -27,7 +27,7 @@ def threshold(entries: Entries, like_from: float | None, where: str) -> float:
 
 
 def binarise(
-    entries: Entries,
+    entries: PairRatings,
     shape: tuple[int, int],
     like_from: float | None,
     dislike_up_to: float | None,
@@ -48,7 +48,7 @@ def binarise(
 
 
 def summary(
-    entries: Entries,
+    entries: PairRatings,
     likes: sparse.csr_array,
     dislikes: sparse.csr_array,
     like_from: float | None,
@@ -65,7 +65,7 @@ def summary(
     )
 
 
-def warnings(entries: Entries, like_from: float | None) -> list[str]:
+def warnings(entries: PairRatings, like_from: float | None) -> list[str]:
     highest = entries.rating.max()
     if threshold(entries, like_from, "The data") < highest or highest == 1:
         return []

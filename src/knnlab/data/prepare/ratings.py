@@ -8,7 +8,15 @@ import numpy as np
 from scipy import sparse
 
 from knnlab.core.errors import InputError
-from knnlab.data.datasets import Entries, Rated, Ratings, entries_of, events_of, fingerprint, ids_of
+from knnlab.data.datasets import (
+    NumberedRatings,
+    PairRatings,
+    RatingRows,
+    entries_of,
+    events_of,
+    fingerprint,
+    ids_of,
+)
 from knnlab.data.events import Events
 from knnlab.data.prepare import preferences
 from knnlab.data.prepare.account import Account
@@ -48,7 +56,7 @@ def prepare(
     return prepared
 
 
-def _own(data: RatingsData, files: dict[str, str], account: Account) -> dict[str, Rated]:
+def _own(data: RatingsData, files: dict[str, str], account: Account) -> dict[str, RatingRows]:
     from knnlab.data.read.own_ratings import read_ratings
 
     by_role: dict[str, list[str]] = {}
@@ -103,21 +111,21 @@ def _names(data: RatingsData, location: str, items: list[str], account: Account)
     return names
 
 
-def _read(data: RatingsData, files: dict[str, str], account: Account) -> Ratings:
+def _read(data: RatingsData, files: dict[str, str], account: Account) -> NumberedRatings:
     if data.source and SOURCES[data.source].files:
-        ratings = Ratings.of(sequences.events(data.source, files))
+        ratings = NumberedRatings.of(sequences.events(data.source, files))
     elif data.source:
-        ratings = cast(Ratings, published.load(data.source, files.get("main")))
+        ratings = cast(NumberedRatings, published.load(data.source, files.get("main")))
     else:
         parts = _own(data, files, account)
-        ratings = Ratings.of(parts["main"], parts.get("test"))
+        ratings = NumberedRatings.of(parts["main"], parts.get("test"))
         ratings.fingerprint_has_times = True
     account.say(ratings.summary())
     account.fingerprint = ratings.fingerprint()
     return ratings
 
 
-def _binarised(data: RatingsData, ratings: Ratings, account: Account) -> Preferences:
+def _binarised(data: RatingsData, ratings: NumberedRatings, account: Account) -> Preferences:
     shape, name = (len(ratings.users), len(ratings.items)), account.dataset
     like_from = preferences.threshold(ratings.train, data.threshold, name)
     account.warnings += preferences.warnings(ratings.train, like_from)
@@ -138,7 +146,7 @@ def _binarised(data: RatingsData, ratings: Ratings, account: Account) -> Prefere
 
 
 def _test_threshold(
-    data: RatingsData, train: Entries, test: Entries, like_from: float, where: str
+    data: RatingsData, train: PairRatings, test: PairRatings, like_from: float, where: str
 ) -> float:
     """The training file's threshold, unless that file has no ratings on the same scale."""
     if np.isinf(train.rating[0]) or test.rating.max() > train.rating.max():
@@ -148,7 +156,7 @@ def _test_threshold(
 
 def _binarise(
     data: RatingsData,
-    entries: Entries,
+    entries: PairRatings,
     shape: tuple[int, int],
     like_from: float,
     where: str,
@@ -198,8 +206,8 @@ def _core(
 
 def _published_parts(
     source: str, files: dict[str, str], account: Account
-) -> list[dict[str, Rated]]:
-    folds: list[dict[str, Rated]] = []
+) -> list[dict[str, RatingRows]]:
+    folds: list[dict[str, RatingRows]] = []
     for number, fold in enumerate(SOURCES[source].folds, 1):
         folds.append({})
         for role, part in fold.items():
@@ -219,7 +227,7 @@ def _given(
         parts = [_own(data, files, account)]
     users, items = ids_of([rated for fold in parts for rated in fold.values()])
     shape, folds = (len(users), len(items)), []
-    read: list[Entries] = []
+    read: list[PairRatings] = []
     for number, fold in enumerate(parts, 1):
         events = {role: events_of(rated, users, items) for role, rated in fold.items()}
         entries = {role: entries_of(part)[0] for role, part in events.items()}
@@ -247,7 +255,7 @@ def _given(
     return Preferences(pairs, union, none, folds=folds), items
 
 
-def _rated(entries: Entries, shape: tuple[int, int]) -> sparse.csr_array:
+def _rated(entries: PairRatings, shape: tuple[int, int]) -> sparse.csr_array:
     return entries.where(np.ones(len(entries.user), bool), shape)
 
 

@@ -26,8 +26,8 @@ def entry_for(locations: Sequence[str], given: Mapping[str, Any]) -> tuple[dict[
     entry = _settings(locations[0], given, kind)
     entry = {"kind": entry["kind"], "path": [*locations] if locations[1:] else locations[0]} | entry
     data, account = parse(entry := entry | {**given}), Account(locations[0])
-    for name in given.keys() - type(data).model_fields.keys():
-        raise InputError(f"`{name}` is not for data whose `kind` is {data.kind}.")
+    if foreign := given.keys() - type(data).model_fields.keys():
+        raise InputError(f"`{min(foreign)}` is not for data whose `kind` is {data.kind}.")
     files = {
         role: f"{o.location}#{o.member}" if o.member else o.location
         for role, o in origins(data).items()

@@ -114,8 +114,9 @@ def detect(
         )
         for candidate in candidates
     }
-    for candidate, rows in samples.items() if header is not False else ():
-        for at, row in enumerate(rows[:MAX_TITLE_ROWS]):
+    title_rows = 0 if header is False else MAX_TITLE_ROWS
+    for candidate, rows in samples.items():
+        for at, row in enumerate(rows[:title_rows]):
             fits = len(row.cells) == _usual_width(rows[at:])
             if fits and sum(map(bool, row.cells)) > 1 and is_known(row.cells, headers):
                 return Dialect(candidate, row.cells, len(row.cells), row.line - 1, row.last_line)

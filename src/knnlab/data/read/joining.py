@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from knnlab.core.errors import InputError
-from knnlab.data.datasets import Column, Rated
+from knnlab.data.datasets import Column, RatingRows
 from knnlab.data.read.alike import lookalikes
 from knnlab.data.settings import RatingOptions
 
-Portion = tuple[str, Rated, str]  # its name, its rows, and the account of reading it
+Portion = tuple[str, RatingRows, str]  # its name, its rows, and the account of reading it
 
 
-def joined(parts: Sequence[Portion], options: RatingOptions) -> Rated:
+def joined(parts: Sequence[Portion], options: RatingOptions) -> RatingRows:
     """In the order given. There are times only if every part has them."""
     warnings = [line for _, rated, _ in parts for line in rated.warnings]
     if not (named := {name: rated for name, rated, _ in parts if len(rated.users.codes)}):
@@ -30,7 +30,7 @@ def joined(parts: Sequence[Portion], options: RatingOptions) -> Rated:
     return whole._replace(warnings=tuple(warnings))
 
 
-def _end_to_end(named: dict[str, Rated], options: RatingOptions) -> Rated:
+def _end_to_end(named: dict[str, RatingRows], options: RatingOptions) -> RatingRows:
     parts = list(named.values())
     for field in "ratings", "baskets":
         has = {getattr(rated, field) is not None: name for name, rated in named.items()}
@@ -43,7 +43,7 @@ def _end_to_end(named: dict[str, Rated], options: RatingOptions) -> Rated:
         [v for p in parts if (v := getattr(p, f)) is not None] for f in ("ratings", "times")
     )
     baskets = [part.baskets for part in parts if part.baskets]
-    return Rated(
+    return RatingRows(
         users,
         items,
         np.concatenate(ratings) if ratings else None,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from knnlab.core.errors import InputError
-from knnlab.data.datasets import Column, Rated
+from knnlab.data.datasets import Column, RatingRows
 from knnlab.data.read import columns, times, wide
 from knnlab.data.read.columns import (
     BUYERS,
@@ -37,14 +37,14 @@ WIDE = {"lists": wide.read_lists, "baskets": wide.read_baskets, "matrix": wide.r
 
 def read_ratings(
     locations: str | Sequence[str], options: RatingOptions, role: str = "main"
-) -> tuple[Rated, str]:
+) -> tuple[RatingRows, str]:
     """The rows of a file, or of several in turn, and an account of what was read."""
     locations = [locations] if isinstance(locations, str) else locations
     parts = [(location, *read_part(location, options, role)) for location in locations]
     return joined(parts, options), "\n".join(account for *_, account in parts)
 
 
-def read_part(location: str, options: RatingOptions, role: str = "main") -> tuple[Rated, str]:
+def read_part(location: str, options: RatingOptions, role: str = "main") -> tuple[RatingRows, str]:
     """One file's rows, which `joined` has yet to check."""
     if role in ("validation", "test"):
         options = options.model_copy(
@@ -72,7 +72,7 @@ def header_of(options: RatingOptions) -> list[frozenset[str]]:
     return [users, wanted_names(options.item_column, ITEMS | ITEM_CODES | ITEM_LINES)]
 
 
-def _read_wide(location: str, options: RatingOptions, role: str) -> tuple[Rated, str]:
+def _read_wide(location: str, options: RatingOptions, role: str) -> tuple[RatingRows, str]:
     for name in "basket_column", "where":
         if getattr(options, name):
             raise InputError(f"`layout` {options.layout} has no columns. Remove `{name}`.")
@@ -93,7 +93,7 @@ def id_columns(sheet: Sheet, options: RatingOptions) -> tuple[int, int]:
     return user, item
 
 
-def ratings_of(sheet: Sheet, options: RatingOptions) -> tuple[Rated, str]:
+def ratings_of(sheet: Sheet, options: RatingOptions) -> tuple[RatingRows, str]:
     """The sheet's complete rows, and an account of what was read."""
     user, item = id_columns(sheet, options)
     is_untimed = columns.is_none(options.time_column)
@@ -114,7 +114,7 @@ def ratings_of(sheet: Sheet, options: RatingOptions) -> tuple[Rated, str]:
     sheet = sheet if rows is None else sheet.only(rows)
     if not len(sheet):
         nobody = Column(np.zeros(0, int), [])
-        return Rated(
+        return RatingRows(
             nobody, nobody, rows=rows, warnings=(*kept.warnings,)
         ), f"{sheet.summary}\n{skipped}"
     ones = np.ones(len(sheet)) if is_summed else None
@@ -147,7 +147,9 @@ def ratings_of(sheet: Sheet, options: RatingOptions) -> tuple[Rated, str]:
     ignored = [at for at in range(len(sheet.columns)) if at not in read]
     used.append(f"columns ignored: {sheet.titles(ignored) or 'none'}")
     baskets = None if basket is None else sheet.text(basket)
-    rated = Rated(sheet.cells(user), sheet.cells(item), ratings, seconds, no_times, rows, baskets)
+    rated = RatingRows(
+        sheet.cells(user), sheet.cells(item), ratings, seconds, no_times, rows, baskets
+    )
     rated = rated._replace(is_summed=is_summed, warnings=(*kept.warnings,))
     return rated, "\n".join([sheet.summary, ids, "; ".join(used), skipped])
 

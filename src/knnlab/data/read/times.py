@@ -62,7 +62,8 @@ def _dates(sheet: Sheet, column: int, time_format: str | None) -> np.ndarray:
         )
     except (ValueError, re.error) as error:
         raise InputError(f"{sheet.name}: check `time_format`: {error}") from error
-    for code in np.flatnonzero(dates.isna()).tolist():
+    if dates.hasnans:
+        code = int(dates.isna().argmax())
         sheet.fail(column, code, f"'{values[code][:40]}' is not a date. Check `time_format`.")
     return (dates - pd.Timestamp(0, tz="UTC")).total_seconds().to_numpy()[codes]
 

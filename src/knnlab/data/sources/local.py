@@ -22,7 +22,7 @@ def find_yahoo() -> Path | None:
         for archive in sorted([*folder.glob("*.tgz"), *folder.glob("*.tar.gz")]):
             if any(word in archive.name.lower() for word in ("r3", "yahoo", "ymusic")):
                 return archive
-        for depth in ("", "*/"):
-            for train in sorted(folder.glob(depth + YAHOO_FILES.format("train"))):
-                return train.parent
+        name = YAHOO_FILES.format("train")
+        if found := [*folder.glob(name), *sorted(folder.glob(f"*/{name}"))]:
+            return found[0].parent
     return None

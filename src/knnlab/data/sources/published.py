@@ -11,13 +11,13 @@ from typing import TypeVar
 import numpy as np
 
 from knnlab.core.errors import InputError
-from knnlab.data.datasets import Column, Corpus, Examples, Rated, Ratings, Words
+from knnlab.data.datasets import Column, Corpus, Examples, NumberedRatings, RatingRows, Words
 from knnlab.data.generated import MAKERS
 from knnlab.data.read import files
 from knnlab.data.sources.catalogue import SOURCES
 from knnlab.data.sources.local import YAHOO_FILES
 
-Parsed = Ratings | Examples | Corpus | Words
+Parsed = NumberedRatings | Examples | Corpus | Words
 Read = TypeVar("Read")
 
 
@@ -39,42 +39,44 @@ def _member(path: Path, name: str) -> bytes:
     return files.read_member(str(path), name)[1]
 
 
-def _triples(content: bytes) -> Rated:
+def _triples(content: bytes) -> RatingRows:
     user, item, rating = np.loadtxt(io.BytesIO(content), int, usecols=(0, 1, 2), ndmin=2).T
-    return Rated(Column.of(user), Column.of(item), rating)
+    return RatingRows(Column.of(user), Column.of(item), rating)
 
 
-def _movielens(path: Path, ratings_file: str, films_file: str, separator: str) -> Ratings:
+def _movielens(path: Path, ratings_file: str, films_file: str, separator: str) -> NumberedRatings:
     content = _member(path, ratings_file).replace(b"::", b" ")
     user, item, rating, time = np.loadtxt(io.BytesIO(content), np.int64, ndmin=2).T
     times = time.astype(float) if time.min() < time.max() else None
     no_times = "This copy's timestamps are all the same. Use the publisher's own file."
-    ratings = Ratings.of(Rated(Column.of(user), Column.of(item), rating, times, no_times))
+    ratings = NumberedRatings.of(
+        RatingRows(Column.of(user), Column.of(item), rating, times, no_times)
+    )
     lines = _member(path, films_file).decode("latin-1").split("\n")
     films = [line.split(separator) for line in lines]
     ratings.names = {film[0]: film[1] for film in films if film[1:]}
     return ratings
 
 
-def _movielens_100k(path: Path) -> Ratings:
+def _movielens_100k(path: Path) -> NumberedRatings:
     ratings = _movielens(path, "u.data", "u.item", "|")
     ratings.fingerprint_has_times = True  # it is the dataset for splits by time
     return ratings
 
 
-def _coat(path: Path) -> Ratings:
-    def rated(name: str) -> Rated:
+def _coat(path: Path) -> NumberedRatings:
+    def rated(name: str) -> RatingRows:
         matrix = np.loadtxt(io.BytesIO(_member(path, name)))
         users, items = matrix.nonzero()
-        return Rated(Column.of(users), Column.of(items), matrix[users, items])
+        return RatingRows(Column.of(users), Column.of(items), matrix[users, items])
 
-    return Ratings.of(rated("train.ascii"), rated("test.ascii"))
+    return NumberedRatings.of(rated("train.ascii"), rated("test.ascii"))
 
 
-def _yahoo(path: Path) -> Ratings:
+def _yahoo(path: Path) -> NumberedRatings:
     names = [YAHOO_FILES.format(part) for part in ("train", "test")]
     if path.is_dir():
-        return Ratings.of(*(_triples((path / name).read_bytes()) for name in names))
+        return NumberedRatings.of(*(_triples((path / name).read_bytes()) for name in names))
     parts, unpacked = {}, 0
     with tarfile.open(path) as archive:
         for member in archive:
@@ -85,7 +87,7 @@ def _yahoo(path: Path) -> Ratings:
                 parts[name] = _triples(file.read())
     if missing := [name for name in names if name not in parts]:
         raise InputError(f"{path} lacks {missing[0]}.")
-    return Ratings.of(*(parts[name] for name in names))
+    return NumberedRatings.of(*(parts[name] for name in names))
 
 
 def _uci(delimiter: str | None, label: int, has_id: bool = False) -> Callable[[Path], Examples]:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from knnlab.core.errors import InputError
-from knnlab.data.datasets import Column, Rated, fingerprint
+from knnlab.data.datasets import Column, RatingRows, fingerprint
 from knnlab.data.sources.published import parsed
 
 PAIRS = {
@@ -71,7 +71,7 @@ def is_rebuilt(source: str, part: str) -> bool:
     return source in ("movielens_folds", "gowalla") and Path(part).stem == "train"
 
 
-def load(source: str, part: str, path: Path) -> tuple[Rated, list[str]]:
+def load(source: str, part: str, path: Path) -> tuple[RatingRows, list[str]]:
     """The file's rows, each a preference whatever its rating, and any warning."""
     pairs, warnings = parsed(READERS[source], path, source), []
     if not len(pairs):
@@ -83,4 +83,4 @@ def load(source: str, part: str, path: Path) -> tuple[Rated, list[str]]:
             f"{source}/{part} has other user–item pairs than knnlab's reconstruction of it, so "
             "results may differ from the reference results."
         )
-    return Rated(Column.of(pairs[:, 0]), Column.of(pairs[:, 1])), warnings
+    return RatingRows(Column.of(pairs[:, 0]), Column.of(pairs[:, 1])), warnings

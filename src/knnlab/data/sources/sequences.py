@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from knnlab.core.errors import InputError
-from knnlab.data.datasets import Column, Rated, fingerprint
+from knnlab.data.datasets import Column, RatingRows, fingerprint
 from knnlab.data.sources.catalogue import SOURCES
 from knnlab.data.sources.published import parsed
 
@@ -54,17 +54,17 @@ def _contents(source: str, files: Mapping[str, str], *roles: str) -> list[dict[s
     return [content(source, names[role].rpartition("/")[2], Path(files[role])) for role in roles]
 
 
-def events(source: str, files: Mapping[str, str]) -> Rated:
+def events(source: str, files: Mapping[str, str]) -> RatingRows:
     """Each user's events, oldest first."""
     if not SOURCES[source].has_baskets:
         [lists] = _contents(source, files, "lists")
         users = np.repeat(list(lists), list(map(len, lists.values())))
-        return Rated(Column.of(users), Column.of([i for own in lists.values() for i in own]))
+        return RatingRows(Column.of(users), Column.of([i for own in lists.values() for i in own]))
     earlier, latest = _contents(source, files, "earlier", "latest")
     baskets = [(u, own) for u in earlier for own in earlier[u] + latest[u] if own != PADDING]
     rows = [(user, item, n) for n, (user, items) in enumerate(baskets) for item in items]
     user, item, basket = map(Column.of, zip(*rows, strict=True))
-    return Rated(user, item, baskets=basket)
+    return RatingRows(user, item, baskets=basket)
 
 
 def item_table(source: str, files: Mapping[str, str]) -> pa.Table:

@@ -8,12 +8,12 @@ import pandas as pd
 from knnlab.core.errors import InputError
 from knnlab.data.events import Events
 from knnlab.data.prepared import Preferences
-from knnlab.evaluate.protocols.base import Carving, History, Repeats, as_mask, counted
+from knnlab.evaluate.protocols.base import HeldOutEvents, History, Repeats, as_mask, counted
 from knnlab.evaluate.seeds import derived
 from knnlab.evaluate.splits import Nested, Split, cold_users
 
 
-class EventProtocol(Carving):
+class EventProtocol(HeldOutEvents):
     """A protocol for recommenders, which marks the events to hold out.
 
     A subclass's docstring is its sentence in the methods, and its fields are its settings.

@@ -110,5 +110,6 @@ class History:
         """The share of targets that have the time of one of their user's training entries."""
         if self.units is None or self.units.time is None or not is_target.any():
             return {}
-        moments = self.units.user + 1j * self.units.time
+        ticks, tick = np.unique(self.units.time, return_inverse=True)
+        moments = self.units.user.astype(np.int64) * len(ticks) + tick  # one for each user and time
         return {"tied": float(np.isin(moments[is_target], moments[is_training]).mean())}

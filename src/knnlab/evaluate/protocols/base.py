@@ -87,7 +87,7 @@ class RatingsProtocol(Protocol):
         """Outer split `number`, from 1, which `seed` already depends on."""
 
 
-class Carving(RatingsProtocol):
+class HeldOutEvents(RatingsProtocol):
     """Holds out some of the events of items that training may or may not have."""
 
     include_seen: bool = False
@@ -105,12 +105,15 @@ class Carving(RatingsProtocol):
         return Nested(outer, inner)
 
     def departures(self) -> str:
-        seen = " A user's own items are ranked too, and a repeat can be a target."
-        cold = " Targets whose item has no preference in training are left out."
-        return seen * self.include_seen + cold * (self.cold_targets == "drop")
+        text = ""
+        if self.include_seen:
+            text += " A user's own items are ranked too, and a repeat can be a target."
+        if self.cold_targets == "drop":
+            text += " Targets whose item has no preference in training are left out."
+        return text
 
 
-class PerUser(Carving):
+class PerUser(HeldOutEvents):
     """Carves targets from users' histories, at random or by time, and again for inner splits."""
 
     order: Literal["random", "time"] = "random"
@@ -175,7 +178,7 @@ class Refitting(PerUser):
             " The tested model is not refitted: it learns from the inner training data, and sees "
             "the validation events only as part of a user's history."
         )
-        return frozen * (not self.refit) + super().departures()
+        return ("" if self.refit else frozen) + super().departures()
 
 
 class RowsProtocol(Protocol):

@@ -7,7 +7,7 @@ from scipy import sparse
 from knnlab.data.events import Events
 from knnlab.data.prepared import Preferences
 from knnlab.data.settings import Dataset
-from knnlab.evaluate.protocols.base import Carving, History, Repeats, Share, percent
+from knnlab.evaluate.protocols.base import HeldOutEvents, History, Repeats, Share, percent
 from knnlab.evaluate.seeds import derived
 from knnlab.evaluate.splits import (
     Nested,
@@ -21,7 +21,7 @@ from knnlab.evaluate.splits import (
 )
 
 
-class Given(Carving):
+class Given(HeldOutEvents):
     needs = (
         "a user and an item of the training file in the test file, as a new pair; and the same "
         "of the validation data. Do the files use the same ids?"
@@ -64,7 +64,7 @@ class Given(Carving):
         return warm_only(train, hits, all_items, events=events, include_seen=self.include_seen)
 
     def count(self, data: Dataset) -> int:
-        return getattr(data, "given_folds", 0)
+        return data.given_folds
 
     def refuses(self, data: Dataset) -> str | None:
         if not self.count(data):

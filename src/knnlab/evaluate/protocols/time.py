@@ -11,7 +11,7 @@ from knnlab.data.events import Events
 from knnlab.data.prepare.preferences import core
 from knnlab.data.prepared import Preferences
 from knnlab.evaluate.protocols.base import (
-    Carving,
+    HeldOutEvents,
     Repeats,
     Share,
     percent,
@@ -19,7 +19,7 @@ from knnlab.evaluate.protocols.base import (
 from knnlab.evaluate.splits import Nested, Split, apart_from, cold_users, share_of, warm_only
 
 
-class Time(Carving):
+class Time(HeldOutEvents):
     """The cut is `date`, or else leaves `test_share` after it. The inner cut is always by share."""
 
     needs = (

@@ -4,22 +4,15 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from knnlab.config.compat.corrections import (
-    FAMILIES,
-    FIRST_RELEASE,
-    NEW_COLUMNS,
-    NEW_FILES,
-    SECOND_RELEASE,
-)
-from knnlab.config.compat.names import renamed
-from knnlab.config.description import Study
 from knnlab.core.errors import InputError
 from knnlab.publish.verify import runs
+from knnlab.publish.verify.leeway import Leeway, number
 from knnlab.publish.verify.runs import OVERVIEW, CsvRow, KeyedRows, Run, StudyRun
-from knnlab.publish.verify.tolerance import Dependencies, number
-from knnlab.report import contents
 
 SHOWN = 50
+EXACT = 1e-4  # what any number may move by
+NEAR_TIE = "a near tie fell the other way"
+DERIVED = "derived from an inexact algorithm"
 
 
 @dataclass
@@ -27,8 +20,6 @@ class Verification:
     cells: int = 0
     differences: list[str] = field(default_factory=list)
     near_ties: list[str] = field(default_factory=list)
-    corrections: list[str] = field(default_factory=list)
-    corrected: Counter[str] = field(default_factory=Counter)  # cells, by the table and the reason
     not_compared: Counter[str] = field(default_factory=Counter)  # cells, by the reason
     not_run: list[str] = field(default_factory=list)
     new: list[str] = field(default_factory=list)
@@ -36,8 +27,6 @@ class Verification:
     def text(self) -> str:
         lines = [f"DIFFERS    {line}" for line in self.differences[:SHOWN]]
         lines += [f"near tie   {line}" for line in self.near_ties]
-        lines += [f"corrected  {line}" for line in self.corrections]
-        lines += [f"corrected  {n:,} cells of {what}" for what, n in self.corrected.items()]
         lines += [f"set aside  {n:,} cells: {why}" for why, n in self.not_compared.items()]
         lines += [f"not run    {line}" for line in self.not_run]
         lines += [f"new        {line}" for line in self.new]
@@ -71,14 +60,9 @@ def _aligned(ours: Run, theirs: Run) -> tuple[Run, Run]:
 
 class _Comparison:
     def __init__(self, ours: Run, theirs: Run) -> None:
-        self.outcome = Verification()
-        self.corrected = ours.is_first_release != theirs.is_first_release
+        self.outcome, self.are_old = Verification(), (ours.is_old, theirs.is_old)
         self.studies = {
-            name: Dependencies(
-                ours.studies.get(name, StudyRun()),
-                theirs.studies.get(name, StudyRun()),
-                self.corrected,
-            )
+            name: Leeway(ours.studies.get(name, StudyRun()), theirs.studies.get(name, StudyRun()))
             for name in sorted(ours.studies.keys() | theirs.studies.keys())
         }
 
@@ -103,60 +87,55 @@ class _Comparison:
         self._absent(name, table, 0, {k: row for k, row in theirs.items() if k not in ours})
         self._absent(name, table, 1, {k: row for k, row in ours.items() if k not in theirs})
         others_ran = {(ours | theirs)[key].get("dataset") for key in ours.keys() ^ theirs.keys()}
-        new = [
-            column
-            for column in NEW_COLUMNS.get(table, ())
-            if study.corrections
-            and len({column in row for row in [*ours.values(), *theirs.values()]}) > 1
-        ]
-        self.outcome.new += [f"{path}, column {column}" for column in new]
+        new = self._new_columns(ours, theirs)
+        self.outcome.new += [f"{path}, column {column}" for column in sorted(new)]
         for key in [key for key in theirs if key in ours]:
             a, b = ours[key], theirs[key]
             for column in [c for c in b | a if c not in (*runs.keys_of(b), *new)]:
-                if column == "p_holm" and self.corrected:
-                    self.outcome.not_compared[FAMILIES] += 1
-                elif column == "p_holm" and a.get("dataset") in others_ran:
+                if column == "p_holm" and a.get("dataset") in others_ran:
                     self.outcome.not_compared["Holm's p, where other algorithms ran"] += 1
+                elif reason := self._cell(name, f"{path} [{key}] {column}", column, a, b):
+                    self.outcome.not_compared[reason] += 1
                 else:
-                    self._cell(name, table, f"{path} [{key}] {column}", column, a, b)
+                    self.outcome.cells += 1
 
-    def _cell(self, name: str, table: str, where: str, column: str, a: CsvRow, b: CsvRow) -> None:
-        study, got, wanted = self.studies[name], a.get(column), b.get(column)
-        self.outcome.cells += 1
-        if (got or "") == (wanted or ""):  # a column may be there only for other datasets' rows
-            return
-        line, newer = f"{where}: {got}, expected {wanted}", a if study.runs[0].has_findings else b
-        correction = study.corrections and study.corrections.of_cell(column, newer)
-        if got is None or wanted is None:
-            self.outcome.differences.append(f"{where}: only one of the runs has this column")
-        elif column in ("verdict", "finding"):
+    def _new_columns(self, ours: KeyedRows, theirs: KeyedRows) -> set[str]:
+        """Those that only one side has, if the other is an archive of an earlier format."""
+        if not (ours and theirs) or self.are_old[0] == self.are_old[1]:
+            return set()
+        older, newer = (ours, theirs) if self.are_old[0] else (theirs, ours)
+        return next(iter(newer.values())).keys() - next(iter(older.values())).keys()
+
+    def _cell(self, name: str, where: str, column: str, a: CsvRow, b: CsvRow) -> str | None:
+        """Note how the cell differs. If it is set aside instead, the reason comes back."""
+        study, got, wanted = self.studies[name], a.get(column, ""), b.get(column, "")
+        move, near_tie = abs(number(got) - number(wanted)), None
+        if got == wanted or move <= EXACT:  # a column may be there only for other datasets' rows
+            return None
+        if column in ("verdict", "finding"):
             reasons = (other.on_threshold(a, b) for other in self._behind(name))
-            self._explained(line, next(filter(None, reasons), None))
-        elif abs(number(got) - number(wanted)) <= study.tolerance(table, column, a, b):
-            return
-        elif correction:
-            self.outcome.corrected[f"{name}/{table} ({correction})"] += 1
-        elif column == "parameters":
-            self._explained(line, study.other_choice(a))
-        elif reason := study.other_choice(a):
-            self.outcome.cells -= 1
-            self.outcome.not_compared[reason] += 1
+            near_tie = next(filter(None, reasons), None)
+        elif column == "parameters" and "split" in a and "trial" not in a:
+            near_tie = NEAR_TIE if study.follows_near_tie(a) else None
+        elif study.follows_near_tie(a):
+            return NEAR_TIE
+        elif column == "mean":
+            if move <= study.noise(a):
+                return None
+        elif study.is_inexact(a, column) and column in a and column in b:
+            return DERIVED
+        line = f"{where}: {got or 'nothing'}, expected {wanted or 'nothing'}"
+        if near_tie:
+            self.outcome.near_ties.append(f"{line} ({near_tie})")
         else:
             self.outcome.differences.append(line)
-
-    def _explained(self, line: str, reason: str | None) -> None:
-        if reason is None:
-            self.outcome.differences.append(line)
-        elif FIRST_RELEASE in reason or SECOND_RELEASE in reason:
-            self.outcome.corrections.append(f"{line} ({reason})")
-        else:
-            self.outcome.near_ties.append(f"{line} ({reason})")
+        return None
 
     def _absent(self, name: str, table: str, side: int, rows: KeyedRows) -> None:
         """Rows that one run lacks. They are lost if it ran all that they stand for."""
         study, path = self.studies[name], f"{name}/{table}".lstrip("/")
         run, lost, left_out = study.runs[side], [], []
-        is_due = table in run.tables or bool(rows and table in _files_due(run))
+        is_due = table in run.tables or table in run.description.get("files", [])
         for key, row in rows.items():
             has_run = any(
                 set(runs.parts(row)) <= other.runs[side].ran or "dataset" not in row
@@ -168,10 +147,8 @@ class _Comparison:
             lacks_partner = "example" in row and not study.have_same_scope
             if not is_due or not has_run or is_waived or lacks_partner:
                 left_out.append(key)
-            elif reason := study.corrections and study.corrections.of_row(row):
-                self.outcome.corrected[f"{path} ({reason})"] += len(row)
-            elif "split" not in row and "mean" not in row and study.other_choice(row):
-                self.outcome.not_compared["trials that only one of the searches made"] += len(row)
+            elif "split" not in row and "mean" not in row and study.follows_near_tie(row):
+                self.outcome.not_compared[NEAR_TIE] += len(row)
             else:
                 lost.append(key)
         if lost:
@@ -181,17 +158,9 @@ class _Comparison:
             lines = self.outcome.new if side else self.outcome.not_run
             lines.append(f"{path}: {_some(left_out)}")
 
-    def _behind(self, name: str) -> list[Dependencies]:
+    def _behind(self, name: str) -> list[Leeway]:
         """The studies that a folder's tables draw on."""
         return list(self.studies.values()) if name == OVERVIEW else [self.studies[name]]
-
-
-def _files_due(run: StudyRun) -> list[str]:
-    """Descriptions of format 2 list no files, and name no exhibits but knnlab's own."""
-    if not run.records or "files" in run.description:
-        return run.description.get("files", [])
-    files = contents.files(Study.model_validate(renamed(run.description)))
-    return [name for name in files if name not in NEW_FILES]
 
 
 def _some(keys: list[str]) -> str:

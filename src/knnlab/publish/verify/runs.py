@@ -12,9 +12,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from knnlab.config.compat.corrections import is_first_release
 from knnlab.core.errors import InputError
-from knnlab.publish.manifest import ARCHIVED, MANIFEST, read_manifest
+from knnlab.publish.manifest import ARCHIVED, FORMAT_VERSION, MANIFEST, read_manifest
 
 KEYS = (
     *("claim", "source", "dataset", "measure", "reading", "features", "algorithm", "method"),
@@ -44,7 +43,6 @@ class StudyRun:
 
     tables: dict[str, KeyedRows] = field(default_factory=dict)
     records: Node | None = None
-    has_findings: bool = True  # as every run since 1.2
 
     @cached_property
     def description(self) -> dict[str, Any]:
@@ -107,11 +105,7 @@ class StudyRun:
 class Run:
     studies: dict[str, StudyRun]
     is_one_study: bool = False
-
-    @property
-    def is_first_release(self) -> bool:
-        studies = [study for name, study in self.studies.items() if name != OVERVIEW]
-        return all(not study.records and is_first_release(study.tables) for study in studies)
+    is_old: bool = False  # an archive of an earlier format, which lacks some tables and columns
 
 
 def read(location: Path) -> Run:
@@ -120,14 +114,15 @@ def read(location: Path) -> Run:
         raise InputError(f"{location} does not exist.")
     try:
         root: Node = location if location.is_dir() else zipfile.Path(location)
+        is_old = False
         if not location.is_dir() or (root / MANIFEST).exists():
-            read_manifest(root)
+            is_old = read_manifest(root)["format_version"] < FORMAT_VERSION
             root = root / f"{ARCHIVED}/"
         elif _tables(root).keys() - {"claims.csv"} and not _study_folders(root):
             folder = location.resolve()
             return Run({folder.name: _study(folder.parent, folder.name)}, is_one_study=True)
         studies = {name: _study(root, name) for name in _study_folders(root)}
-        return Run({OVERVIEW: StudyRun(_tables(root), None, _has_findings(root)), **studies})
+        return Run({OVERVIEW: StudyRun(_tables(root)), **studies}, is_old=is_old)
     except (zipfile.BadZipFile, UnicodeError, csv.Error) as error:
         raise InputError(f"{location} cannot be read: {error}.") from error
 
@@ -165,16 +160,7 @@ def _study_folders(root: Node) -> list[str]:
 
 def _study(root: Node, name: str) -> StudyRun:
     records = root / "records" / name
-    if not (records / "study.json").exists():
-        return StudyRun(_tables(root / name), None, _has_findings(root / name))
-    return StudyRun(
-        _tables(root / name), records, "seeds" in json.loads((records / "study.json").read_bytes())
-    )
-
-
-def _has_findings(folder: Node) -> bool:
-    file = folder / "claims.csv"
-    return file.exists() and b"finding" in file.read_bytes().partition(b"\n")[0]
+    return StudyRun(_tables(root / name), records if (records / "study.json").exists() else None)
 
 
 def _tables(folder: Node) -> dict[str, KeyedRows]:

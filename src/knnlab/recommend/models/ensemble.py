@@ -16,7 +16,7 @@ from knnlab.recommend.neighbours.family import Size, bounded
 from knnlab.recommend.neighbours.model import Links, NeighbourModel
 from knnlab.recommend.neighbours.plain_knn import PlainKNN
 from knnlab.recommend.neighbours.scorer import Mix, Products
-from knnlab.recommend.ranks import Exercise, Shared
+from knnlab.recommend.ranks import RankingRequest, Shared
 
 
 @dataclass(config=PARAMETERS, eq=False)
@@ -51,8 +51,8 @@ class UserItemEnsemble(NeighbourModel):
         self._adopt(products)
 
     @classmethod
-    def _rank_shared(cls, models: Sequence[Self], task: Exercise) -> Shared:
-        (R, targets, depth), started = task, time.process_time()
+    def _rank_shared(cls, models: Sequence[Self], request: RankingRequest) -> Shared:
+        (R, targets, depth), started = request, time.process_time()
         k_users = list(dict.fromkeys(model.k_users for model in models))
         k_items = list(dict.fromkeys(model.k_items for model in models))
         mixes = [

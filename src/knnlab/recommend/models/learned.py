@@ -23,7 +23,7 @@ from knnlab.recommend.neighbours.family import Power, bounded
 from knnlab.recommend.neighbours.model import NeighbourModel
 from knnlab.recommend.neighbours.scorer import Mix, Products, item_products
 from knnlab.recommend.neighbours.search import power, search
-from knnlab.recommend.ranks import Exercise, Shared, grouped
+from knnlab.recommend.ranks import RankingRequest, Shared, grouped
 
 SELECTION_EXPONENT = -0.3
 RIDGES_AT_ONCE = 8  # each holds 4 bytes per neighbour
@@ -121,8 +121,8 @@ class LearnedKNN(NeighbourModel):
         return item_products(R, [B])
 
     @classmethod
-    def _rank_shared(cls, models: Sequence[Self], task: Exercise) -> Shared:
-        R, targets, depth = task
+    def _rank_shared(cls, models: Sequence[Self], request: RankingRequest) -> Shared:
+        R, targets, depth = request
         for group in grouped((m.k, m.p_v, m.learn) for m in models):
             ridges = grouped((models[at].ridge, models[at].relative_ridge) for at in group)
             for first in range(0, len(ridges), RIDGES_AT_ONCE):

@@ -16,7 +16,7 @@ from knnlab.recommend.neighbours.model import NeighbourModel
 from knnlab.recommend.neighbours.scorer import Mix, item_products
 from knnlab.recommend.neighbours.search import keep_largest, power, search
 from knnlab.recommend.neighbours.similarity import Lists
-from knnlab.recommend.ranks import Exercise, Shared, grouped
+from knnlab.recommend.ranks import RankingRequest, Shared, grouped
 
 
 @dataclass(config=PARAMETERS, eq=False)
@@ -76,8 +76,8 @@ class RP3beta(NeighbourModel):
         return by_target.T.tocsr()
 
     @classmethod
-    def _rank_shared(cls, models: Sequence[Self], task: Exercise) -> Shared:
-        R, targets, depth = task
+    def _rank_shared(cls, models: Sequence[Self], request: RankingRequest) -> Shared:
+        R, targets, depth = request
         for group in grouped((model.alpha, model.beta) for model in models):
             started = time.process_time()
             walk = models[group[0]]._walk(R, max(bounded(models[i].k, R.shape[1]) for i in group))

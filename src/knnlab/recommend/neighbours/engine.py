@@ -18,7 +18,7 @@ from scipy import sparse
 from knnlab.recommend.neighbours.family import Member, Role, bounded
 from knnlab.recommend.neighbours.scorer import Mix, Products
 from knnlab.recommend.neighbours.search import Neighbours, power, search
-from knnlab.recommend.ranks import Exercise, Ranks, Shared, grouped
+from knnlab.recommend.ranks import RankingRequest, Ranks, Shared, grouped
 
 Factors = dict[Role, np.ndarray]
 
@@ -113,14 +113,14 @@ def _layers(
         yield layer
 
 
-def rank_members(members: Sequence[Member], task: Exercise) -> Shared:
+def rank_members(members: Sequence[Member], request: RankingRequest) -> Shared:
     """Rank the targets under every member, with one search per pair of p_v and p_j."""
     for indices in grouped((m.p_v, m.p_j) for m in members):  # p_u and p_i reorder no neighbours
         alike, started = [members[index] for index in indices], time.process_time()
-        engine = Engine(task.R, alike)
+        engine = Engine(request.R, alike)
         searching = time.process_time() - started
         for group in grouped(map(_layer_key, alike)):
-            ranks = _rank_layered(engine, [alike[index] for index in group], task)
+            ranks = _rank_layered(engine, [alike[index] for index in group], request)
             ranks.seconds[:] += searching
             yield [indices[index] for index in group], ranks
         del engine  # before the next is built
@@ -141,7 +141,7 @@ def _layer_key(member: Member) -> object:
     return balanced | {"k_users": 0, "k_items": 0} if member.rescale == "none" else balanced
 
 
-def _rank_layered(engine: Engine, members: Sequence[Member], task: Exercise) -> Ranks:
+def _rank_layered(engine: Engine, members: Sequence[Member], request: RankingRequest) -> Ranks:
     started = time.process_time()
     sizes = [engine.sizes(member) for member in members]
     k_users, k_items = (sorted(set(side)) for side in zip(*sizes, strict=True))
@@ -150,4 +150,4 @@ def _rank_layered(engine: Engine, members: Sequence[Member], task: Exercise) -> 
         for m, (k_u, k_i) in zip(members, sizes, strict=True)
     ]
     scorer = engine.products(_balanced(members[0]), k_users, k_items).scorer(cumulative=True)
-    return scorer.ranks(mixes, task.targets, task.depth, time.process_time() - started)
+    return scorer.ranks(mixes, request.targets, request.depth, time.process_time() - started)

@@ -11,7 +11,7 @@ from knnlab.recommend.neighbours.engine import Engine, count_weights, rank_membe
 from knnlab.recommend.neighbours.family import Member, bounded
 from knnlab.recommend.neighbours.model import Links, NeighbourModel
 from knnlab.recommend.neighbours.search import nearest_k, overlaps, power
-from knnlab.recommend.ranks import Exercise, Shared
+from knnlab.recommend.ranks import RankingRequest, Shared
 
 
 class FamilyModel(NeighbourModel):
@@ -31,8 +31,8 @@ class FamilyModel(NeighbourModel):
         )
 
     @classmethod
-    def _rank_shared(cls, models: Sequence[Self], task: Exercise) -> Shared:
-        return rank_members([model._member() for model in models], task)
+    def _rank_shared(cls, models: Sequence[Self], request: RankingRequest) -> Shared:
+        return rank_members([model._member() for model in models], request)
 
     def _n_links(self) -> int:
         return self.R_.shape[1] if self._member().follows_paths else 1

@@ -13,7 +13,7 @@ from knnlab.recommend.neighbours.model import NeighbourModel
 from knnlab.recommend.neighbours.scorer import Mix, Products
 from knnlab.recommend.neighbours.search import power
 from knnlab.recommend.neighbours.similarity import Lists, Similarity
-from knnlab.recommend.ranks import Exercise, Ranks, Shared, grouped
+from knnlab.recommend.ranks import RankingRequest, Ranks, Shared, grouped
 
 # Who keeps the list: the user or item that passes a score on, or the one that receives it.
 Direction = Literal["source", "target"]
@@ -57,8 +57,8 @@ class PlainKNN(Similarity, NeighbourModel):
         )
 
     @classmethod
-    def _rank_shared(cls, models: Sequence[Self], task: Exercise) -> Shared:
-        R = task.R
+    def _rank_shared(cls, models: Sequence[Self], request: RankingRequest) -> Shared:
+        R = request.R
         ks = [bounded(model.k, max(R.shape) + 1) for model in models]
         for indices in grouped(model._search_key() for model in models):
             started = time.process_time()
@@ -66,7 +66,7 @@ class PlainKNN(Similarity, NeighbourModel):
             searching = time.process_time() - started
             for group in grouped(models[index]._layer_key() for index in indices):
                 group = [indices[at] for at in group]
-                ranks = models[group[0]]._rank_sizes(lists, [ks[i] for i in group], task)
+                ranks = models[group[0]]._rank_sizes(lists, [ks[i] for i in group], request)
                 ranks.seconds[:] += searching
                 yield group, ranks
             del lists  # before the next are found
@@ -75,13 +75,13 @@ class PlainKNN(Similarity, NeighbourModel):
         """Equal for models whose scores add up from one k to the next."""
         return self.direction, self.weighted, self.k if self._totals_move_ranks() else None
 
-    def _rank_sizes(self, lists: Lists, ks: list[int], task: Exercise) -> Ranks:
+    def _rank_sizes(self, lists: Lists, ks: list[int], request: RankingRequest) -> Ranks:
         started, sizes = time.process_time(), sorted(set(ks))
         layers = self._layers(lists, sizes, self._totals_move_ranks())
-        scorer = self._arrange(task.R, layers).scorer(cumulative=True)
+        scorer = self._arrange(request.R, layers).scorer(cumulative=True)
         del layers
         mixes = [
             Mix(min(at, scorer.user_layers - 1), min(at, scorer.item_layers - 1))
             for at in map(sizes.index, ks)
         ]
-        return scorer.ranks(mixes, task.targets, task.depth, time.process_time() - started)
+        return scorer.ranks(mixes, request.targets, request.depth, time.process_time() - started)

@@ -163,7 +163,8 @@ def _printed(results: Results, setup: Setup) -> Frame:
     rows = results.printed.dropna(subset=["algorithm", "printed"]).fillna({"source": "paper"})
     reported = [measure.name for measure in results.measures(setup)]
     rows = rows[(rows.dataset == setup.name) & rows.measure.isin(reported)]
-    for row in rows[rows.duplicated(["measure", "algorithm"])].itertuples():
+    if len(twice := rows[rows.duplicated(["measure", "algorithm"])]):
+        row = twice.iloc[0]
         raise InputError(
             f"printed.csv has {row.algorithm} twice for {row.measure} on {setup.name}. "
             "If two papers printed it, give each a name of its own."

@@ -80,7 +80,7 @@ def table(results: Results, spread: bool = True) -> Table:
     data, notes = results.means, _notes(results, spread)
     if opened := {(s.name, name) for s in results.setups for name in results.opened_data(s)}:
         pairs = zip(data.dataset, data.algorithm, strict=True)
-        data = data.assign(note=["opened the data" * (pair in opened) for pair in pairs])
+        data = data.assign(note=["opened the data" if pair in opened else "" for pair in pairs])
         notes.append(
             f"{OPENED} The model opened the dataset's own file, which holds the test data."
         )

@@ -105,7 +105,8 @@ def budget(results: Results) -> Table:
         sizes = trials, inner, block.split.nunique(), made[key], on_edge[key], failed
         found.append((*key, setup.search["kind"], *sizes))
         cells[key] = f"{trials} ({on_edge[key]}/{made[key]})" if on_edge[key] else f"{trials}"
-        cells[key] += f", {failed} failed" * bool(failed)
+        if failed:
+            cells[key] += f", {failed} failed"
     columns = ["search", "trials", "inner_splits", "tuned_splits", "choices", "on_edge", "failed"]
     data = Frame(found, columns=[*RUN[:2], *columns])
     datasets = list(data.dataset.unique())
@@ -145,6 +146,5 @@ def spaces(results: Results) -> Table:
 def _values(values: dict[str, object] | list[object]) -> str:
     if isinstance(values, list):
         return ", ".join(map(text, values))
-    return f"from {values['low']:g} to {values['high']:g}" + ", on a log scale" * bool(
-        values["log"]
-    )
+    scale = ", on a log scale" if values["log"] else ""
+    return f"from {values['low']:g} to {values['high']:g}{scale}"

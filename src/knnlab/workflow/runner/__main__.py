@@ -34,7 +34,7 @@ def run(request: Request, job: str) -> None:
         progress = Resumption(job, [request.recipe, read])
         watch = Watch(request.watch, [*map(Path, inputs), *partial], progress)
         _call(request, dict(zip(outputs, partial, strict=True)), progress, watch)
-        sources = watch.stop()
+        sources = watch.sources()
         progress.discard()
         if not outputs:
             return
@@ -62,8 +62,8 @@ def _call(request: Request, partial: dict[str, Path], progress: Resumption, watc
         arguments["provenance"] = collect(
             flat(request.inputs), module, **request.settings["provenance"]
         )
-    watch.start()
-    step(**arguments)
+    with watch.watching():
+        step(**arguments)
 
 
 def _paths(files: Files, locate: Callable[[str], Path]) -> dict[str, Path | list[Path]]:

@@ -1,4 +1,4 @@
-"""All that knnlab uses of Snakemake beyond its language. tests/test_internals.py tries each use."""
+"""All that knnlab uses of Snakemake beyond its language. An end-to-end test tries each use."""
 
 from collections.abc import Callable
 from pathlib import Path

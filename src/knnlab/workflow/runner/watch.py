@@ -4,12 +4,13 @@ import os
 import re
 import sys
 import traceback
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from importlib import machinery
 from pathlib import Path
 from types import CodeType
-from typing import Any
 
+from knnlab.core import opened
 from knnlab.core.places import PACKAGE, located, portable
 from knnlab.workflow.runner.digests import Digests
 from knnlab.workflow.runner.resumption import Resumption
@@ -18,7 +19,6 @@ from knnlab.workflow.runner.seals import LISTING, OURS, RESULTS, source_digest
 INSTALLED = tuple(f"{Path(prefix).resolve()}/lib" for prefix in (sys.prefix, sys.base_prefix))
 NOT_SOURCES = {"site-packages", "dist-packages", "__pycache__", ".snakemake"}
 TEMPLATES = "templates"
-EVENTS = {"open", "sqlite3.connect", "os.listdir", "os.scandir"}
 
 
 class Watch:
@@ -31,18 +31,16 @@ class Watch:
         self.has_code = bool(self._code)
         self._folders = {Path.cwd(), *(Path(file).parent for file in self._code)}
         self._written, self._writable = set[str](), set[str]()
-        self._is_on = False
         self._runner = set(_loaded().values())  # which computes no result
 
-    def start(self) -> None:
-        if self.has_code:
-            import_from_source()
-            self._is_on = True
-            sys.addaudithook(self._on_event)
+    def watching(self) -> AbstractContextManager[None]:
+        if not self.has_code:
+            return nullcontext()
+        import_from_source()
+        return opened.listening(self._note)
 
-    def stop(self) -> list[str]:
+    def sources(self) -> list[str]:
         """Every source of the job, by its name in a seal. What the config names is always one."""
-        self._is_on = False
         found, ours = set(self._progress.read), set()
         for file in set(_loaded().values()) - self._runner:
             path = Path(file).absolute()
@@ -73,19 +71,18 @@ class Watch:
         found = [d for d in distributions() if owned.search(d.read_text("RECORD") or "")]
         return {library.name: library.version for library in reversed(found)}
 
-    def _on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if not (event in EVENTS and self._is_on) or isinstance(arguments[0], int):
-            return
-        path = Path(os.fsdecode(arguments[0] or ".")).absolute()
+    def _note(self, access: opened.Access) -> None:
+        path, flags = access
         near = (own.is_relative_to(f) for own in (path, path.resolve()) for f in self._folders)
         is_near = path.suffix == ".py" or any(near)
         if not is_near or not _is_users(path) or any(map(path.is_relative_to, self._own)):
             return
-        name, flags = str(portable(path)), arguments[2] if event == "open" else os.O_RDWR
-        is_listing = event in ("os.listdir", "os.scandir")
-        if (is_listing or path.is_relative_to(Path.cwd() / RESULTS)) and not self._is_users_call():
+        name = str(portable(path))
+        if (
+            flags is None or path.is_relative_to(Path.cwd() / RESULTS)
+        ) and not self._is_users_call():
             return
-        if is_listing:
+        if flags is None:
             self._progress.note(f"{LISTING}{name}")
         elif flags & (os.O_WRONLY | os.O_TRUNC):
             self._written.add(name)
@@ -95,7 +92,7 @@ class Watch:
 
     def _is_users_call(self) -> bool:
         """Whether the user's code led here, and not knnlab's or an import's."""
-        for frame, _ in traceback.walk_stack(sys._getframe(2)):
+        for frame, _ in traceback.walk_stack(sys._getframe(3)):
             file = frame.f_code.co_filename
             if file in self._code or (file[0] != "<" and _is_users(Path(file))):
                 return True

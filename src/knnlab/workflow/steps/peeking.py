@@ -12,8 +12,8 @@ ADVICE = "Declare `needs`, and knnlab gives it order, times, ratings and items, 
 
 def opened_data(who: str, split: Path, data: Sequence[str], declared: Sequence[str]) -> bool:
     """Whether it opened one of the files in `data`, or declares one. A split's file is an error."""
-    files = [path.resolve() for path in (*opened.paths, *map(Path, declared))]
-    opened.paths.clear()
+    files = [path.resolve() for path in (*opened.by_models, *map(Path, declared))]
+    opened.by_models.clear()
     work = next((folder for folder in split.resolve().parents if folder.name == "work"), None)
     places = [Path(found).resolve() for name in data for found in (name, local.find(name)) if found]
     for file in files:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from knnlab.config.compat.archives import as_fingerprinted
 from knnlab.core.errors import InputError
 from knnlab.data import store
 from knnlab.data.prepare import classes, ratings
@@ -44,16 +43,10 @@ def run(
                 message += f" It was downloaded to {kept}: remove that to download it again."
         raise InputError(message) from error
     if fingerprints and account.fingerprint not in fingerprints:
-        for then, warnings in as_fingerprinted(settings) if data.kind == "ratings" else ():
-            _prepare(parse(then), files, earlier := Account(dataset))
-            if earlier.fingerprint in fingerprints:
-                account.warnings += warnings
-                break
-        else:
-            raise InputError(
-                f"{dataset} is not the data that the archive was made from: its fingerprint is "
-                f"{account.fingerprint}, and the archive's is {' or '.join(fingerprints)}."
-            )
+        raise InputError(
+            f"{dataset} is not the data that the archive was made from: its fingerprint is "
+            f"{account.fingerprint}, and the archive's is {' or '.join(fingerprints)}."
+        )
     lines = [_by_address(line, found, downloads) for line in account.lines]
     print(*lines, *(f"Warning: {warning}" for warning in account.warnings), sep="\n")
     source = SOURCES[data.source] if data.source else None
@@ -77,7 +70,7 @@ def run(
 
 
 def _prepare(
-    data: Dataset, files: dict[str, str], account: Account, has_core: bool = True
+    data: Dataset, files: dict[str, str], account: Account, has_core: bool
 ) -> Preferences | Labelled:
     if isinstance(data, RatingsData):
         return ratings.prepare(data, files, account, has_core)

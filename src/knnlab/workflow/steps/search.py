@@ -15,6 +15,7 @@ from knnlab.evaluate.search import Search, build
 from knnlab.evaluate.seeds import derived
 from knnlab.evaluate.splits import Split
 from knnlab.evaluate.stored import Splits
+from knnlab.recommend.hooks import Hooks
 from knnlab.recommend.memory import OverBudget
 from knnlab.workflow.steps.io import write_json
 from knnlab.workflow.steps.peeking import opened_data
@@ -48,8 +49,7 @@ def run(
     not_run = None
     try:
         with fitting.running(entrant["model"], who, max_gigabytes):
-            shipped = getattr(make, "space", None)
-            domain = searcher.domain(entrant["grid"], entrant["space"], shipped)
+            domain = searcher.domain(entrant["grid"], entrant["space"], Hooks.of(make).space)
             for number in numbers[:1] if searcher.first_split_only else numbers:
                 inner = [
                     _for_trials(
@@ -91,7 +91,9 @@ def run(
 def _failures(searched: list[Searched]) -> list[str]:
     causes = [trial["failure"] for entry in searched for trial in entry["trials"]]
     failed = [cause for cause in causes if cause]
-    return [f"{len(failed)} of {len(causes)} trials failed. The first: {c}" for c in failed[:1]]
+    if not failed:
+        return []
+    return [f"{len(failed)} of {len(causes)} trials failed. The first: {failed[0]}"]
 
 
 def _for_trials(

@@ -30,7 +30,7 @@ def run(
     numbers: list[int],
     seed: int,
 ) -> None:
-    """With `plain`, the same splits are made again, with all that a model may be told of them."""
+    """With `plain`, the same splits are made again, with the events for a model's context."""
     data, splitter = store.load(prepared), protocols.build(protocol)
     with running(splitter.kind, setup):
         if isinstance(splitter, RatingsProtocol) and isinstance(data, Preferences):

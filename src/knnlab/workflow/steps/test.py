@@ -12,6 +12,7 @@ from knnlab.data import store
 from knnlab.evaluate import fitting, measures, models, spaces
 from knnlab.evaluate.outcome import Choice, Outcome, Tested
 from knnlab.evaluate.stored import Splits
+from knnlab.recommend.hooks import Hooks
 from knnlab.recommend.memory import OverBudget
 from knnlab.workflow.steps.io import read_json
 from knnlab.workflow.steps.peeking import ADVICE, opened_data
@@ -42,8 +43,8 @@ def run(
     splits, make = Splits(test), models.load(entrant["model"])
     choosers = [measures.parse(name, splits.task) for name in select_by]
     is_ours, who = is_built_in(make), f"{algorithm} on {setup}"
-    is_exact = is_ours and getattr(make, "exact", False)
-    found = Outcome(algorithm, run, hasattr(make, "explain"), is_exact)
+    hooks = Hooks.of(make)
+    found = Outcome(algorithm, run, bool(hooks.explain), hooks.exact)
     if trials:
         searched = read_json(trials)
         found.not_run, found.warnings = searched["not_run"], searched["warnings"]
@@ -59,7 +60,9 @@ def run(
     depth = max(depth, choosers_depth)
     try:
         with fitting.running(entrant["model"], who, max_gigabytes):
-            for number in [] if found.not_run else numbers:
+            if found.not_run:
+                raise OverBudget(found.not_run)  # as its search was
+            for number in numbers:
                 choices = chosen[number if number in chosen else 1]  # 1: one choice for all splits
                 split = fitting.as_seen(splits[number][0], entrant["features"])
                 own_seed = fitting.model_seed(seed, splits.task, setup, number, algorithm, run)

@@ -1,1 +1,0 @@
-"""What only earlier releases need. No code outside this folder knows a study by its name."""

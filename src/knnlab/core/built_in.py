@@ -1,0 +1,34 @@
+"""The models that come with knnlab. Its exports, its help and what it can save follow from this."""
+
+# By short name, each one's file in recommend/models/ and its class.
+RECOMMENDERS = {
+    "kunn": ("kunn", "KUNN"),
+    "learned": ("learned", "LearnedKNN"),
+    "user_based": ("user_knn", "UserKNN"),
+    "item_based": ("item_knn", "ItemKNN"),
+    "ub_ib": ("ensemble", "UserItemEnsemble"),
+    "unified": ("unified", "UnifiedKNN"),
+    "rp3beta": ("rp3beta", "RP3beta"),
+    "ease": ("ease", "EASE"),
+    "wrmf": ("wrmf", "WRMF"),
+    "bprmf": ("bprmf", "BPRMF"),
+    "pop": ("popularity", "Popularity"),
+    "sequence": ("sequence_knn", "SequenceKNN"),
+    "markov": ("markov", "Markov"),
+    "rules": ("sequential_rules", "SequentialRules"),
+    "pctm": ("pctm", "PCTM"),
+    "content": ("content_knn", "ContentKNN"),
+    "buy_again": ("buy_again", "BuyAgain"),
+    "own_top": ("own_top", "OwnTop"),
+    "random": ("chance", "Random"),
+}
+# By class or function, its module.
+RECOMMENDER_CLASSES = {
+    name: f"knnlab.recommend.models.{file}" for file, name in RECOMMENDERS.values()
+}
+CLASSES = RECOMMENDER_CLASSES | {"KernelKNNClassifier": "knnlab.classify.classifier"}
+EXPORTED = CLASSES | {
+    "fit": "knnlab.serve.fitting",
+    "load": "knnlab.serve.fitted",
+    "recommend_for": "knnlab.serve.fitting",
+}
