@@ -32,5 +32,6 @@ include: "workflow/rules/report.smk"
 include: "workflow/rules/archive.smk"
 
 
-internals.force_unless(workflow, seals.Inspector(digests).is_intact)
+inspector = seals.Inspector(digests, internals.shares_libraries(workflow))
+internals.force_unless(workflow, inspector.is_intact)
 internals.yield_default_target(workflow)

@@ -11,7 +11,7 @@ import knnlab.extend
 from knnlab.cli import _parser
 
 INTERFACE = json.loads((RELEASED / "1.2/interface.json").read_text())
-BROKEN = {"upgrade", "kunn", "kwknn", "extended"}
+BROKEN = {"upgrade", "kunn", "kwknn", "extended", "same_reading"}
 
 
 def test_the_changelog_names_each_break():

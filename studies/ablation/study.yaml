@@ -26,7 +26,6 @@ algorithms:
 ours: whole
 variants: [equal_users, formula, no_popularity, no_mirror, k50, k150]
 measures: [ndcg@10]
-search: {kind: grid, first_split_only: true}
 claims:
   - {name: users, says: The weight on users helps., over: [equal_users],
      datasets: &both [epinions, movielens_100k]}

@@ -5,7 +5,7 @@ only: []
 skip: []
 studies:
   kunn:
-    protocols: {user: {repeats: 2, inner_repeats: 2}, random: {inner_repeats: 2}}
+    protocols: {user: {repeats: 2, inner_repeats: 2}, random: {inner_repeats: 2, seeds: 2}}
 datasets:
   generated: {source: generated_ratings, label: Generated ratings}
   wine: {source: sklearn_wine, label: Wine, holdouts: 10, figure: figure3}

@@ -8,8 +8,8 @@ algorithms: [kunn, wrmf, bprmf, ub_ib, item_based, user_based, pop]
 ours: kunn
 open_to: algorithms
 protocols:  # a dataset runs under each that it can serve
-  user: {kind: leave_one_out, repeats: 5, inner_repeats: 5}
-  random: {kind: random_selected, inner_repeats: 5, measures: [auc_amau]}
+  user: {kind: leave_one_out, order: random, repeats: 5, inner_repeats: 5}
+  random: {kind: random_selected, inner_repeats: 5, seeds: 5, measures: [auc_amau]}
 measures: [hr@10, arhr@10, auc_aman]
 select_by: [hr@10, arhr@10, ndcg@10, auc_aman]  # as in `extended`, so that the two share their fits
 claims:

@@ -23,7 +23,8 @@ algorithms:
   svm:
 ours: poster_tricube
 open_to: classifiers
-protocol: {kind: holdout, test_share: 0.2, inner_repeats: 5}  # a dataset's `holdouts` count them
+# A dataset's `holdouts` count them. As on the poster, copies of a row may fall on both sides.
+protocol: {kind: holdout, test_share: 0.2, inner_repeats: 5, duplicates: apart}
 measures: [accuracy]
 claims:
   - name: kernel_ranking_poster

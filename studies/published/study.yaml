@@ -83,7 +83,7 @@ variants: [learned_defaults]
 protocol: {kind: given}
 measures: [recall@20, ndcg@20]
 select_by: recall@20
-search: {kind: tpe, trials: 50, first_split_only: true, sample_users: 4000}
+search: {kind: tpe, trials: 50, sample_users: 4000}
 max_gigabytes: 6
 claims:
   - name: beats_neighbours

@@ -8,7 +8,7 @@ datasets: [movielens_100k]
 algorithms: [learned, kunn, ease, rp3beta, item_based, user_based, sequence, pctm, rules, markov, pop]
 ours: learned
 protocols:
-  random: {kind: ratio, test_share: 0.2, repeats: 1}
+  random: {kind: ratio, test_share: 0.2, order: random, repeats: 1}
   latest: {kind: ratio, test_share: 0.2, order: time}
   cut: {kind: time, test_share: 0.2}
 measures: [ndcg@10, recall@20]

@@ -118,7 +118,7 @@ def test_a_stray_quotation_mark_swallows_nothing(tmp_path):
     for file in "quoted_log.tsv", with_commas:
         pairs = rows(file)[0]
         assert (len(pairs), len(dict(pairs)), pairs[0][1]) == (8, 5, '"Morning blend')
-    names = read_names(str(CASES / "quoted_names.tsv"), RatingOptions())[0]
+    names = read_names(str(CASES / "quoted_names.tsv"), RatingOptions(), ())[0]
     assert (len(names), names["tea"], names["nails"]) == (6, '"Morning" Blend', 'Nails 2"')
     with pytest.raises(InputError, match="line 1: a quotation mark joins"):
         rows(saved(tmp_path, 'a,"b\nc,d\ne,f"\n'), layout="baskets")
@@ -139,7 +139,7 @@ def test_ids_that_look_alike_are_pointed_out():
 
 
 def test_of_several_names_the_most_common_counts():
-    assert read_names(str(CASES / "two_names.csv"), RatingOptions())[0]["tea"] == "Green tea"
+    assert read_names(str(CASES / "two_names.csv"), RatingOptions(), ())[0]["tea"] == "Green tea"
 
 
 def test_where_leaves_rows_out():
@@ -292,9 +292,9 @@ def test_a_workbook_that_is_too_large_or_broken_is_refused_unread(tmp_path, monk
     ],
 )
 def test_a_list_of_ids_can_be_typed_in_any_way(tmp_path, text):
-    assert read_ids(str(saved(tmp_path, text)), RatingOptions()) == ["green tea", "0022"]
+    assert read_ids(str(saved(tmp_path, text)), RatingOptions(), (), False) == ["green tea", "0022"]
     book = workbook(tmp_path / "a.xlsx", Stock=[["SKU"], ["green, tea"], ["0022"]])
-    assert read_ids(str(book), RatingOptions()) == ["green, tea", "0022"]
+    assert read_ids(str(book), RatingOptions(), (), False) == ["green, tea", "0022"]
 
 
 def test_init_says_what_it_takes_a_file_for_and_flags_change_that(tmp_path, capsys):
@@ -324,6 +324,6 @@ def test_values_that_differ_by_a_slip_are_matched_or_pointed_out(tmp_path):
     plants = saved(tmp_path, "colour,class\n" + "red,oak\nRed,elm\n" * 6)
     assert "'colour' count as different" in read_table(str(plants), TableOptions())[1]
     items = saved(tmp_path, "sku,price\na,1\nb,2\nTotal,3\n")
-    assert read_ids(str(items), RatingOptions()) == ["a", "b"]
+    assert read_ids(str(items), RatingOptions(), (), False) == ["a", "b"]
     with pytest.raises(InputError, match="it is empty"):
-        read_ids(str(saved(tmp_path, "")), RatingOptions())
+        read_ids(str(saved(tmp_path, "")), RatingOptions(), (), False)

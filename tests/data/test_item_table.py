@@ -12,6 +12,7 @@ import knnlab
 from knnlab.cli import main
 from knnlab.core.errors import InputError
 from knnlab.data.prepare.item_table import Catalogue
+from knnlab.data.read.own_items import read_items
 from knnlab.data.settings import RatingOptions
 from knnlab.recommend.context import Context
 
@@ -32,7 +33,11 @@ ORDERS = pd.DataFrame(
 def read(tmp_path):
     def read(text, items=("tea", "chai", "jam", "rye"), **options):
         (tmp_path / "items.csv").write_text(text)
-        catalogue = Catalogue(str(tmp_path / "items.csv"), RatingOptions(**OPTIONS | options))
+        chosen = RatingOptions(**OPTIONS | options)
+        described = *chosen.text_columns, *chosen.tag_columns
+        catalogue = Catalogue(
+            read_items(str(tmp_path / "items.csv"), chosen, (), *described), chosen
+        )
         return catalogue.account(items), catalogue.of(items)
 
     return read

@@ -166,13 +166,13 @@ DAYS = [datetime(2020, *day, tzinfo=UTC).timestamp() for day in ((2, 1), (1, 31)
     ],
 )
 def test_times(run, times, time_format):
-    assert run(timed(*times), time_format=time_format).times.tolist() == DAYS
+    assert run(timed(*times), time_format=time_format).events.time.tolist() == DAYS
 
 
 def test_times_from_parquet(run, tmp_path):
     frame = pd.DataFrame({"user": 1, "item": [1, 2], "rated_at": pd.to_datetime(DAYS, unit="s")})
     frame.to_parquet(tmp_path / "r.parquet")
-    assert run(str(tmp_path / "r.parquet")).times.tolist() == DAYS
+    assert run(str(tmp_path / "r.parquet")).events.time.tolist() == DAYS
 
 
 @pytest.mark.parametrize(
@@ -193,7 +193,7 @@ def test_times_from_parquet(run, tmp_path):
 )
 def test_bad_times_do_not_stop_the_data(run, content, why):
     data = run(content)
-    assert (data.likes.nnz, data.times) == (2, None)
+    assert (data.likes.nnz, data.events.time) == (2, None)
     assert re.search(why, data.events.no_times)
 
 
@@ -203,7 +203,7 @@ def test_times_follow_their_pairs_through_repeats_thresholds_and_the_core(run):
     for order in rows, rows[::-1]:
         content = "\n".join(["user,item,rating,timestamp", *order])
         data = run(content, min_per_user=2, min_per_item=2, test="c,x,5\nb,x,3\na,y,5\n")
-        assert (data.names, data.times.tolist()) == (["x", "y"], [20, 40, 50, 60])
+        assert (data.names, data.events.time.tolist()) == (["x", "y"], [20, 40, 50, 60])
         assert data.test_likes.toarray().tolist() == [[0, 1], [0, 0]]
         assert data.test_rated.toarray().tolist() == [[0, 1], [1, 0]]
         assert [list(step.values())[1:] for step in data.record["filters"]] == [

@@ -189,8 +189,8 @@ def test_the_ten_core_of_movielens_is_as_published(real_file, tmp_path):
 
 def test_movielens_100k_has_times(real_file, tmp_path):
     data, _ = prepare_in(tmp_path, source="movielens_100k", path=str(real_file("ml-100k.zip")))
-    assert (data.likes.shape, data.times.shape) == ((943, 1682), (55_375,))
-    assert data.times[0] == 874965758  # user 1, Toy Story
+    assert (data.likes.shape, data.events.time.shape) == ((943, 1682), (55_375,))
+    assert data.events.time[0] == 874965758  # user 1, Toy Story
 
 
 @pytest.mark.parametrize(
@@ -230,7 +230,7 @@ def test_movielens_depends_on_neither_row_order_nor_timestamps(tmp_path):
         data = published.read("movielens", tmp_path / "ml.zip")
         prints.add(data.fingerprint())
     assert (len(prints), data.items, data.names) == (1, ["9", "10"], {"9": "Misérables"})
-    assert data.times.tolist() == [97, 98, 99]
+    assert data.events.time.tolist() == [97, 98, 99]
 
 
 def test_yahoo_is_read_from_a_generated_archive_or_its_folder(tmp_path, monkeypatch):

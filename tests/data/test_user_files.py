@@ -278,8 +278,11 @@ def test_a_row_number_with_gaps_must_be_settled(save):
 )
 def test_an_unclear_column_of_names_must_be_chosen(save, content):
     with pytest.raises(InputError, match="Set `name_column`"):
-        read_names(save(content), RatingOptions())
-    assert read_names(save(content), RatingOptions(name_column=3))[0] == {"1": "Up", "2": "Heat"}
+        read_names(save(content), RatingOptions(), ())
+    assert read_names(save(content), RatingOptions(name_column=3), ())[0] == {
+        "1": "Up",
+        "2": "Heat",
+    }
 
 
 def test_data_that_cannot_be_used_is_named(save):
@@ -311,7 +314,7 @@ def test_size_limits(save, tmp_path):
     ],
 )
 def test_item_names(save, content):
-    assert read_names(save(content), RatingOptions())[0] == {"1": "Up, Up", "2": "Heat"}
+    assert read_names(save(content), RatingOptions(), ())[0] == {"1": "Up, Up", "2": "Heat"}
 
 
 def test_text_as_folders_a_zip_or_a_table(save, tmp_path):

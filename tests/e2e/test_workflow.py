@@ -125,15 +125,12 @@ from knnlab.evaluate.measures.base import Measure
 MEASURE = Measure("hits", "Hits", lambda ranking, k: ranking.per_user(ranking.in_top(k)))
 """
 PROTOCOL = """
-from knnlab.evaluate.protocols.base import History, PerUser
-from knnlab.evaluate.splits import Split, last_of_each, per_row, where
+from knnlab.evaluate.protocols.base import PerUser
+from knnlab.evaluate.splits import per_row
 
 class LeaveTwoOut(PerUser):
-    def carve(self, history, seed):
-        R = history.likes
-        is_target = last_of_each(R, 2 * (per_row(R) > 2), history.times, seed)
-        training = history.where(~is_target)
-        return Split(training.likes, where(R, is_target)), training
+    def hold_out(self, history, seed):
+        return history.held_out(history.last(2 * (per_row(history.units) > 2), seed))
 """
 SEARCH = """
 from knnlab.evaluate.search.base import Sampling

@@ -71,13 +71,12 @@ def generated(seed, ordered=False):
 
 
 def prepared(events, tested):
-    entries, times = entries_of(events)
+    entries = entries_of(events)
     likes, dislikes = (entries.where(m, SHAPE) for m in (entries.rating >= 4, entries.rating < 2))
-    rated = entries_of(tested)[0]
+    rated = entries_of(tested)
     test = [rated.where(m, SHAPE) for m in (rated.rating >= 4, rated.rating < 2, rated.rating > 0)]
     folds = [Fold(likes, None, test[0], events)]
-    times = times[entries.rating >= 4]
-    return Preferences(events, likes, dislikes, times, *test, folds, has_context=True)
+    return Preferences(events, likes, dislikes, *test, folds, has_context=True)
 
 
 class Spy:

@@ -79,7 +79,9 @@ def with_other_targets(lab, protocol, data):
         good, bad = (splits.where(data.test_rated, part) for part in (rating >= 4, rating <= 2))
         return lab.split(replace(data, test_likes=good, test_dislikes=bad), protocol)
     if "date" in protocol:
-        when = sparse.csr_array((data.times + 1, *data.likes.nonzero()[1:], data.likes.indptr))
+        when = sparse.csr_array(
+            (data.events.time + 1, *data.likes.nonzero()[1:], data.likes.indptr)
+        )
         when = np.pad(when.toarray(), [(0, 0), (0, data.likes.shape[1] - when.shape[1])])
         is_past = (when > 0) & (when <= 8 * DAY)
         when = np.where(is_past, when, other.test_likes.toarray() * 20 * DAY)
@@ -137,8 +139,8 @@ def test_nothing_in_training_is_later_than_the_cut(settings):
     for split in (nested.outer, *nested.inner):
         past = [when[pair] for pair in pairs(split, split.train)]
         assert max(past) < min(when[pair] for pair in every_target(split))
-    cut = 6 * DAY if settings else np.sort(data.times)[-round(0.2 * len(data.times))]
-    assert nested.outer.train.nnz == np.sum(data.times < cut)
+    cut = 6 * DAY if settings else np.sort(data.events.time)[-round(0.2 * len(data.events.time))]
+    assert nested.outer.train.nnz == np.sum(data.events.time < cut)
 
 
 @pytest.mark.parametrize("kind", ["leave_one_out", "ratio", "new_users"])

@@ -116,7 +116,7 @@ def generated(seed=0, shape=(50, 30)):
     times = rng.integers(0, 10, likes.nnz) * DAY
     rated = ones((test + bad).toarray() + (rng.random(shape) < 0.1) > 0)
     events = Events(*likes.nonzero(), time=times)
-    return Preferences(events, likes, dislikes, times, test, bad, rated, folds)
+    return Preferences(events, likes, dislikes, test, bad, rated, folds)
 
 
 def wine():
@@ -197,4 +197,4 @@ class Steps:
 
 
 def times_by_pair(data):
-    return dict(zip(zip(*data.likes.nonzero(), strict=True), data.times, strict=True))
+    return dict(zip(zip(*data.likes.nonzero(), strict=True), data.events.time, strict=True))

@@ -59,6 +59,7 @@ rule test:
     input:
         test=fit("test"),
         trials=fit("trials"),
+        checked=fit("checked"),
     output:
         outcome="{out}/work/fits/{fit}/outcome.pickle",
     log:

@@ -62,6 +62,9 @@ def _parser() -> argparse.ArgumentParser:
     update.add_argument("saved", type=Path, metavar="MODEL", help="which is replaced")
     update.add_argument("file", nargs="*", help=RATINGS)
     update.add_argument("--output", type=Path, metavar="MODEL", help="save it here instead")
+    _add_force(update)
+    text = "remove this user and all their rows; repeat it for more"
+    update.add_argument("--forget", action="append", default=[], metavar="USER", help=text)
     reading_flags.add(update)
 
     init = commands.add_parser("init", help="set up an experiment folder")
@@ -115,6 +118,12 @@ def _add_listing(parser: argparse.ArgumentParser) -> None:
     text = "skip: pass over unknown items, and give unknown users the popular ones"
     parser.add_argument("--unknown", choices=["error", "skip"], default="error", help=text)
     parser.add_argument("--output", type=Path, metavar="FILE", help=".csv, .parquet or .jsonl")
+    _add_force(parser)
+
+
+def _add_force(parser: argparse.ArgumentParser) -> None:
+    text = "replace the output even if it is another kind of file"
+    parser.add_argument("--force", action="store_true", help=text)
 
 
 def _add_fit(parser: argparse.ArgumentParser) -> None:
@@ -122,6 +131,7 @@ def _add_fit(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--output", type=Path, metavar="MODEL", required=True, help="such as shop.knnlab"
     )
+    _add_force(parser)
     parser.add_argument(
         "--tune", action="store_true", help="choose the parameters on a validation split"
     )
@@ -133,6 +143,7 @@ def _add_model(parser: argparse.ArgumentParser) -> None:
     model.add_argument("--model", help=text)
     _add_parameters(model)
     model.add_argument("--study", metavar="results/NAME", help="use what this study chose")
-    model.add_argument("--same-reading", action="store_true", help="and its dataset's settings")
+    text = "read the file as that study read its dataset (default: yes)"
+    model.add_argument("--same-reading", action=argparse.BooleanOptionalAction, help=text)
     model.add_argument("--algorithm", metavar="NAME", help="of the study (default: its `ours`)")
     model.add_argument("--dataset", metavar="NAME", help="of the study, if it has several")

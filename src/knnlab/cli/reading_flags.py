@@ -20,7 +20,7 @@ OWN_FORMS: dict[str, dict[str, Any]] = {
     },
     "guest_ids": {
         "metavar": "A,B",
-        "help": "Users whose rows are skipped, in any letter case. The default is NA,N/A,NaN,NULL.",
+        "help": "Users whose rows are skipped, in place of NA,N/A,NaN,NULL. '' is an empty id.",
     },
 }
 
@@ -51,7 +51,7 @@ def given(arguments: argparse.Namespace) -> dict[str, Any]:
     options = {key: value for key in KEYS if (value := getattr(arguments, key)) is not None}
     files = {key: options.pop(key) for key in FILES if key in options}
     if "guest_ids" in options:
-        options["guest_ids"] = cells(options["guest_ids"]) if options["guest_ids"] else []
+        options["guest_ids"] = cells(options["guest_ids"])
     if "where" in options:
         options["where"] = dict(map(_condition, arguments.where))
         if len(options["where"]) < len(arguments.where):

@@ -12,7 +12,6 @@ from knnlab.core.user_code import is_built_in
 from knnlab.data.read.files import split_member
 from knnlab.serve import model_file, output, reading, stock, training
 from knnlab.serve.fitted import Fitted, load
-from knnlab.serve.fitting import unfitted
 from knnlab.serve.models import Recipe
 from knnlab.serve.output import log
 
@@ -31,34 +30,33 @@ def run(arguments: Namespace) -> None:
 
 
 def _fit(arguments: Namespace) -> None:
-    account = output.Transcript(_log)
     _refuse_saved(arguments.file, "fit takes a file of ratings")
-    recipe, options = _recipe(arguments, arguments.tune, account)
+    model_file.require_free(arguments.output, arguments.force)
+    account = output.Transcript(_log)
+    recipe, taken = _recipe(arguments, arguments.tune, account)
     if not is_built_in(type(model := recipe.build())):
         raise InputError(model_file.unsaveable(model))
-    unfitted(arguments.file, recipe, options, account).save(arguments.output)
+    data = reading.read(arguments.file, reading_flags.given(arguments), account, taken)
+    Fitted(data, recipe, account).save(arguments.output, force=arguments.force)
     log(f"wrote {arguments.output}")
 
 
 def _update(arguments: Namespace) -> None:
-    path, options = arguments.saved, reading_flags.given(arguments)
+    path, options = arguments.output or arguments.saved, reading_flags.given(arguments)
     _refuse_saved(arguments.file, "Name the model first, and then files of ratings")
-    if not (arguments.file or options.keys() & {"names", "item_table"}):
-        raise InputError("Give a file of new rows, `item_table` or `names`.")
-    version, fitted = _version(path), load(path)
-    updated = fitted.update(arguments.file, quiet=True, **options)
-    for line in updated.account.removeprefix(fitted.account).splitlines():
-        _log(line)
-    if updated is fitted and not arguments.output:
-        return log(f"{path} stays as it is")
-    if _version(path) != version and not arguments.output:
-        raise InputError(f"{path} was replaced during this update, and is left so. Update again.")
-    updated.save(arguments.output or path)
-    return log(f"wrote {arguments.output or path}")
-
-
-def _version(path: Path) -> tuple[int, int] | None:
-    return (path.stat().st_ino, path.stat().st_mtime_ns) if path.exists() else None
+    if not (arguments.file or arguments.forget or options.keys() & reading.OF_ITEMS):
+        raise InputError("Give a file of new rows, `forget`, `item_table` or `names`.")
+    if arguments.output:
+        model_file.require_free(path, arguments.force)
+    else:
+        model_file.require_saved(path)
+    with model_file.locked(path):
+        fitted = load(arguments.saved)
+        updated = fitted._updated(arguments.file, arguments.forget, options, _log)
+        if updated is fitted and not arguments.output:
+            return log(f"{path} stays as it is")
+        updated.save(path, force=arguments.force)
+    return log(f"wrote {path}")
 
 
 def _recommend(arguments: Namespace) -> None:
@@ -94,12 +92,12 @@ def _similar(arguments: Namespace) -> None:
 
 def _listing(arguments: Namespace, fitted: Fitted) -> dict[str, Any]:
     """What `recommend` and `similar` both take."""
-    taken = {"n": arguments.n, "unknown": arguments.unknown, "output": arguments.output}
+    taken = {name: getattr(arguments, name) for name in ("n", "unknown", "output", "force")}
     for name in "allow", "exclude":
         listed, file = getattr(arguments, name), getattr(arguments, f"{name}_file")
         if listed is not None or file:
             ids = [] if listed is None else cells(listed)
-            taken[name] = [*ids, *stock.ids_of(fitted._data, file or [])]
+            taken[name] = [*ids, *stock.ids_of(fitted._data, file or [], in_stock=name == "allow")]
             if unknown := [one for one in taken[name] if fitted._data.items.find(one) is None]:
                 log(f"--{name} names {len(unknown):,} that the data lacks, such as '{unknown[0]}'")
     return taken
@@ -108,8 +106,11 @@ def _listing(arguments: Namespace, fitted: Fitted) -> dict[str, Any]:
 def _from_ratings(arguments: Namespace, newcomer: list[str] | None = None) -> Fitted:
     _refuse_saved(arguments.file, "To add rows to it, use knnlab update")
     account = output.Transcript(_log)
-    recipe, options = _recipe(arguments, False, account)
-    return unfitted(arguments.file, recipe, options, account, newcomer, arguments.unknown)
+    recipe, taken = _recipe(arguments, False, account)
+    data = reading.read(arguments.file, reading_flags.given(arguments), account, taken)
+    if newcomer is not None:
+        data = data.with_newcomer(data.items.known(newcomer, arguments.unknown))
+    return Fitted(data, recipe, account)
 
 
 def _saved(arguments: Namespace) -> Fitted | None:
@@ -126,8 +127,10 @@ def _saved(arguments: Namespace) -> Fitted | None:
     fitted = load(path)
     log(f"loaded {repr(fitted).strip('<>')}")
     if arguments.names:
-        names = reading.names_in(arguments.names, reading.checked(options), _log)
-        fitted._data = reading.with_names(fitted._data, names, _log)
+        data = fitted._data
+        record = reading.checked(options, dict(data.ledger.reading) if data.ledger else {})
+        names = reading.names_in(arguments.names, record, data.items.texts, _log)
+        fitted._data = reading.with_names(data, names, _log)
     return fitted
 
 
@@ -143,8 +146,8 @@ def _refuse_saved(files: list[str], advice: str) -> None:
 
 def _recipe(arguments: Namespace, tune: bool, note: output.Log) -> tuple[Recipe, Any]:
     study = arguments.study, arguments.algorithm, arguments.dataset, arguments.same_reading
-    point, options = parameters.parse(arguments.param), reading_flags.given(arguments)
-    return training.recipe_for(arguments.model, point, tune, *study, options, note)
+    point = parameters.parse(arguments.param)
+    return training.recipe_for(arguments.model, point, tune, *study, arguments.file, note)
 
 
 def _check_output(arguments: Namespace) -> None:
@@ -154,7 +157,6 @@ def _check_output(arguments: Namespace) -> None:
         inputs = [split_member(str(name))[0] for name in given if name]
         if path.resolve() in [Path(name).resolve() for name in inputs]:
             raise InputError(f"`output` would overwrite the input file {path}.")
-        output.require_writable(path)
 
 
 def _log(line: str) -> None:

@@ -35,6 +35,7 @@ class Setup(Section):
     not_run: str | None = None  # the reason, such as "needs a licence"
     protocol: Settings
     search: Settings
+    seeds: int = 1
     measures: list[str]
     select_by: list[str]  # each chooses for itself, and the first for all other measures
     entrants: dict[str, Entrant]
@@ -57,7 +58,6 @@ class Study(Section):
     notes: list[str] = []
     task: Literal["recommend", "classify"]
     seed: int
-    seeds: int = 1
     ours: str | None = None
     variants: list[str] = []  # of ours, which are no rivals
     is_shipped: bool = True

@@ -23,6 +23,7 @@ from knnlab.data.sources.origins import origins
 from knnlab.evaluate import measures, protocols, search
 
 Task = Literal["recommend", "classify"]
+BESIDE_A_PROTOCOL = "measures", "select_by", "seeds"  # keys of a study that a protocol may set
 
 
 @dataclass
@@ -31,7 +32,7 @@ class Resolved:
 
     study: Study
     data: dict[str, DataEntry]  # by dataset
-    splits: dict[str, int]  # by set-up
+    protocols: dict[str, protocols.Protocol]  # by set-up, as they were written
     resources: dict[str, dict[str, int | str]]  # by algorithm; they change no result
 
 
@@ -42,24 +43,19 @@ def resolve(name: str, config: Config, layers: Layers) -> Resolved:
         raise InputError(f"{where} has both ratings and labelled data. Make it two studies.")
     has_classes = any(d.kind != "ratings" for d in data.values())
     task: Task = "classify" if has_classes else "recommend"
-    if has_classes and entry.seeds > 1:
-        raise InputError(
-            f"{where}: `seeds` is for recommenders. Each split gives a classifier another seed, so "
-            "raise the protocol's `repeats`."
-        )
     algorithms = {a: _algorithm(a, entry, task, layers, where) for a in entry.algorithms}
-    setups, splits = [], {}
+    setups, built = [], {}
     for dataset, changes in entry.datasets.items():
         with naming(f"{where}.datasets.{dataset}"):
             method = _method(entry, changes)
             require_known(method.skip, algorithms, "skip")
             offered = [*config.algorithms, *config.classifiers, *algorithms]
             require_known(data[dataset].grids, offered, "grids")
-        for setup, count in _setups(dataset, data[dataset], method, algorithms, task, where):
-            if setup.name in splits:
+        for setup, protocol in _setups(dataset, data[dataset], method, algorithms, task, where):
+            if setup.name in built:
                 raise InputError(f"{where}: two datasets would both have the name '{setup.name}'.")
             setups.append(setup)
-            splits[setup.name] = count
+            built[setup.name] = protocol
     _require_distinct_measures(setups, where)
     study = Study(
         name=name,
@@ -67,7 +63,6 @@ def resolve(name: str, config: Config, layers: Layers) -> Resolved:
         notes=entry.notes,
         task=task,
         seed=config.seed,
-        seeds=entry.seeds,
         ours=entry.ours,
         variants=entry.variants,
         is_shipped=name in layers.shipped,
@@ -77,7 +72,7 @@ def resolve(name: str, config: Config, layers: Layers) -> Resolved:
         claims=[_claim(c, number, entry, setups) for number, c in enumerate(entry.claims, 1)],
         exhibits=entry.exhibits,
     )
-    return Resolved(study, data, splits, {a: own.resources for a, own in algorithms.items()})
+    return Resolved(study, data, built, {a: own.resources for a, own in algorithms.items()})
 
 
 def require_known(names: Iterable[str], known: Collection[str], where: str) -> None:
@@ -138,8 +133,8 @@ def _setups(
     algorithms: dict[str, Algorithm],
     task: Task,
     where: str,
-) -> Iterator[tuple[Setup, int]]:
-    """The dataset under each of the study's protocols that it can serve, with its splits."""
+) -> Iterator[tuple[Setup, protocols.Protocol]]:
+    """The dataset under each of the study's protocols that it can serve."""
     with naming(f"{where}.search"):
         searcher = search.build(method.search)
     written = method.protocols or {"": method.protocol or {}}
@@ -161,7 +156,13 @@ def _setups(
     }
     for name in served:
         with naming(where):
-            reported, select_by = _measures(method, written[name], built[name], task)
+            own = _under(written[name], method)
+            reported, select_by = _measures(own, built[name], task)
+        if task == "classify" and own.seeds > 1:
+            raise InputError(
+                f"{where}: `seeds` is for recommenders. Each split gives a classifier another "
+                "seed, so raise the protocol's `repeats`."
+            )
         setup = Setup(
             name=f"{dataset}_{name}" if served[1:] else dataset,
             label=f"{label} ({name})" if served[1:] else label,
@@ -175,29 +176,34 @@ def _setups(
             not_run="needs a licence" if is_missing else None,
             protocol=built[name].model_dump(mode="json"),
             search=searcher.model_dump(mode="json"),
+            seeds=own.seeds,
             measures=reported,
             select_by=select_by,
             entrants=entrants,
         )
-        yield setup, built[name].count(data)
+        yield setup, built[name]
 
 
 def _protocol(written: Settings, data: DataEntry, task: Task) -> protocols.Protocol:
     usual = "given" if data.given_folds else "leave_one_out"
     settings: Settings = {"kind": "holdout" if task == "classify" else usual}
-    settings |= {key: v for key, v in written.items() if key not in ("measures", "select_by")}
+    settings |= {key: v for key, v in written.items() if key not in BESIDE_A_PROTOCOL}
     if settings["kind"] == "holdout" and data.holdouts:
         settings.setdefault("repeats", data.holdouts)
     return protocols.build(settings)
 
 
-def _measures(
-    method: Method, written: Settings, protocol: protocols.Protocol, task: Task
-) -> tuple[list[str], list[str]]:
-    """What is reported, and what chooses. A protocol's own lists come before the study's."""
-    own = Method.model_validate({k: v for k, v in written.items() if k in Method.model_fields})
-    if not own.measures:
-        own.measures, own.select_by = method.measures, own.select_by or method.select_by
+def _under(protocol: Settings, method: Method) -> Method:
+    """What a protocol sets for itself comes before the study's."""
+    own = {key: protocol[key] for key in BESIDE_A_PROTOCOL if key in protocol}
+    inherited = method.model_dump(include=set(BESIDE_A_PROTOCOL))
+    if "measures" in own:
+        del inherited["select_by"]
+    return Method.model_validate(inherited | own)
+
+
+def _measures(own: Method, protocol: protocols.Protocol, task: Task) -> tuple[list[str], list[str]]:
+    """What is reported, and what chooses."""
     reported = [measures.parse(m, task) for m in own.measures or protocol.default_measures]
     choosing = [measures.parse(m, task) for m in own.select_by]
     choosing = choosing or [measure for measure in reported if measure.selects]

@@ -160,8 +160,9 @@ class Method(Section):
     """How the data is split. The default is `leave_one_out`, or `given` for a given split, or
     `holdout` for classifiers."""
     protocols: dict[Name, Kind] = {}
-    """Several protocols by name, each of which may have its own `measures` and `select_by`. A
-    dataset runs under each that it can serve, as `<dataset>_<name>` if that is more than one."""
+    """Several protocols by name, each of which may have its own `measures`, `select_by` and
+    `seeds`. A dataset runs under each that it can serve, as `<dataset>_<name>` if that is more than
+    one."""
     measures: Names = []
     """What is reported. The default depends on the protocol."""
     select_by: Names = []
@@ -169,6 +170,9 @@ class Method(Section):
     other measures. The default is every accuracy measure in `measures`."""
     search: Kind = {"kind": "grid"}
     """How parameters are searched: `grid`, `random`, `tpe` or `file.py:Class`."""
+    seeds: Annotated[int, Field(ge=1, le=100)] = 1
+    """How often a recommender that takes a seed, or whose fits differ, is fitted on each split, at
+    most 100."""
     group: Text | None = None
     """A name under which some datasets are ranked apart from the others."""
     skip: Names = []
@@ -188,8 +192,6 @@ class StudyEntry(Method):
     """The algorithm that the report compares with the others. The default is the first."""
     variants: Names = []
     """Other forms of `ours`, such as an untuned one, which do not count as its best rival."""
-    seeds: Annotated[int, Field(ge=1, le=100)] = 1
-    """How often a recommender that takes a seed is fitted on each split, at most 100."""
     claims: list[ClaimEntry] = []
     """What the study sets out to test."""
     exhibits: Annotated[dict[str, Settings], BeforeValidator(_with_changes)] = {}

@@ -22,6 +22,8 @@ def replacing(*paths: Path) -> Iterator[list[Path]]:
         for path, written in zip(paths, partial, strict=True):
             if written.is_dir():
                 shutil.rmtree(path, ignore_errors=True)
+            elif path.is_file():
+                shutil.copymode(path, written)  # its owner may have closed it to others
             written.replace(path)
 
 

@@ -3,14 +3,17 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 
 from knnlab.core.errors import InputError
 from knnlab.data.events import Events
+
+if TYPE_CHECKING:
+    from knnlab.data.settings import Reading
 
 MIN_ROWS = 10
 
@@ -32,6 +35,16 @@ class Column(NamedTuple):
         codes = [part.codes + start for part, start in zip(parts, starts, strict=False)]
         return cls(np.concatenate(codes), [value for part in parts for value in part.values])
 
+    def where(self, is_kept: np.ndarray | slice) -> "Column":
+        """Some rows, and only the values that they hold."""
+        used, codes = np.unique(self.codes[is_kept], return_inverse=True)
+        return Column(codes, [self.values[at] for at in used])
+
+    def numbers(self) -> np.ndarray:
+        """A number for each row, which is the same for the same text."""
+        first: dict[str, int] = {}
+        return np.array([first.setdefault(v, len(first)) for v in self.values], int)[self.codes]
+
 
 class RatingRows(NamedTuple):
     """The rows of a ratings file. Plain interactions have no ratings."""
@@ -43,8 +56,18 @@ class RatingRows(NamedTuple):
     no_times: str = "The dataset has none."
     rows: np.ndarray | None = None  # the table's rows that these are, if some were skipped
     baskets: Column | None = None
-    is_summed: bool = False
     warnings: tuple[str, ...] = ()
+    reading: "Reading | None" = None  # of a user's own file
+    withdrawn: "RatingRows | None" = None  # by `where`; they still replace an earlier file's rows
+
+    def where(self, is_kept: np.ndarray) -> "RatingRows":
+        return self._replace(
+            users=self.users.where(is_kept),
+            items=self.items.where(is_kept),
+            ratings=None if self.ratings is None else self.ratings[is_kept],
+            times=None if self.times is None else self.times[is_kept],
+            baskets=self.baskets and self.baskets.where(is_kept),
+        )
 
 
 class PairRatings(NamedTuple):
@@ -58,6 +81,9 @@ class PairRatings(NamedTuple):
         ones = np.ones(np.count_nonzero(keep), np.float32)
         return sparse.csr_array((ones, (self.user[keep], self.item[keep])), shape=shape)
 
+    def all(self, shape: tuple[int, int]) -> sparse.csr_array:
+        return self.where(np.ones(len(self.user), bool), shape)
+
 
 @dataclass
 class NumberedRatings:
@@ -70,26 +96,27 @@ class NumberedRatings:
     test: PairRatings | None = None
     names: dict[str, str] = field(default_factory=dict)
     repeats: int = 0
-    times: np.ndarray | None = None  # of the entries of `train`
     fingerprint_has_times: bool = False
+    reading: "Reading | None" = None
 
     @classmethod
     def of(cls, train: RatingRows, test: RatingRows | None = None) -> Self:
         """Number the users and items by id."""
         users, items = ids_of([train] if test is None else [train, test])
         events = events_of(train, users, items)
-        entries, times = entries_of(events)
+        entries = entries_of(events)
         ratings = cls(users, items, events, entries, repeats=len(events) - len(entries.user))
-        ratings.times = times
+        ratings.reading = train.reading
         if test is not None:
-            ratings.test = entries_of(events_of(test, users, items))[0]
+            ratings.test = entries_of(events_of(test, users, items))
             ratings.repeats += len(test.users.codes) - len(ratings.test.user)
         return ratings
 
     def summary(self) -> str:
         tested = f", and {len(self.test.user):,} in the test file" if self.test else ""
-        repeats = f"dropped {self.repeats:,} repeated rows (the highest rating counts)"
-        if self.events.is_summed:
+        which = "latest" if self.events.combine == "latest" else "highest"
+        repeats = f"dropped {self.repeats:,} repeated rows (the {which} rating counts)"
+        if self.events.combine == "sum":
             repeats = f"added {self.repeats:,} repeated rows to their pairs"
         return (
             f"kept {len(self.train.user):,} user–item pairs{tested}, of {len(self.users):,} users "
@@ -98,8 +125,8 @@ class NumberedRatings:
 
     def fingerprint(self) -> str:
         arrays = [*self.train, *(self.test or ())]
-        if self.fingerprint_has_times and self.times is not None:
-            arrays.append(self.times)
+        if self.fingerprint_has_times and self.events.time is not None:
+            arrays.append(self.events.time[np.argsort(self.events.pairs())])
         return fingerprint([self.users, self.items], *arrays)
 
 
@@ -185,30 +212,23 @@ def events_of(rated: RatingRows, users: list[str], items: list[str]) -> Events:
 
     ids, baskets = (numbered(rated.users, users), numbered(rated.items, items)), rated.baskets
     basket = baskets and numbered(baskets, basket_ids(rated))
-    values = rated.ratings, rated.times, basket
-    return Events(*ids, *values, is_summed=rated.is_summed, no_times=rated.no_times)
+    events = Events(*ids, rated.ratings, rated.times, basket, no_times=rated.no_times)
+    if not (reading := rated.reading):
+        return events
+    ties_are_baskets = not reading.ordered and str(reading.basket_column).lower() != "none"
+    events = replace(events, combine=reading.combine or "max", ties_are_baskets=ties_are_baskets)
+    return events.in_order_of_rows() if reading.ordered else events
 
 
 def basket_ids(rated: RatingRows) -> list[str]:
     return sorted(set(rated.baskets.values), key=natural) if rated.baskets else []
 
 
-def entries_of(events: Events) -> tuple[PairRatings, np.ndarray | None]:
-    """Each pair's highest rating, and when it first got it; or its sum, and its first purchase."""
-    pairs = events.pairs()
-    order = np.argsort(pairs)
-    first = np.flatnonzero(np.diff(pairs[order], prepend=-1))
-    del pairs
-    ratings = np.full(len(order), np.inf) if events.value is None else events.value[order]
-    combine = np.add if events.is_summed else np.maximum
-    combined = combine.reduceat(ratings, first).astype(float, copy=False)
-    combined = combined.round(9) if events.is_summed else combined
-    entries = PairRatings(events.user[order[first]], events.item[order[first]], combined)
-    if events.time is None:
-        return entries, None
-    sizes = np.diff(first, append=len(order))
-    dates_it = ratings > 0 if events.is_summed else ratings == combined.repeat(sizes)
-    return entries, np.minimum.reduceat(np.where(dates_it, events.time[order], np.inf), first)
+def entries_of(events: Events) -> PairRatings:
+    pair, ratings = events.combined()
+    user, item = np.empty((2, len(ratings)), events.user.dtype)
+    user[pair], item[pair] = events.user, events.item
+    return PairRatings(user, item, ratings)
 
 
 def fingerprint(text: object, *arrays: np.ndarray) -> str:

@@ -1,10 +1,12 @@
 """The rows of a ratings file, repeats included."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from scipy import sparse
+
+Combine = Literal["max", "sum", "latest"]
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,8 @@ class Events:
     basket: np.ndarray | None = None
     place: np.ndarray | None = None  # in data that is `ordered`, a number that rises with each
     like_from: float = 0
-    is_summed: bool = False  # whether a pair's values add up, so that a return cancels a purchase
+    combine: Combine = "max"  # which of a pair's values counts, or that they add up
+    ties_are_baskets: bool = False  # whether, without `basket`, a user's events of one time are one
     no_times: str = "The dataset has none."  # why `time` is None
 
     @classmethod
@@ -31,19 +34,38 @@ class Events:
 
     @property
     def is_like(self) -> np.ndarray:
-        """A sum is over these events alone, so that a cut in time hides later returns."""
+        """Marks the preferences. Only these events count, so a cut hides any later return."""
+        if self.value is None or self.combine == "max":
+            return self.could_be_like
+        pair, ratings = self.combined()
+        return self._is_positive(self.value) & (ratings >= self.like_from)[pair]
+
+    @property
+    def could_be_like(self) -> np.ndarray:
+        """Marks the events that would be preferences if no other took them back."""
         if self.value is None:
             return np.ones(len(self), bool)
-        if not self.is_summed:
-            return self.value >= self.like_from
-        pair = np.unique(self.pairs(), return_inverse=True)[1]
-        return (self.value > 0) & (np.bincount(pair, self.value).round(9) >= self.like_from)[pair]
+        if self.combine == "sum":
+            return replace(self, value=self.value.clip(0)).is_like
+        return self._is_positive(self.value)
 
-    def settled(self) -> Self:
-        """Events that stay preferences, or not, whichever others are taken away."""
-        if not self.is_summed:
-            return self
-        return replace(self.where(self.is_like), is_summed=False, like_from=0)
+    def _is_positive(self, value: np.ndarray) -> np.ndarray:
+        return value > 0 if self.combine == "sum" else value >= self.like_from
+
+    def combined(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each event's pair, numbered by user and item, and each pair's one rating.
+
+        A plain interaction is rated infinity. Of ratings that are equally late, the highest counts.
+        """
+        pair = numbered(self.pairs())
+        if self.value is None:
+            return pair, np.full(pair.max(initial=-1) + 1, np.inf)
+        if self.combine == "sum":
+            return pair, np.bincount(pair, self.value).round(9)
+        value = self.value
+        if self.combine == "latest" and self.clock is not None:
+            value = np.where(self.clock == highest(self.clock, pair)[pair], value, -np.inf)
+        return pair, highest(value, pair)
 
     @property
     def clock(self) -> np.ndarray | None:
@@ -88,13 +110,37 @@ class Events:
         keys = self.value, lots, self.clock, self.user
         return self.where(np.lexsort([key for key in keys if key is not None]))
 
-    def by_pair(self) -> np.ndarray:
-        """The positions of the preferences, by user, by item and then by age."""
-        liked = np.flatnonzero(self.is_like)
-        keys = self.basket, self.clock, self.pairs()
-        return liked[np.lexsort([key[liked] for key in keys if key is not None])]
+    def followed_by(self, later: "Events") -> Self:
+        """These and then others, such as a validation file's, which may have fewer columns."""
+        if (later.value is None, later.like_from) != (self.value is None, self.like_from):
+            later = later.where(later.is_like)
+            later = replace(later, value=np.full(len(later), self.like_from))
+        if later.time is None and self.time is not None:
+            later = replace(later, time=np.full(len(later), self.time.max() + 1))
+        parts = {}
+        for name in "user", "item", "value", "time", "basket", "place":
+            first, second = getattr(self, name), getattr(later, name)
+            if first is not None and name in ("basket", "place"):  # which each numbers from 0
+                second = first.max() + 1 + (np.arange(len(later)) if second is None else second)
+            if first is not None:
+                parts[name] = np.concatenate([first, second])
+        return replace(self, **parts)  # type: ignore[arg-type]
 
-    def first_likes(self) -> Self:
-        """Each pair's earliest preference, in the order of the matrix's entries."""
-        order = self.by_pair()
-        return self.where(order[np.diff(self.pairs()[order], prepend=-1) > 0])
+
+def numbered(*keys: np.ndarray) -> np.ndarray:
+    """A number from 0 for each distinct combination of the keys, rising with the first of them."""
+    order = np.lexsort(keys[::-1]) if keys[1:] else np.argsort(keys[0])
+    is_new = np.zeros(len(order), bool)
+    for key in keys:
+        in_order = key[order]
+        is_new[1:] |= in_order[1:] != in_order[:-1]
+    numbers = np.empty(len(order), np.int32)
+    numbers[order] = np.cumsum(is_new, dtype=np.int32)
+    return numbers
+
+
+def highest(values: np.ndarray, groups: np.ndarray, size: int = 0) -> np.ndarray:
+    """The highest value of each group, or minus infinity, for at least `size` groups."""
+    found = np.full(max(size, groups.max(initial=-1) + 1), -np.inf)
+    np.maximum.at(found, groups, values.astype(float, copy=False))
+    return found

@@ -20,6 +20,7 @@ class Fold(NamedTuple):
     validation: sparse.csr_array | None
     test: sparse.csr_array
     events: Events  # of `train`
+    validation_events: Events | None = None
 
 
 class ItemTable(NamedTuple):
@@ -41,7 +42,6 @@ class Preferences:
     events: Events
     likes: sparse.csr_array  # of given folds, their union
     dislikes: sparse.csr_array
-    times: np.ndarray | None = None  # of each entry of `likes`: when it first got its best rating
     test_likes: sparse.csr_array | None = None  # of randomly selected items
     test_dislikes: sparse.csr_array | None = None
     test_rated: sparse.csr_array | None = None  # every randomly selected pair, however rated

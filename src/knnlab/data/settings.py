@@ -32,7 +32,8 @@ def _condition(value: object) -> object:
     return {"not": _cells(value["not"])}
 
 
-Condition = Annotated[list[Text] | dict[str, list[Text]], BeforeValidator(_condition)]
+WhereValue = int | float | Text  # a number stays one, as YAML may have changed how it was written
+Condition = Annotated[list[WhereValue] | dict[str, list[WhereValue]], BeforeValidator(_condition)]
 
 
 class FileOptions(Section):
@@ -71,30 +72,45 @@ class RatingOptions(FileOptions):
     name_column: ColumnName | None = None
     """The column of names in `names`. The default is one called name, title or description."""
     basket_column: ColumnName | None = None
-    """The column of the order or session that a row belongs to."""
+    """The column of the order that a row belongs to, or `none`. The default is one called order,
+    invoice, basket or transaction."""
     ordered: bool = False
     """Whether the rows, or a list's items, are oldest first. With times, it orders equal ones."""
     where: dict[Text, Condition] = {}
     """Which rows to keep, as in `{status: [paid, sent]}` or `{status: {not: [refunded]}}`."""
     guest_ids: Annotated[list[Text], BeforeValidator(_cells)] = GUESTS
     """Users whose rows are skipped, in any letter case. `[]` keeps them."""
-    combine: Literal["max", "sum"] = "max"
-    """Whether a pair's highest value counts, or the sum of its values."""
+    combine: Literal["latest", "max", "sum"] | None = None
+    """Whether a pair's latest value counts, its highest, or their sum. The default is the latest if
+    there are times, and else the highest."""
     like_from: float | None = None
     """The lowest rating that is a preference. The default is 4, and for sums anything above 0."""
     text_columns: Columns = []
     """The columns of the `item_table` that hold text."""
     tag_columns: Columns = []
-    """Its columns that hold categories. Several in a cell are separated by `|`."""
+    """Its columns that hold categories. Several in a cell are separated by `|` or commas."""
     language: str = "english"
-    """The language of that text, for stemming."""
-    stop_words: Literal["sklearn", "none"] = "sklearn"
+    """The language of that text, for stemming, or `none`."""
+    stop_words: Literal["sklearn", "none"] = "none"
     """The words to leave out of it: scikit-learn's English list, or none."""
 
     @property
     def threshold(self) -> float | None:
         """`like_from`, or None where the scale of the ratings decides it."""
         return ANY_AMOUNT if self.like_from is None and self.combine == "sum" else self.like_from
+
+
+class Reading(RatingOptions):
+    """The options, with all that reading the first file settled. Later files are held to it."""
+
+    has_header: bool | None = None  # None until a file has been read
+    has_dates: bool | None = None  # whether the times are moments in the calendar, or mere numbers
+    day_first: bool | None = None  # in dates such as 02/03/2026
+    top_rating: float | None = None  # of a scale that ends at 1, 5 or 10
+
+    @classmethod
+    def of(cls, options: RatingOptions) -> Self:
+        return cls(**{name: value for name, value in options if name in cls.model_fields})
 
 
 class ClassOptions(FileOptions):
@@ -204,14 +220,10 @@ class RatingsData(Dataset, RatingOptions):
         return self.ordered or bool(self.source and SOURCES[self.source].ordered)
 
     @property
-    def has_baskets(self) -> bool:
-        return bool(self.basket_column or (self.source and SOURCES[self.source].has_baskets))
-
-    @property
-    def reading(self) -> dict[str, object]:
-        """The settings that `knnlab fit` takes too, where they are not at their defaults."""
-        shared = {*RatingOptions.model_fields, "names", "item_table"}
-        return self.model_dump(include=shared, exclude_defaults=True)
+    def may_have_baskets(self) -> bool:
+        if self.source:
+            return SOURCES[self.source].has_baskets
+        return self.layout in (None, "rows") and str(self.basket_column).lower() != "none"
 
     def lacks(self, need: str) -> str | None:
         """Why it has no order, times, values, items or features, if the settings show that."""
@@ -272,7 +284,7 @@ class TextData(Dataset, TextOptions):
     per_class: PositiveInt | None = None
     """Keep the first so many of each class: by file name, or in a table by text."""
     language: str = "english"
-    """The language, for stemming."""
+    """The language, for stemming and stop words, or `none`."""
     stop_words: Literal["nltk", "sklearn", "none"] = "nltk"
     """The words to leave out. NLTK's list is downloaded, and scikit-learn's is English."""
 

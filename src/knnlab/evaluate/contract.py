@@ -15,11 +15,12 @@ from knnlab.data.datasets import Examples, NumberedRatings
 from knnlab.data.prepare.item_table import Catalogue
 from knnlab.data.prepare.preferences import LIKE_FROM, binarise
 from knnlab.data.prepared import Preferences
+from knnlab.data.read.own_items import ItemSheet
 from knnlab.data.read.tabular import from_arrow
 from knnlab.data.settings import RatingOptions
 from knnlab.evaluate import classifiers, measures, models, recommenders
 from knnlab.evaluate.holdouts import holdout
-from knnlab.evaluate.protocols.base import History
+from knnlab.evaluate.protocols._history import history_of
 from knnlab.evaluate.protocols.leave_one_out import LeaveOneOut
 from knnlab.recommend.context import context_for, needs_of, require_context
 from knnlab.recommend.hooks import Hooks
@@ -80,11 +81,13 @@ def _split_with_context(ratings: NumberedRatings, R: sparse.csr_array) -> Any:
     """Each user's latest preference is held out of generated events that meet every need."""
     times = 1.6e9 + 86400.0 * np.random.default_rng(0).integers(365, size=len(ratings.events))
     events = replace(ratings.events, time=times, like_from=LIKE_FROM)
-    data = Preferences(events, R, R * 0, times[events.is_like], has_context=True)
-    split, _ = LeaveOneOut(kind="", order="time").carve(History.of(data, by_time=True), 0)
+    data = Preferences(events, R, R * 0, has_context=True)
+    split, _ = LeaveOneOut(kind="", order="time").hold_out(history_of(data, by_time=True), 0)
     titles = [ratings.names[item] for item in ratings.items]
     sheet = from_arrow("The generated items", pa.table({"id": ratings.items, "title": titles}))
-    table = Catalogue(sheet, RatingOptions(text_columns=["title"])).of([*ratings.items, "new"])
+    table = Catalogue(ItemSheet(sheet, 0), RatingOptions(text_columns=["title"])).of(
+        [*ratings.items, "new"]
+    )
     return replace(split, item_table=table)
 
 

@@ -1,6 +1,7 @@
 """The class that a `model:` entry names: one of ours, `file.py:Class`, or `package.Class`."""
 
 import inspect
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -8,6 +9,9 @@ import knnlab
 from knnlab.core import opened, user_code
 from knnlab.core.built_in import CLASSES
 from knnlab.core.errors import InputError, require_among
+
+# The word, as in seed, random_seed, SEED, randomSeed or seed2, and not in seeds or seeding.
+SEED = re.compile(r"^random_state$|(?<![a-zA-Z])(seed|SEED)(?![a-z]|S)|Seed(?![a-z])")
 
 
 def load(model: str) -> Any:
@@ -24,7 +28,14 @@ def load(model: str) -> Any:
 
 def seeds_of(make: Callable[..., Any]) -> list[str]:
     """The parameters by which a model takes its seed."""
-    return [name for name in ("seed", "random_state") if name in inspect.signature(make).parameters]
+    parameters = inspect.signature(make).parameters.values()
+    named = [p.name for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
+    return [name for name in named if SEED.search(name)]
+
+
+def defaults_of(make: Callable[..., Any]) -> dict[str, Any]:
+    parameters = inspect.signature(make).parameters.values()
+    return {p.name: p.default for p in parameters if p.default is not p.empty}
 
 
 def seeded(make: Callable[..., Any], point: dict[str, Any], seed: int) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import numpy as np
 from knnlab.core.errors import InputError
 from knnlab.core.places import without_home
 from knnlab.core.user_code import described, is_built_in
-from knnlab.evaluate import fitting
+from knnlab.evaluate import fitting, models
 from knnlab.evaluate.grids import Point
 from knnlab.evaluate.holdouts import Holdout
 from knnlab.evaluate.measures import Measure
@@ -48,6 +48,7 @@ def tune(
     progress, trials = Progress() if progress is None else progress, list[Trial]()
     places = [f"{seed}/{n}" for n in range(len(inner))]
     done: list[Scored] = []
+    domain = domain._replace(defaults=models.defaults_of(make))
     while batch := search.propose(domain, done, seed):
         for place, split in zip(places, inner, strict=True):
             if new := {key(place, p): p for p in batch if key(place, p) not in progress}:

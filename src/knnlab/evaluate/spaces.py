@@ -10,6 +10,8 @@ from pydantic import JsonValue
 from knnlab.core.errors import InputError, nearest
 from knnlab.evaluate import grids
 
+JSON_TYPES = bool, int, float, str, list, dict, type(None)
+
 
 class Range(NamedTuple):
     """Both ends are included. Whole-number bounds mean whole numbers."""
@@ -131,6 +133,19 @@ def inside(space: Space, point: object) -> grids.Point:
         if value not in space[name]:
             raise InputError(f"{name} = {value!r} lies outside the space: {space[name]}.")
     return plain
+
+
+def within(space: Space, values: Mapping[str, object]) -> grids.Point:
+    """Those of the values that lie in the space, in the space's own types."""
+    found: grids.Point = {}
+    for name, dimension in space.items():
+        if name not in values or not isinstance(value := values[name], JSON_TYPES):
+            continue
+        if isinstance(dimension, list) and value in dimension:
+            found[name] = dimension[dimension.index(value)]
+        elif isinstance(dimension, Range) and value in dimension:
+            found[name] = type(dimension.at(0))(value)
+    return found
 
 
 def only_point(grid: grids.Grid, own: object | None) -> grids.Point:

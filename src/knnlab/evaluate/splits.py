@@ -12,6 +12,10 @@ from knnlab.data.events import Events
 from knnlab.data.prepared import ItemTable
 
 AnySplit = TypeVar("AnySplit")
+WHOLE_BASKETS = (
+    "A split by time never cuts through an order, or through a user's rows of one time. If those "
+    "are no baskets, set `basket_column` to none."
+)
 
 
 class Untestable(InputError):
@@ -182,21 +186,19 @@ def warm_only(
     )
 
 
-def one_of_each(R: sparse.csr_array, seed: int) -> np.ndarray:
-    """Marks one random preference of every user who has two or more."""
+def one_of_each(R: sparse.csr_array, seed: int, least: int = 2) -> np.ndarray:
+    """Marks one random entry of every user who has at least so many."""
     counts, is_drawn = per_row(R), np.zeros(R.nnz, bool)
-    tested = counts >= 2
+    tested = counts >= least
     is_drawn[R.indptr[:-1][tested] + np.random.default_rng(seed).integers(counts[tested])] = True
     return is_drawn
 
 
-def last_of_each(
-    R: sparse.csr_array, sizes: np.ndarray, times: np.ndarray | None, seed: int
-) -> np.ndarray:
-    """Marks each user's `sizes` latest entries. Equal times, or none, fall in a random order."""
+def last_of_each(R: sparse.csr_array, sizes: np.ndarray, seed: int) -> np.ndarray:
+    """Marks each user's `sizes` last entries in a random order."""
     users = np.repeat(np.arange(R.shape[0]), per_row(R))
     lots = np.random.default_rng(seed).random(R.nnz)
-    order = np.lexsort((lots, users) if times is None else (lots, times, users))
+    order = np.lexsort((lots, users))
     is_drawn = np.empty(R.nnz, bool)
     is_drawn[order] = np.arange(R.nnz) >= (R.indptr[1:] - sizes)[users]
     return is_drawn

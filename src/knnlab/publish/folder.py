@@ -74,7 +74,7 @@ def _copied(locations: list[str], folder: Path) -> dict[str, str]:
             raise InputError(f"{taken} exists, and is not {source}. Nothing was changed.")
     for copy, source in sources.items():
         copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, copy)
+        shutil.copy(source, copy)  # with its mode, as its owner may have closed it to others
     return {at: f"data/{Path(file).name}{at.removeprefix(file)}" for at, file in files.items()}
 
 

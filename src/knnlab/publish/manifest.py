@@ -7,7 +7,7 @@ from typing import Any
 
 from knnlab.core.errors import InputError
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 ARCHIVED = "archived"  # the run's results; the source lies beside it, ready to run
 MANIFEST = "archive.json"
 

@@ -1,6 +1,7 @@
 """All that reads an archive of an earlier format. To be rerun, each uses the source that it holds.
 
 Format 1 has no records. Format 2 names the papers' exhibits and judges as modules of knnlab.
+Format 3 gives `seeds` for a whole study.
 """
 
 import re
@@ -27,7 +28,10 @@ JUDGES = {
 
 
 def migrated(study: dict[str, Any]) -> dict[str, Any]:
-    """An archived study's description, with today's names for its exhibits and judges."""
+    """An archived study's description, in today's form."""
+    if seeds := study.pop("seeds", None):
+        for setup in study["setups"]:
+            setup["seeds"] = seeds
     for claim in study["claims"]:
         for module, file in JUDGES.items():
             if claim["judge"]:

@@ -103,7 +103,7 @@ def _with_leaks(results: Results, claim: Claim, setup: Setup | None, found: Verd
         return found
     return Verdict(
         NOISE if found.verdict == HOLDS else found.verdict,
-        f"{names.listed(labels)} opened the dataset's own file, which holds the test data. Declare "
+        f"{names.listed(labels)} opened the dataset's file or a copy, with the test data. Declare "
         f"`needs` instead. {found.evidence}".strip(),
         found.tests,
         verdicts.INCONCLUSIVE,

@@ -33,8 +33,8 @@ def paragraph(results: Results, knnlab: str, versions: Mapping[str, str]) -> str
     if ran and not searched:
         sentences.append("Every algorithm runs at fixed parameters, so nothing is chosen.")
     sentences += scores.absences(results)
-    if study.seeds > 1:
-        sentences.append(f"A model that takes a seed is fitted with {study.seeds} on each split.")
+    if any(setup.seeds > 1 for setup in ran):
+        sentences += _where(results, ran, _runs)
     sentences.append(f"Every split, search and model derives its seed from {study.seed}.")
     if len(study.labels) > 1:
         sentences.append(TESTS[study.task])
@@ -118,6 +118,11 @@ def _split_sizes(results: Results, setup: Setup) -> str:
 
 def _size(step: Mapping[str, object]) -> str:
     return names.listed(f"{step[name]:,} {name}" for name in SIZES if step.get(name) is not None)
+
+
+def _runs(setup: Setup) -> str:
+    how_often = "once" if setup.seeds == 1 else f"{setup.seeds} times, with different seeds,"
+    return f"A model that takes a seed is fitted {how_often} on each split."
 
 
 def _measures(results: Results, setup: Setup) -> str:

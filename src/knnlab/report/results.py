@@ -225,11 +225,6 @@ class Results:
         return Frame(rows, columns=[*SCORE, "split", "run", "value"]).astype({"value": float})
 
     @cached_property
-    def per_split(self) -> Frame:
-        """dataset, measure, algorithm, split, value: the mean over a split's runs."""
-        return self.per_run.groupby([*SCORE, "split"], sort=False).value.mean().reset_index()
-
-    @cached_property
     def means(self) -> Frame:
         """dataset, measure, algorithm, mean, and the sample std over the splits and their runs."""
         return self.per_run.groupby(SCORE, sort=False).value.agg(["mean", "std"]).reset_index()

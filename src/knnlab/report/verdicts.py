@@ -150,16 +150,21 @@ def beats(results: Results, claim: Claim, setup: Setup | None) -> Verdict:
     supported if A leads in all of them with p below 0.05, refuted if A trails in one with p below
     0.05, and otherwise inconclusive. Its verdict is "holds" if it is supported, "holds but within
     noise" if A merely leads in all, and otherwise "does not hold". Each p has Holm's correction
-    for the claim's own comparisons on that dataset.
+    for the claim's own comparisons on that dataset. If a rival did not run, the others can refute
+    the claim, and cannot support it.
     """
     leads: list[Lead] = []
     missing = None
     for part in [setup] if setup else results.study.setups:
-        if reason := not_run(results, part, [*claim.winner, *claim.over]):
-            missing = missing or reason
-        else:
-            leads += corrected(comparisons(results, claim, part))
+        missing = missing or not_run(results, part, [*claim.winner, *claim.over])
+        ran = results.ran(part)
+        sides = {side: [n for n in getattr(claim, side) if n in ran] for side in ("winner", "over")}
+        leads += corrected(comparisons(results, claim.model_copy(update=sides), part))
     verdict = all_lead(results, leads)
-    if missing and verdict.verdict != FAILS:  # what did not run could still refute the claim
-        return Verdict(missing.verdict, f"{missing.evidence} {verdict.evidence}".strip(), leads)
-    return verdict
+    if not (missing and leads):
+        return missing or verdict
+    rivals = dict.fromkeys(results.labels[lead.comparison.baseline] for lead in leads)
+    evidence = f"{missing.evidence} Of its rivals, {names.listed(rivals)} ran. {verdict.evidence}"
+    if verdict.verdict == FAILS:  # whatever the others would have scored
+        return verdict._replace(evidence=evidence.strip())
+    return Verdict(missing.verdict, evidence.strip(), leads)

@@ -10,14 +10,23 @@ import pandas as pd
 from tqdm import tqdm
 
 from knnlab.core.errors import InputError
-from knnlab.recommend.context import needs_of, takes_items
-from knnlab.serve import lists_file, model_file, reading, recommendations, stock, training
-from knnlab.serve.ids import Id, OneOrMore
+from knnlab.data.prepare.account import without_examples
+from knnlab.recommend.context import takes_items
+from knnlab.serve import (
+    lists_file,
+    model_file,
+    old_models,
+    reading,
+    recommendations,
+    stock,
+    training,
+)
+from knnlab.serve.ids import Id, OneOrMore, listed
 from knnlab.serve.model_data import ModelData
 from knnlab.serve.models import Recipe, recipe_of
-from knnlab.serve.output import Transcript, log
-from knnlab.serve.reading import File, Input
+from knnlab.serve.output import Log, Transcript, log
 from knnlab.serve.recommendations import Model
+from knnlab.serve.sources import File, Input
 from knnlab.serve.stock import Stock
 
 
@@ -62,6 +71,7 @@ class Fitted:
         include_seen: bool = False,
         unknown: str = "error",
         output: File | None = None,
+        force: bool = False,
     ) -> pd.DataFrame:
         """The n best unrated items for `users` (default: all), or for someone who likes `items`.
 
@@ -88,12 +98,16 @@ class Fitted:
             With "skip", unknown `items` are passed over, and an unknown user gets popular items.
         output
             Also write the lists to this .csv, .parquet or .jsonl file.
+        force
+            Replace that file even if it holds something other than such lists.
 
         Returns
         -------
         The columns user, rank, item, name (if there are names), score and basis. The basis is
         "model", "text" for an item that nobody has yet, or "popular" if it is not personal.
         """
+        if output is not None:
+            lists_file.require_free(Path(output), lists_file.RECOMMENDATIONS, force)
         data, offered = self._data, stock.offered(self._data, allow, exclude)
         question = recommendations.ask(
             self._asked(), data, users, items, n, explain, offered, include_seen, unknown
@@ -115,6 +129,7 @@ class Fitted:
         exclude: Stock = None,
         unknown: str = "error",
         output: File | None = None,
+        force: bool = False,
     ) -> pd.DataFrame:
         """Up to n items like `item`: the columns item, rank, similar, name and score.
 
@@ -136,7 +151,11 @@ class Fitted:
             With "skip", an unknown `item` is passed over.
         output
             Also write the lists to this .csv, .parquet or .jsonl file.
+        force
+            Replace that file even if it holds something other than such lists.
         """
+        if output is not None:
+            lists_file.require_free(Path(output), lists_file.SIMILAR_ITEMS, force)
         data, offered = self._data, stock.offered(self._data, allow, exclude)
         items = recommendations.ask_similar(self._asked(), data, item, n, unknown)
         lists = (recommendations.similar(self.model, data, at, n, offered) for at in items)
@@ -146,7 +165,12 @@ class Fitted:
         return self._frame(list(chain.from_iterable(lists)), columns, "similar", names, output)
 
     def update(
-        self, ratings: Input | Sequence[Input] = (), *, quiet: bool = False, **options: Any
+        self,
+        ratings: Input | Sequence[Input] = (),
+        *,
+        forget: OneOrMore = (),
+        quiet: bool = False,
+        **options: Any,
     ) -> "Fitted":
         """A new model with the same parameters, fitted to this one's rows and to `ratings`.
 
@@ -154,31 +178,44 @@ class Fitted:
         ----------
         ratings
             A DataFrame, a file or several. A file that has been added before is skipped.
+        forget
+            Users to remove, with all their rows.
         quiet
             Do not print the account of what was read.
         options
             `item_table` and `names` add items, and replace the rows of known ones. The others say
             how to read these ratings, where they differ from the first: `time_format`, `sheet`, ….
         """
+        return self._updated(ratings, listed(forget), options, None if quiet else log)
+
+    def _updated(
+        self,
+        ratings: Input | Sequence[Input],
+        forget: list[Id],
+        options: dict[str, Any],
+        show: Log | None,
+    ) -> "Fitted":
         if self._data.ledger is None:
-            raise InputError(
-                "This model was saved in format 1, which lacks the events and the reading options "
-                "that an update needs. Fit it once more to all its rows. That one can be updated."
-            )
-        account = Transcript(None if quiet else log, self.account)
-        data = reading.read(ratings, options, account, needs_of(self.model), self._data)
+            raise InputError(old_models.NO_UPDATE)
+        account = Transcript(show, self.account)
+        data = reading.updated(self._data, ratings, options, forget, account)
         if data is self._data:
             return self
+        if forget:  # who may be among the sample ids
+            account.text = without_examples(account.text)
         return Fitted(data, self._recipe, account, training.train(self._recipe, data, account))
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
         """Write one file, whole or not at all. It holds every user's id and history.
 
         Parameters
         ----------
         path
-            The file, which is replaced if it exists.
+            The file. A new one can be read by its owner alone.
+        force
+            Replace the file even if it holds something other than a saved model.
         """
+        model_file.require_free(Path(path), force)
         model_file.write(Path(path), model_file.Saved(self.model, self._data, self.account))
 
     def __repr__(self) -> str:

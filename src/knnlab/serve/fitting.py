@@ -7,15 +7,15 @@ from typing import Any
 import pandas as pd
 
 from knnlab.core.errors import InputError
-from knnlab.recommend.context import needs_of
 from knnlab.serve import models, reading, recommendations, training
 from knnlab.serve.fitted import Fitted
 from knnlab.serve.ids import OneOrMore
 from knnlab.serve.output import Transcript, log
+from knnlab.serve.sources import Input
 
 
 def fit(
-    ratings: reading.Input | Sequence[reading.Input],
+    ratings: Input | Sequence[Input],
     model: recommendations.Model | str | None = None,
     *,
     like_from: float | None = None,
@@ -25,7 +25,7 @@ def fit(
     study: str | PathLike[str] | None = None,
     algorithm: str | None = None,
     dataset: str | None = None,
-    same_reading: bool = False,
+    same_reading: bool | None = None,
     quiet: bool = False,
     **options: object,
 ) -> Fitted:
@@ -52,7 +52,7 @@ def fit(
     dataset
         Which of its datasets to take the choice from, if it has several.
     same_reading
-        Also take that study's settings for reading the dataset.
+        With False, the ratings are read afresh, and not as that study read its dataset.
     quiet
         Do not print the account of what was read. It is kept as `account`.
     options
@@ -67,27 +67,13 @@ def fit(
     account = Transcript(None if quiet else log)
     reading.refuse_for_frames(ratings, options)
     options |= {"like_from": like_from, "names": names, "item_table": item_table}
-    recipe, given = training.recipe_for(
-        model, {}, tune, study, algorithm, dataset, same_reading, options, account
+    files = ratings if isinstance(ratings, list | tuple) else [ratings]
+    recipe, taken = training.recipe_for(
+        model, {}, tune, study, algorithm, dataset, same_reading, files, account
     )
-    fitted = unfitted(ratings, recipe, given, account)
+    fitted = Fitted(reading.read(ratings, options, account, taken), recipe, account)
     fitted._fitted_model()
     return fitted
-
-
-def unfitted(
-    ratings: reading.Input | Sequence[reading.Input],
-    recipe: models.Recipe,
-    options: Mapping[str, Any],
-    account: Transcript,
-    newcomer: OneOrMore | None = None,
-    unknown: str = "error",
-) -> Fitted:
-    """It fits when it is first asked. `newcomer` has the items of one more user, who is None."""
-    data = reading.read(ratings, options, account, needs_of(recipe.build()))
-    if newcomer is not None:
-        data = data.with_newcomer(data.items.known(newcomer, unknown))
-    return Fitted(data, recipe, account)
 
 
 def recommend_for(
@@ -145,5 +131,9 @@ def recommend_for(
         "rating_column": rating_column,
         "like_from": like_from,
     }
-    fitted = unfitted(ratings, models.recipe_of(model), options, Transcript(), items)
-    return fitted.recommend(users if items is None else [None], n=n, explain=explain, names=names)
+    account = Transcript()
+    data = reading.read(ratings, options, account, {})
+    if items is not None:
+        data, users = data.with_newcomer(items), [None]
+    fitted = Fitted(data, models.recipe_of(model), account)
+    return fitted.recommend(users, n=n, explain=explain, names=names)

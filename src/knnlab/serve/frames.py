@@ -1,6 +1,8 @@
 """A DataFrame as rows of ratings or as a table of items. Its ids keep their types."""
 
 import warnings
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,13 +10,15 @@ import pyarrow as pa
 
 from knnlab.core.errors import InputError
 from knnlab.data.datasets import Column, RatingRows
-from knnlab.data.read.own_ratings import id_columns, ratings_of
+from knnlab.data.read.joining import NO_ROWS
+from knnlab.data.read.rating_rows import ratings_of, roles_in
 from knnlab.data.read.sheet import Sheet
 from knnlab.data.read.tabular import from_arrow
-from knnlab.data.settings import RatingOptions
+from knnlab.data.settings import Reading
 from knnlab.serve.ids import Id, text
 
 COLUMNS = ("user_column", "item_column", "rating_column", "time_column", "basket_column")
+SEVERAL = list, set, np.ndarray  # in a cell, such as tags
 MOST_UNLABELLED = 4  # user, item, rating and time
 Originals = dict[str, Id]  # the id that each text stands for
 
@@ -30,29 +34,29 @@ def table_of(name: str, frame: pd.DataFrame) -> Sheet:
 
 
 def rows_in(
-    frame: pd.DataFrame, options: RatingOptions
+    frame: pd.DataFrame, reading: Reading, given: Mapping[str, Any]
 ) -> tuple[RatingRows, str, Originals, Originals]:
     """The rows, an account of them, and their users and items as the frame has them."""
     if frame.empty:
-        raise InputError("The DataFrame has no rows.")
+        return NO_ROWS, "The DataFrame has no rows", {}, {}
     labels = frame.columns.tolist()
     sheet = sheet_of("The DataFrame", frame)
     is_unlabelled = all(isinstance(label, int) for label in labels)
     if is_unlabelled:
-        if _could_be_a_matrix(frame) and None in (options.user_column, options.item_column):
+        if _could_be_a_matrix(frame) and None in (reading.user_column, reading.item_column):
             raise InputError(
                 f"The DataFrame has {len(labels):,} columns without names. Set `user_column` and "
                 "`item_column`; or, if it is a matrix, give it a row for each user and item."
             )
         sheet.header = None
-    numbers = {name: _number(getattr(options, name), labels, is_unlabelled) for name in COLUMNS}
-    options = options.model_copy(update=numbers)
-    rated, account = ratings_of(sheet, options)
+    numbers = {key: _number(given[key], labels, is_unlabelled) for key in COLUMNS if key in given}
+    reading = reading.model_copy(update=numbers)
+    rated, account = ratings_of(sheet, reading)
     if is_unlabelled:
         account += "\ncolumns are numbered from 1 here"
-    user, item = id_columns(sheet, options)
+    user, item, *_ = roles_in(sheet, reading)
     kept = frame if rated.rows is None else frame.iloc[rated.rows]
-    if (skipped := len(frame) - len(kept)) and not options.where:
+    if (skipped := len(frame) - len(kept)) and not reading.where:
         message = f"Skipped {skipped:,} of the DataFrame's rows, for lack of an id or a rating."
         warnings.warn(message, stacklevel=5)
     users, user_ids = _originals(kept.iloc[:, user], rated.users)
@@ -79,8 +83,13 @@ def _number(given: str | int | None, labels: list[object], is_unlabelled: bool) 
 
 
 def _arrow(column: pd.Series) -> pa.Array:
-    is_plain = column.dtype.kind in "iuf"
-    return pa.array(column if is_plain else column.astype("string"), from_pandas=True)
+    if column.dtype.kind in "iuf":
+        return pa.array(column, from_pandas=True)
+    is_listed = column.map(lambda cell: isinstance(cell, SEVERAL)) if column.dtype == object else []
+    if any(is_listed):
+        cells = (cell if isinstance(cell, SEVERAL) else [cell] for cell in column.fillna(""))
+        return pa.array([list(map(str, cell)) for cell in cells], pa.list_(pa.string()))
+    return pa.array(column.astype("string"), from_pandas=True)
 
 
 def _originals(column: pd.Series, cells: Column) -> tuple[Column, Originals]:
@@ -91,10 +100,7 @@ def _originals(column: pd.Series, cells: Column) -> tuple[Column, Originals]:
     try:
         is_distinct = len(set(originals.values())) == len(originals) and len(set(ids)) == len(ids)
     except TypeError:
-        raise InputError(
-            f"The DataFrame's column {column.name!r} holds lists or the like, not ids. "
-            "DataFrame.explode gives each a row."
-        ) from None
+        raise InputError(f"The DataFrame's column {column.name!r} holds no ids.") from None
     if not is_distinct:
         raise InputError(
             f"The DataFrame's column {column.name!r} has one id in two forms, such as 1 and 1.0. "

@@ -69,22 +69,15 @@ class Ids:
         """The ids as the data has them, without any that are skipped."""
         return [self.values[at] for at in self.positions(ids, unknown) if at >= 0]
 
-    def warn_of_lost_zeros(self, ids: Iterable[Id], holder: str) -> None:
-        """A spreadsheet makes 22 of 0022, which is then another id."""
-        if strangers := [text(one) for one in ids if self.find(one) is None]:
-            bare = {one.lstrip("0"): one for one in self._by_text}
-            if one := next((one for one in strangers if one.lstrip("0") in bare), None):
-                warnings.warn(
-                    f"{holder} the {self.what} '{one}', which is not the data's "
-                    f"'{bare[one.lstrip('0')]}'. Have leading zeros been lost?",
-                    stacklevel=5,
-                )
-
     def mask(self, ids: OneOrMore) -> np.ndarray:
         """Which positions are among `ids`. Unknown ids are passed over."""
         mask = np.zeros(len(self), bool)
         mask[[at for at in map(self.find, listed(ids)) if at is not None]] = True
         return mask
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return list(map(text, self.values))
 
     @property
     def sample(self) -> str:

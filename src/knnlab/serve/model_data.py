@@ -9,7 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from knnlab.data.events import Events
-from knnlab.data.prepared import ItemTable
+from knnlab.data.prepared import Preferences
+from knnlab.recommend.context import Context, context_for, needs_of
 from knnlab.serve.ids import Id, Ids, OneOrMore
 from knnlab.serve.ledger import Ledger
 
@@ -22,9 +23,14 @@ class ModelData:
     rated: sparse.csr_array  # whatever the rating, so it includes the likes
     names: dict[Id, str] = field(default_factory=dict)  # of items
     ledger: Ledger | None = None  # which a model that was saved in format 1 lacks
-    # For a model with `needs`. They are not saved.
-    events: Events | None = None
-    item_table: ItemTable | None = None
+    prepared: Preferences | None = None  # to fit and to tune on; it is not saved
+
+    def context_for(self, model: object) -> list[Context]:
+        """The argument that follows R in the model's `fit`, if it takes one."""
+        if needs_of(model) is None:
+            return []
+        assert self.prepared
+        return [context_for(model, self.prepared.events.oldest_first(), self.prepared.item_table)]
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -49,19 +55,21 @@ class ModelData:
 
     def with_newcomer(self, items: OneOrMore) -> Self:
         """With one more user, whose id is None."""
-        row, events = self.row_of(items), self.events
-        if events:  # who has no times or ratings, so that only the order is left to all
-            known, new = events.where(events.is_like), self.events_of(items)
-            user, item = np.r_[known.user, new.user + len(self.users)], np.r_[known.item, new.item]
-            place = None if known.clock is None else np.arange(len(user))
-            basket = None if known.basket is None else np.r_[known.basket, np.arange(len(new))]
-            events = replace(new, user=user, item=item, basket=basket, place=place)
+        assert self.prepared
+        row, events, new = self.row_of(items), self.prepared.events, self.events_of(items)
+        # They have no times or ratings, so that only the order is left to everyone.
+        known = events.where(events.is_like).oldest_first()
+        user, item = np.r_[known.user, new.user + len(self.users)], np.r_[known.item, new.item]
+        place = None if known.clock is None else np.arange(len(user))
+        basket = None if known.basket is None else np.r_[known.basket, np.arange(len(new))]
+        events = replace(new, user=user, item=item, basket=basket, place=place)
+        likes = sparse.vstack([self.likes, row])
         return replace(
             self,
             users=Ids([*self.users.values, None], "user"),
-            likes=sparse.vstack([self.likes, row]),
+            likes=likes,
             rated=sparse.vstack([self.rated, row]),
-            events=events,
+            prepared=replace(self.prepared, events=events, likes=likes),
         )
 
     def names_among(self, names: Mapping[Any, str]) -> dict[Id, str]:

@@ -5,14 +5,15 @@ Compiled kernels check no index, so everything that is read is checked here or b
 
 import json
 import math
-import shutil
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple
 from uuid import UUID
 
 import numpy as np
 import pyarrow as pa
+from filelock import FileLock
 from numpy.lib import format as npy
 from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 from scipy import sparse
@@ -23,17 +24,20 @@ from knnlab.core.errors import InputError
 from knnlab.core.files import replacing
 from knnlab.core.user_code import is_built_in
 from knnlab.data.events import Events
+from knnlab.data.read.columns import named
+from knnlab.data.read.own_items import ItemSheet
 from knnlab.data.read.tabular import from_arrow
-from knnlab.data.settings import RatingOptions
+from knnlab.data.settings import Reading
 from knnlab.recommend.base import Recommender, State
 from knnlab.recommend.matrices import positions
+from knnlab.serve import old_models
 from knnlab.serve.ids import Id, Ids
 from knnlab.serve.ledger import Ledger
 from knnlab.serve.model_data import ModelData
-from knnlab.serve.output import require_writable
+from knnlab.serve.output import require_replaceable
 from knnlab.serve.recommendations import Model
 
-FORMAT, FORMAT_VERSION = "knnlab model", 2
+FORMAT, FORMAT_VERSION = "knnlab model", 3
 MANIFEST = "model.json"
 EVENTS = ("user", "item", "value", "time", "basket")
 CSR_PARTS = ("data", "indices", "indptr", "shape")
@@ -50,11 +54,12 @@ class Saved(NamedTuple):
 class StoredLedger(BaseModel):
     """Its events are arrays, under events/."""
 
-    options: RatingOptions
+    reading: Reading
     events: list[str]  # which of the arrays it has
     baskets: list[str]
     item_header: list[str] | None
-    item_columns: list[list[str]]
+    item_columns: list[list[str]]  # each that the model does not use is empty, and has no name
+    item_id_column: int
     names: dict[str, str]
     files: list[str]
 
@@ -93,15 +98,24 @@ def write(path: Path, saved: Saved) -> None:
     if data.ledger and manifest.ledger:
         events = data.ledger.events
         arrays |= {f"events/{name}": getattr(events, name) for name in manifest.ledger.events}
-    require_writable(path := path.resolve())
-    with replacing(path) as [partial], zipfile.ZipFile(partial, "w") as file:
-        if path.exists():
-            shutil.copymode(path, partial)  # its owner may have closed it to others
+    path = path.resolve()
+    with locked(path), replacing(path) as [partial], zipfile.ZipFile(partial, "w") as file:
+        partial.chmod(0o600)
         # A bare ZipInfo has a fixed date, so that the same model gives the same bytes.
         file.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(manifest.model_dump()))
         for name, array in _flat(arrays).items():
             with file.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
                 npy.write_array(member, array, version=(1, 0), allow_pickle=False)
+
+
+def require_free(path: Path, force: bool) -> None:
+    require_replaceable(path, is_model_file, "a saved model", force)
+
+
+def locked(path: Path) -> FileLock:
+    """Whoever would replace this file waits for this. A process may take it twice."""
+    path = path.resolve()
+    return FileLock(path.with_name(f".{path.name}.lock"), is_singleton=True)
 
 
 def unsaveable(model: Model) -> str:
@@ -120,23 +134,29 @@ def is_model_file(path: Path) -> bool:
     return start.startswith(b"PK") and start[30:].startswith(MANIFEST.encode())
 
 
-def read(path: Path) -> Saved:
+def require_saved(path: Path) -> None:
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
     if not is_model_file(path):
         raise InputError(f"{path} is not a model saved by knnlab. knnlab fit makes one.")
+
+
+def read(path: Path) -> Saved:
+    require_saved(path)
     try:
         with zipfile.ZipFile(path) as file:
             members = file.infolist()
             is_plain = all(m.compress_type == zipfile.ZIP_STORED for m in members)
             _require(is_plain, "it has been packed anew")
             _require(sum(m.file_size for m in members) < path.stat().st_size, "its sizes are wrong")
-            manifest = _manifest(json.loads(file.read(MANIFEST)), path)
+            values = json.loads(file.read(MANIFEST))
+            _require_readable(values, path)
             flat = {}
             for member in members:
                 if member.filename != MANIFEST:
                     with file.open(member) as stream:
                         flat[member.filename.removesuffix(".npy")] = _array(stream, member)
+        manifest = Manifest.model_validate(old_models.migrated(values, flat))
         return _restored(manifest, _nested(flat))
     except (_Foreign, PermissionError, MemoryError):
         raise
@@ -150,7 +170,7 @@ class _Foreign(InputError):
     """The file is whole, but not for this release to read."""
 
 
-def _manifest(values: dict[str, JsonValue], path: Path) -> Manifest:
+def _require_readable(values: dict[str, JsonValue], path: Path) -> None:
     if values.get("format") != FORMAT:
         raise _Foreign(f"{path} is not a model saved by knnlab. knnlab fit makes one.")
     version = values["format_version"]
@@ -159,14 +179,12 @@ def _manifest(values: dict[str, JsonValue], path: Path) -> Manifest:
             f"{path} has format version {version}, and knnlab {knnlab.__version__} reads up to "
             f"{FORMAT_VERSION}. Upgrade knnlab."
         )
-    _require(version in (1, FORMAT_VERSION), f"its format version is {version!r}")
-    manifest = Manifest.model_validate(values)
-    if manifest.model not in RECOMMENDER_CLASSES:
+    _require(version in range(1, FORMAT_VERSION + 1), f"its format version is {version!r}")
+    if values["model"] not in RECOMMENDER_CLASSES:
         raise _Foreign(
-            f"{path} holds a model {manifest.model!r}, which knnlab {knnlab.__version__} does not "
-            f"have. It was saved by knnlab {manifest.knnlab}."
+            f"{path} holds a model {values['model']!r}, which knnlab {knnlab.__version__} does not "
+            f"have. It was saved by knnlab {values['knnlab']}."
         )
-    return manifest
 
 
 def _restored(manifest: Manifest, arrays: State) -> Saved:
@@ -188,13 +206,23 @@ def _restored(manifest: Manifest, arrays: State) -> Saved:
 
 
 def _stored_ledger(ledger: Ledger) -> StoredLedger:
-    table = ledger.item_table
+    header, columns, id_column = None, list[list[str]](), 0
+    if table := ledger.item_table:
+        from knnlab.data.prepare.item_table import cells_of
+
+        (sheet, id_column), reading = table, ledger.reading
+        used = {named(sheet, n, "") for n in (*reading.text_columns, *reading.tag_columns)}
+        is_used = [at in used or at == id_column for at in range(len(sheet.columns))]
+        columns = [cells_of(table, at).tolist() if kept else [] for at, kept in enumerate(is_used)]
+        if titles := sheet.header:
+            header = [title if kept else "" for title, kept in zip(titles, is_used, strict=True)]
     return StoredLedger(
-        options=ledger.options,
+        reading=ledger.reading,
         events=[name for name in EVENTS if getattr(ledger.events, name) is not None],
         baskets=ledger.baskets,
-        item_header=table.header if table else None,
-        item_columns=[column.to_pylist() for column in table.columns] if table else [],
+        item_header=header,
+        item_columns=columns,
+        item_id_column=id_column,
         names=ledger.names,
         files=ledger.files,
     )
@@ -209,9 +237,11 @@ def _ledger(stored: StoredLedger, arrays: dict[str, Any], shape: tuple[int, int]
         positions(own.get(name, []), size, name)
     if stored.item_columns:
         titles = stored.item_header or [""] * len(stored.item_columns)
-        table = from_arrow("The model's item table", pa.table(stored.item_columns, titles))
-        table.header = stored.item_header
-    return Ledger(stored.options, events, stored.baskets, table, stored.names, stored.files)
+        ids = stored.item_columns[stored.item_id_column]
+        cells = pa.table([column or [""] * len(ids) for column in stored.item_columns], titles)
+        sheet = replace(from_arrow("The model's item table", cells), header=stored.item_header)
+        table = ItemSheet(sheet, stored.item_id_column)
+    return Ledger(stored.reading, events, stored.baskets, table, stored.names, stored.files)
 
 
 def _stored(one: Id) -> StoredId:

@@ -25,6 +25,9 @@ class Transcript:
             self.show(line)
 
 
-def require_writable(path: Path) -> None:
+def require_replaceable(path: Path, is_own: Callable[[Path], bool], kind: str, force: bool) -> None:
+    """Only an empty file or our own output of the same kind is replaced unasked."""
     if not path.parent.is_dir() or (path.exists() and not path.is_file()):
         raise InputError(f"The output must be a file in a folder that exists, and {path} is not.")
+    if path.exists() and path.stat().st_size and not force and not is_own(path):
+        raise InputError(f"{path} exists, and does not hold {kind}. To replace it, set `force`.")

@@ -1,12 +1,10 @@
-"""Ratings from files or DataFrames, added to any earlier ones, with an account of what was read."""
+"""Ratings from files or DataFrames, added to any earlier ones, and prepared as in a study."""
 
-import hashlib
-import re
 import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike, fspath
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,122 +12,97 @@ import pandas as pd
 from knnlab.config.schema import naming
 from knnlab.core.errors import InputError, require_among
 from knnlab.data.datasets import NumberedRatings, RatingRows, basket_ids
-from knnlab.data.prepare import preferences
-from knnlab.data.read import files
-from knnlab.data.read.joining import Portion, joined
-from knnlab.data.read.own_items import read_names
-from knnlab.data.read.own_ratings import MEMBERS, read_part
-from knnlab.data.read.sheet import Sheet
-from knnlab.data.settings import RatingOptions
+from knnlab.data.prepare.account import Account
+from knnlab.data.prepare.binarising import binarised
+from knnlab.data.read.columns import is_none
+from knnlab.data.read.joining import Part, joined, settled
+from knnlab.data.read.own_items import ItemSheet, read_items, read_names, with_ids
+from knnlab.data.settings import RatingOptions, Reading
 from knnlab.serve import frames
-from knnlab.serve.ids import Ids, text
+from knnlab.serve.ids import Id, Ids, text
 from knnlab.serve.ledger import Ledger
 from knnlab.serve.model_data import ModelData
 from knnlab.serve.output import Log
+from knnlab.serve.sources import File, Input, Sources, as_text, typed
 
-File = str | PathLike[str]
-Input: TypeAlias = pd.DataFrame | File
-OPTIONS = [*RatingOptions.model_fields, "names", "item_table"]
-FOR_NAMES = ("names", "name_column", "encoding", "max_megabytes")
+OF_ITEMS = "names", "item_table"
+FOR_NAMES = "names", "name_column", "encoding", "max_megabytes"
+FOR_FILES = "separator", "decimal", "header", "sheet", "ignore_lines", "layout"
 # These give all the rows their meaning, so an update cannot change them.
-FIXED = ("like_from", "combine", "ordered", "text_columns", "tag_columns", "language", "stop_words")
-
-
-@dataclass
-class _Rows:
-    """What has been read so far."""
-
-    parts: list[Portion] = field(default_factory=list)
-    users: frames.Originals = field(default_factory=dict)
-    items: frames.Originals = field(default_factory=dict)
-    files: list[str] = field(default_factory=list)
-
-    def add(self, source: Input, options: RatingOptions, log: Log) -> None:
-        if isinstance(source, pd.DataFrame):
-            name = f"the DataFrame (part {len(self.parts) + 1})" if self.parts else "the DataFrame"
-            rated, account, users, items = frames.rows_in(source, options)
-            self.users, self.items = _typed(users, self.users), _typed(items, self.items)
-        elif not isinstance(source, str | PathLike):
-            raise InputError(
-                f"Give the ratings as a DataFrame or a path, not as {type(source).__name__}. "
-                "A matrix goes straight to a model, as in KUNN().fit(R)."
-            )
-        elif (digest := _digest(name := fspath(source), options)) in self.files:
-            return warnings.warn(f"{name} has been added before, and is skipped.", stacklevel=4)
-        else:
-            rated, account = read_part(name, options)
-            self.files.append(digest)
-            for known, column in (self.users, rated.users), (self.items, rated.items):
-                known |= _typed({one: one for one in column.values}, known)
-        log(account)
-        return self.parts.append((name, rated, account))
+FIXED = "like_from", "combine", "ordered", "text_columns", "tag_columns", "language", "stop_words"
 
 
 def read(
-    sources: Input | Sequence[Input],
-    given: Mapping[str, Any],
-    log: Log,
-    needs: frozenset[str] | None = None,
-    earlier: ModelData | None = None,
+    inputs: Input | Sequence[Input], given: Mapping[str, Any], log: Log, taken: Mapping[str, Any]
 ) -> ModelData:
-    """Ids from a file are text, and those from a DataFrame stay as they are.
+    """The options that are `given` lie over those that are `taken` from a study.
 
-    `given` has any of OPTIONS, and `needs` are the model's. With nothing new, it gives `earlier`.
+    Ids from a file are text, and those from a DataFrame stay as they are.
     """
-    given = {name: value for name, value in given.items() if value is not None}
-    ledger = earlier.ledger if earlier else None
-    options, rows = checked(given, ledger), _Rows()
-    kept = ledger.options if ledger else options.model_copy(update={"ignore_lines": []})
-    if not {"order", "times"} & (needs or set()):
-        options.time_column, options.ordered = "none", False
-    if earlier and ledger:
-        users, items = ({text(v): v for v in ids.values} for ids in (earlier.users, earlier.items))
-        held = "the model", ledger.rows(earlier.users, earlier.items), ""
-        rows = _Rows([held], users, items, [*ledger.files])
-    sources = sources if isinstance(sources, list | tuple) else [sources]
-    for source in sources:
-        rows.add(source, options, log)
-    if not rows.parts:
+    given, sources = _without_none(given), Sources()
+    first = checked(given, taken)
+    for source in _several(inputs):
+        if part := sources.read(source, settled(sources.parts) or first, given):
+            log(part.account)
+            sources.parts.append(part)
+    if not sources.parts:
         raise InputError("Give at least one file of ratings.")
-    if earlier and not rows.parts[1:] and not given.keys() & {"names", "item_table"}:
+    return _prepared(joined(sources.parts), sources, {**taken, **given}, None, log)
+
+
+def updated(
+    earlier: ModelData,
+    inputs: Input | Sequence[Input],
+    given: Mapping[str, Any],
+    forget: list[Id],
+    log: Log,
+) -> ModelData:
+    """With the new rows, read by the model's record. With nothing new, it gives `earlier`."""
+    assert earlier.ledger
+    ledger, given = earlier.ledger, _without_none(given)
+    reading = checked(given, dict(ledger.reading))
+    if changed := [key for key in FIXED if getattr(reading, key) != getattr(ledger.reading, key)]:
+        raise InputError(f"An update keeps the model's `{changed[0]}`. To change it, fit anew.")
+    held = ledger.rows(earlier.users, earlier.items)
+    users, items = (
+        {text(one): one for one in ids.values} for ids in (earlier.users, earlier.items)
+    )
+    sources = Sources([Part("the model", held, "")], users, items, [*ledger.files])
+    for source in _several(inputs):
+        if part := sources.read(source, reading, given):
+            log(part.account)
+            if part.rows.reading or part.rows.withdrawn:
+                sources.parts.append(_with_times(part, sources.parts[-1].rows, held, reading))
+    if not (sources.parts[1:] or forget or given.keys() & OF_ITEMS):
         return earlier
-    rated = joined(rows.parts, options)
-    for warning in rated.warnings:
-        warnings.warn(warning, stacklevel=3)
-    if earlier and ledger:
-        _check_update(earlier, ledger, rated)
-    table = _item_table(given.get("item_table"), ledger.item_table if ledger else None, options)
-    names = (ledger.names if ledger else {}) | names_in(given.get("names", {}), options, log)
-    data, ratings = _data(rated, rows, table, options, needs, log)
-    ledger = Ledger(kept, ratings.events, basket_ids(rated), table, names, rows.files)
-    data = replace(data, ledger=ledger)
-    return with_names(data, names, log) if names or "names" in given else data
+    rows = joined(sources.parts)
+    if forget:
+        rows = _without_users(rows, forget, log)
+    return _prepared(rows, sources, given, ledger, log)
+
+
+def checked(given: Mapping[str, object], under: Mapping[str, object] = {}) -> Reading:
+    """The options that are given, over a record of reading."""
+    require_among(given, [*RatingOptions.model_fields, *OF_ITEMS], "There is no option")
+    values = {key: value for key, value in {**under, **given}.items() if key not in OF_ITEMS}
+    with naming(""):
+        return Reading.model_validate(values)
 
 
 def refuse_for_frames(ratings: object, given: Mapping[str, object]) -> None:
-    for name in ("separator", "decimal", "header", "sheet", "ignore_lines", "layout"):
-        if isinstance(ratings, pd.DataFrame) and given.get(name) is not None:
-            raise InputError(
-                f"`{name}` is for files. A DataFrame has a row for each user and item."
-            )
+    unfit = [key for key in FOR_FILES if given.get(key) is not None]
+    if isinstance(ratings, pd.DataFrame) and unfit:
+        raise InputError(
+            f"`{unfit[0]}` is for files. A DataFrame has a row for each user and item."
+        )
 
 
-def checked(given: Mapping[str, object], ledger: Ledger | None = None) -> RatingOptions:
-    """The options that are given, over those that a model was fitted with."""
-    require_among(given, OPTIONS, "There is no option")
-    chosen = {k: v for k, v in given.items() if v is not None and k in RatingOptions.model_fields}
-    with naming(""):
-        options = RatingOptions.model_validate((dict(ledger.options) if ledger else {}) | chosen)
-    for name in FIXED:
-        if ledger and getattr(options, name) != getattr(ledger.options, name):
-            raise InputError(f"An update keeps the model's `{name}`. To change it, fit anew.")
-    return options
-
-
-def names_in(source: Mapping[Any, str] | File, options: RatingOptions, log: Log) -> dict[str, str]:
+def names_in(
+    source: Mapping[Any, str] | File, reading: Reading, items: Collection[str], log: Log
+) -> dict[str, str]:
     if not isinstance(source, str | PathLike):
         return {text(one): str(name) for one, name in source.items() if pd.notna(name)}
-    names, account = read_names(fspath(source), options)
+    names, account = read_names(fspath(source), reading, items)
     log(account)
     return names
 
@@ -140,88 +113,93 @@ def with_names(data: ModelData, names: Mapping[str, str], log: Log) -> ModelData
     return replace(data, names=found)
 
 
-def _data(
-    rated: RatingRows,
-    rows: _Rows,
-    table: Sheet | None,
-    options: RatingOptions,
-    needs: frozenset[str] | None,
-    log: Log,
-) -> tuple[ModelData, NumberedRatings]:
-    """An item that is only in the table is an item all the same."""
-    catalogue, items = None, rows.items
-    if table is not None:
+def _prepared(
+    rows: RatingRows, sources: Sources, given: Mapping[str, Any], old: Ledger | None, log: Log
+) -> ModelData:
+    """An item that is only in the item table is an item all the same."""
+    assert rows.reading
+    for warning in rows.warnings:
+        warnings.warn(warning, stacklevel=4)
+    of_items = {key: given[key] for key in FOR_NAMES if key in given and key != "names"}
+    reading, items = rows.reading.model_copy(update=of_items), sources.items
+    table, catalogue = _item_table(given.get("item_table"), old, reading, rows.items.values), None
+    if table:
         from knnlab.data.prepare.item_table import Catalogue  # which imports scikit-learn
 
-        catalogue, (codes, ids) = Catalogue(table, options), rated.items
-        log(catalogue.account(list(dict.fromkeys(ids[at] for at in np.unique(codes)))))
-        rated = rated._replace(items=rated.items._replace(values=ids + catalogue.ids))
-        items = _typed({one: one for one in catalogue.ids}, items)
-    ratings = NumberedRatings.of(rated)
-    log(ratings.summary())
-    shape, entries = (len(ratings.users), len(ratings.items)), ratings.train
-    like_from = preferences.threshold(entries, options.threshold, "The data")
-    likes, dislikes = preferences.binarise(entries, shape, like_from, None, "The data")
-    log(preferences.summary(entries, likes, dislikes, like_from))
-    for warning in preferences.warnings(entries, like_from):
-        log(warning)
+        catalogue = Catalogue(table, reading)
+        log(catalogue.account(list(dict.fromkeys(rows.items.where(slice(None)).values))))
+        rows = rows._replace(items=rows.items._replace(values=rows.items.values + catalogue.ids))
+        items = typed(as_text(catalogue.ids), items)
+    ratings, account = NumberedRatings.of(rows), Account("The data")
+    prepared = binarised(ratings, reading, account)
+    prepared.item_table = catalogue.of(ratings.items) if catalogue else None
+    for line in *account.lines, *account.warnings:
+        log(line)
+    names = names_in(given.get("names", {}), reading, ratings.items, log)
+    names = (old.names if old else {}) | names
+    assert account.reading
+    record = account.reading.model_copy(update={"ignore_lines": []})
     data = ModelData(
-        Ids([rows.users[one] for one in ratings.users], "user"),
+        Ids([sources.users.get(one, one) for one in ratings.users], "user"),
         Ids([items[one] for one in ratings.items], "item"),
-        likes,
-        entries.where(np.ones(len(entries.user), bool), shape),
+        prepared.likes,
+        ratings.train.all(prepared.likes.shape),
+        ledger=Ledger(record, ratings.events, basket_ids(rows), table, names, sources.files),
+        prepared=prepared,
     )
-    if needs is not None:
-        events = ratings.events.in_order_of_rows() if options.ordered else ratings.events
-        events = replace(events, like_from=like_from).oldest_first()
-        data = replace(
-            data, events=events, item_table=catalogue.of(ratings.items) if catalogue else None
-        )
-    return data, ratings
+    return with_names(data, names, log) if names or "names" in given else data
 
 
-def _item_table(source: Input | None, old: Sheet | None, options: RatingOptions) -> Sheet | None:
+def _item_table(
+    source: Input | None, ledger: Ledger | None, reading: Reading, items: list[str]
+) -> ItemSheet | None:
+    old = ledger.item_table if ledger else None
+    described = [*reading.text_columns, *reading.tag_columns]
     if source is None:
-        if old is None and (options.text_columns or options.tag_columns):
+        if old is None and described:
             raise InputError("`text_columns` and `tag_columns` are columns of an `item_table`.")
         return old
-    from knnlab.data.prepare.item_table import read_table, renewed
+    from knnlab.data.prepare.item_table import renewed
 
+    if old and old.sheet.header:  # whose name for the ids serves a table of new items too
+        reading = reading.model_copy(update={"item_column": old.sheet.header[old.id_column]})
     if isinstance(source, pd.DataFrame):
-        new = frames.table_of("The item table", source)
+        new = with_ids(frames.table_of("The item table", source), reading, items, *described)
     else:
-        new = read_table(fspath(source), options)
-    return new if old is None else renewed(old, new, options)
+        new = read_items(fspath(source), reading, items, *described)
+    return renewed(old, new, reading) if old else new
 
 
-def _typed(new: frames.Originals, known: frames.Originals) -> frames.Originals:
-    """Both together. Where the known ids are all text or all whole numbers, new ones follow."""
-    kinds = set(map(type, known.values()))
-    if kinds == {str}:
-        new = {one: one for one in new}
-    if kinds == {int}:
-        new = {k: int(k) if re.fullmatch(r"0|-?[1-9][0-9]*", k) else v for k, v in new.items()}
-    return new | known
+def _with_times(part: Part, previous: RatingRows, held: RatingRows, reading: Reading) -> Part:
+    """A model keeps its times. Rows that are said to have none come after all that it holds."""
+    if held.times is None or part.rows.times is not None or not part.rows.reading:
+        return part
+    if not is_none(reading.time_column):
+        raise InputError(
+            f"The model's rows have times, and the new ones none. {part.rows.no_times}"
+        )
+    latest = max(times.max() for times in (held.times, previous.times) if times is not None)
+    return part._replace(
+        rows=part.rows._replace(times=np.full(len(part.rows.users.codes), latest + 1))
+    )
 
 
-def _digest(location: str, options: RatingOptions) -> str:
-    """Of the file's content, whatever its name, and of what is taken from it."""
-    name, content = files.read_bytes(location, options.max_megabytes, MEMBERS["main"])
-    file, sheet = files.split_member(location)
-    part = repr([(file == name and sheet) or options.sheet, options.where])
-    return hashlib.sha256(hashlib.sha256(content).digest() + part.encode()).hexdigest()
+def _without_users(rows: RatingRows, forget: list[Id], log: Log) -> RatingRows:
+    users = Ids(list(dict.fromkeys(rows.users.values)), "user")
+    if unknown := [one for one in forget if users.find(one) is None]:
+        raise InputError(
+            f"There is no user '{unknown[0]}' to forget. Ids look like {users.sample}."
+        )
+    is_forgotten = users.mask(forget)[rows.users.numbers()]
+    if is_forgotten.all():
+        raise InputError("No row would be left. To forget everyone, delete the model.")
+    log(f"forgot {np.count_nonzero(is_forgotten):,} rows of {users.mask(forget).sum():,} users")
+    return rows.where(~is_forgotten)
 
 
-def _check_update(earlier: ModelData, ledger: Ledger, rated: RatingRows) -> None:
-    """Refuse rows that would cost the model its times, and warn of those that seem to be wrong."""
-    if ledger.events.time is not None and rated.times is None:
-        raise InputError(f"The model's rows have times, and the new ones none. {rated.no_times}")
-    for ids, column in (earlier.users, rated.users), (earlier.items, rated.items):
-        ids.warn_of_lost_zeros(column.values[len(ids) :], "The new rows have")
-    if rated.times is not None and len(new := rated.times[(n := len(ledger.events)) :]):
-        users, items = (pd.factorize(np.array(c.values, object))[0][c.codes] for c in rated[:2])
-        rows = pd.DataFrame({"user": users, "item": items, "time": rated.times})
-        near = rows[:n][rows.time[:n] >= new.min()].drop_duplicates()
-        if again := len(rows[n:].merge(near)):
-            message = f"{again:,} new rows have the user, item and time of an earlier one."
-            warnings.warn(f"{message} They count twice: do the files overlap?", stacklevel=4)
+def _several(inputs: Input | Sequence[Input]) -> Sequence[Input]:
+    return inputs if isinstance(inputs, list | tuple) else [inputs]
+
+
+def _without_none(given: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in given.items() if value is not None}

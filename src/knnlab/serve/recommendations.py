@@ -107,7 +107,8 @@ def ask(
         if is_built_in(type(model)):  # which has taken what it needs from the item table
             context = (Context.of(data.events_of(items)),)
         else:
-            context = (context_for(model, data.events_of(items), data.item_table),)
+            table = data.prepared.item_table if data.prepared else None
+            context = (context_for(model, data.events_of(items), table),)
     row = data.row_of(items)
     return Question([None], np.zeros(1, np.int64), row, n, explain, offered, include_seen, context)
 

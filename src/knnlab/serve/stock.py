@@ -1,6 +1,5 @@
 """Which items may be listed: `allow` and `exclude`, as ids, a DataFrame or a file."""
 
-import warnings
 from os import PathLike, fspath
 from typing import TypeAlias
 
@@ -8,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from knnlab.core.errors import InputError
-from knnlab.data.read.own_items import ids_in, read_ids
-from knnlab.data.settings import RatingOptions
+from knnlab.data.read.alike import require_zeros_kept
+from knnlab.data.read.own_items import ids_in, read_ids, with_ids
+from knnlab.data.settings import Reading
 from knnlab.serve.frames import table_of
-from knnlab.serve.ids import Id, OneOrMore, listed
+from knnlab.serve.ids import Id, OneOrMore, listed, text
 from knnlab.serve.model_data import ModelData
 
 Stock: TypeAlias = OneOrMore | pd.DataFrame | PathLike[str] | None
@@ -25,23 +25,26 @@ def offered(data: ModelData, allow: Stock, exclude: Stock) -> np.ndarray | None:
     for name, given in ("allow", allow), ("exclude", exclude):
         if given is None:
             continue
-        named = items.mask(ids := ids_of(data, given))
+        named = items.mask(ids := ids_of(data, given, in_stock=name == "allow"))
         if ids and not named.any():
             problem = f"No item of `{name}`, such as '{ids[0]}', is in the data."
             problem += f" Its ids look like {items.sample}."
             if isinstance(given, str):
                 problem += " Give several as a list, and a file as a Path."
-            if name == "allow":
-                raise InputError(problem)
-            warnings.warn(problem, stacklevel=4)
-        else:
-            items.warn_of_lost_zeros(ids, f"`{name}` has")
+            raise InputError(problem)
+        strangers = [text(one) for one in ids if items.find(one) is None]
+        require_zeros_kept(strangers, items.texts, f"`{name}`")
         mask &= named if name == "allow" else ~named
     return mask
 
 
-def ids_of(data: ModelData, given: Stock) -> list[Id]:
-    options = data.ledger.options if data.ledger else RatingOptions()
-    if isinstance(given, pd.DataFrame):
-        return [*ids_in(table_of("The DataFrame", given), options)] if len(given) else []
-    return [*read_ids(fspath(given), options)] if isinstance(given, PathLike) else listed(given)
+def ids_of(data: ModelData, given: Stock, in_stock: bool) -> list[Id]:
+    """With `in_stock`, a table's column of stock leaves out the items that have none."""
+    reading, items = data.ledger.reading if data.ledger else Reading(), data.items.texts
+    if isinstance(given, PathLike):
+        return [*read_ids(fspath(given), reading, items, in_stock)]
+    if not isinstance(given, pd.DataFrame):
+        return listed(given)
+    if given.empty:
+        return []
+    return [*ids_in(with_ids(table_of("The DataFrame", given), reading, items), in_stock)]

@@ -1,15 +1,15 @@
 """The model and parameters that a study chose, from its records."""
 
 import json
-import warnings
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Sequence
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from knnlab.config.description import Study
 from knnlab.core.errors import InputError
-from knnlab.serve import models, reading
+from knnlab.serve import models
 from knnlab.serve.output import Log
 
 
@@ -52,28 +52,21 @@ def choice(
     return models.named(model, point)._replace(is_final=True), records / setup.name
 
 
-def options_for(setup: Path, given: Mapping[str, Any], same: bool, log: Log) -> Mapping[str, Any]:
-    """With `same`, the study's settings for the dataset lie under those that are given."""
-    given = {name: value for name, value in given.items() if value is not None}
+def reading(setup: Path, files: Sequence[object], log: Log) -> dict[str, Any]:
+    """The record by which the study read this set-up's data, with its files about items."""
     try:
-        theirs = json.loads((setup / "dataset.json").read_bytes())["reading"]
+        about = json.loads((setup / "dataset.json").read_bytes())
+        record, folder = about["reading"], setup.parents[3]
     except (OSError, ValueError, KeyError) as error:
-        if same:
-            raise InputError("The study's records lack its settings. Run it again.") from error
-        return given
-    if same:
-        for name in theirs.keys() & {"names", "item_table"}:
-            theirs[name] = str(setup.parents[3] / theirs[name])  # from the study's own folder
-        taken = ", ".join(f"`{name}`" for name in sorted(theirs.keys() - given.keys()))
-        log(f"taking over the study's {taken or 'defaults'}")
-        return theirs | given
-    options = [
-        dict(reading.checked(own), item_table="item_table" in own) for own in (theirs, given)
-    ]
-    if differing := [f"`{name}`" for name in options[0] if options[0][name] != options[1][name]]:
-        hint = f"The study read its data with another {', '.join(differing)}."
-        warnings.warn(f"{hint} `same_reading` takes its settings over.", stacklevel=4)
-    return given
+        raise InputError("The study's records lack its settings. Run it again.") from error
+    for name in record.keys() & {"names", "item_table"}:
+        record[name] = str(folder / record[name])
+    paths = [Path(file).resolve() for file in files if isinstance(file, str | PathLike)]
+    if paths != [(folder / about["address"]).resolve()]:
+        record.pop("ignore_lines", None)  # whose numbers mean nothing in another file
+    if record:
+        log("reading the data as the study did, which `same_reading` can turn off")
+    return record
 
 
 def _one_of(offered: Collection[str], wanted: str | None, option: str) -> str:

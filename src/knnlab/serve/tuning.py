@@ -4,27 +4,25 @@ from dataclasses import replace
 from typing import Any
 
 from knnlab.core.errors import InputError
-from knnlab.data.events import Events
 from knnlab.data.prepared import Preferences
 from knnlab.evaluate import fitting, measures, selection, spaces
-from knnlab.evaluate.protocols.base import History, percent
+from knnlab.evaluate.protocols.base import percent
 from knnlab.evaluate.protocols.ratio import Ratio
 from knnlab.evaluate.search.base import Domain
 from knnlab.evaluate.search.tpe import TPE
-from knnlab.evaluate.splits import Split, Untestable
+from knnlab.evaluate.splits import WHOLE_BASKETS, Split, Untestable
+from knnlab.recommend.context import needs_of
 from knnlab.recommend.hooks import Hooks
 from knnlab.recommend.models.own_top import OwnTop
 from knnlab.recommend.models.popularity import Popularity
-from knnlab.serve.model_data import ModelData
 from knnlab.serve.models import Recipe, described
 from knnlab.serve.output import Log
 
 SEED, TRIALS, MOST_USERS = 0, 30, 10_000
-PROTOCOL = Ratio(kind="ratio", test_share=0.2)
 MEASURE = measures.parse("ndcg@10", "recommend")
 
 
-def tuned(recipe: Recipe, data: ModelData, log: Log) -> Recipe:
+def tuned(recipe: Recipe, data: Preferences, log: Log) -> Recipe:
     """The best point in the model's `space`, or its defaults. What the recipe sets is held."""
     shipped = spaces.parse(Hooks.of(recipe.make).space or {})
     space = {name: values for name, values in shipped.items() if name not in recipe.point}
@@ -51,26 +49,30 @@ def tuned(recipe: Recipe, data: ModelData, log: Log) -> Recipe:
     return recipe._replace(point=point)
 
 
-def validated(recipe: Recipe, data: ModelData, log: Log) -> Recipe:
+def validated(recipe: Recipe, data: Preferences, log: Log) -> Recipe:
     """With what a model that stops early chooses for itself."""
     chosen = _ranking(recipe, validation_split(recipe, data, log)).chosen
     log(f"by {MEASURE.label} on that split, the model chose {described(chosen)}")
     return recipe._replace(point=recipe.point | chosen)
 
 
-def validation_split(recipe: Recipe, data: ModelData, log: Log) -> Split:
-    """Of the latest preferences if the model is given their order, and else of random ones."""
-    likes, events = data.likes, data.events or Events.of(data.likes)
-    by_time = events.clock is not None
-    prepared = Preferences(events, likes, likes, has_context=bool(data.events))
-    prepared.times = events.first_likes().time if by_time else None
+def validation_split(recipe: Recipe, data: Preferences, log: Log) -> Split:
+    """Of the latest preferences if the data has orders or the model is given their order."""
+    model, events = recipe.build(), data.events
+    needs = needs_of(model)
+    is_wanted = events.basket is not None or bool({"order", "times"} & (needs or set()))
+    by_time = is_wanted and events.clock is not None
+    protocol = Ratio(
+        kind="ratio", order="time" if by_time else "random", include_seen=isinstance(model, OwnTop)
+    )
     try:
-        history = History.of(prepared, by_time, include_seen=isinstance(recipe.build(), OwnTop))
-        split = PROTOCOL.carve(history, SEED)[0].sample(MOST_USERS, SEED)
+        history = protocol.history(replace(data, has_context=needs is not None))
+        split = protocol.hold_out(history, SEED)[0].sample(MOST_USERS, SEED)
     except Untestable as error:
-        raise InputError("Choosing parameters needs users with two or more preferences.") from error
+        problem = "Choosing parameters needs users with two or more preferences."
+        raise InputError(f"{problem} {WHOLE_BASKETS}" if by_time else problem) from error
     log(
-        f"validating on {'the latest' if by_time else 'a random'} {percent(PROTOCOL.test_share)} "
+        f"validating on {'the latest' if by_time else 'a random'} {percent(protocol.test_share)} "
         f"of the preferences of {len(split.users):,} users"
     )
     return replace(split, item_table=data.item_table)

@@ -4,7 +4,8 @@ from functools import partial
 from pathlib import Path
 
 from knnlab.config.description import Entrant, Setup, Study
-from knnlab.config.schema import DataEntry, naming
+from knnlab.config.resolve import Resolved
+from knnlab.config.schema import naming
 from knnlab.core import user_code
 from knnlab.core.errors import InputError
 from knnlab.data.settings import RatingsData
@@ -31,10 +32,10 @@ def require_free_name(name: str) -> None:
 
 
 def traits(
-    study: Study, setup: Setup, algorithm: str, data: DataEntry, digests: Digests
+    study: Study, setup: Setup, algorithm: str, resolved: Resolved, digests: Digests
 ) -> jobs.Traits:
     """What planning must know of a model, which is checked on the way."""
-    entrant = setup.entrants[algorithm]
+    entrant, data = setup.entrants[algorithm], resolved.data[setup.dataset]
     methods = _methods(study, setup)
     state = entrant.model_dump(), setup.search["kind"], methods
     sources = [*PACKAGES, *jobs.own_files([entrant], [])]
@@ -44,6 +45,12 @@ def traits(
         for need in found.needs or ():
             if isinstance(data, RatingsData) and (reason := data.lacks(need)):
                 raise InputError(f"it needs {need}, which {setup.dataset} lacks: {reason}.")
+        if "order" in (found.needs or ()) and resolved.protocols[setup.name].leaves_order_open:
+            raise InputError(
+                f"it needs order, and the study {study.name} does not say how {setup.name} is "
+                "split. Give its protocol `order: time` to test on each user's latest preferences, "
+                "or `order: random` to test on random ones, with later ones in training."
+            )
     return found
 
 
@@ -84,7 +91,9 @@ def _check(
                 needs = own | (needs or set())
     seeds = models.seeds_of(make)
     varies_with_seed = bool(seeds) and domain.space.keys().isdisjoint(seeds)
-    return jobs.Traits(varies_with_seed, None if needs is None else sorted(needs))
+    return jobs.Traits(
+        varies_with_seed, user_code.is_built_in(make), None if needs is None else sorted(needs)
+    )
 
 
 def _corners(space: spaces.Space) -> list[grids.Point]:

@@ -12,7 +12,8 @@ from knnlab.workflow import imports
 from knnlab.workflow.runner.digests import of_value
 
 SPLITS_PER_JOB = {"recommend": 1, "classify": 80}  # starting a job costs more than ten holdouts
-PACKING = {".gz": 4, ".zip": 4, ".parquet": 4}  # about how much larger the same ratings are as CSV
+# About how many times as much memory such a file takes to read as CSV of the same size.
+PACKING = dict.fromkeys((".gz", ".zip", ".parquet", ".xlsx", ".xlsm", ".xls"), 4)
 USUAL_DEPTH = {"recommend": 100, "classify": 0}  # of what is kept, unless a measure reads more
 WITHOUT_ANSWERS = {"names", "item_table", "stop_words", "attributes", "products", "titles"}
 MOST_THREADS = 8  # which any cluster's nodes have
@@ -33,6 +34,7 @@ class Traits(NamedTuple):
     """What a model's class means for its jobs."""
 
     varies_with_seed: bool
+    is_built_in: bool
     needs: list[str] | None  # None if it takes no context
 
 
@@ -122,6 +124,7 @@ class FitJob:
         self.outcome = f"{batch.out}/work/fits/{self.key}/outcome.pickle"
         choosing = [*setup.select_by, str(setup.search["kind"])] if has_choice else []
         self.watch, self.megabytes = own_files([entrant], choosing), batch.megabytes
+        self.checked: str | None = None  # the outcome that shows whether this run is needed
         self.resources: dict[str, int | str] = {
             "mem_mb": int(1000 + max(8 * self.megabytes, 1000 * (self.max_gigabytes or 0))),
             "threads": min(1 + int(self.megabytes / 50), MOST_THREADS),
@@ -181,10 +184,15 @@ def batches(task: str, splits: int) -> list[list[int]]:
 def fits(
     study: Study, setup: Setup, algorithm: str, traits: Traits, batches: list[SplitJob]
 ) -> list[FitJob]:
+    """Whether a user's model varies without a seed shows only in its first run."""
     chooser = batches[0] if setup.search.get("first_split_only") else None
-    runs = range(1, 1 + (study.seeds if traits.varies_with_seed else 1))
-    return [
+    is_steady = traits.is_built_in and not traits.varies_with_seed
+    jobs = [
         FitJob(study, setup, algorithm, traits, run, batch, chooser or batch)
         for batch in batches
-        for run in runs
+        for run in range(1, 1 + (1 if is_steady else setup.seeds))
     ]
+    for job in jobs:
+        if job.run > 1 and not traits.varies_with_seed:
+            job.checked = jobs[0].outcome
+    return jobs

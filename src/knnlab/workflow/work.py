@@ -5,7 +5,6 @@ import sys
 from knnlab.config.description import Setup, Study
 from knnlab.config.resolve import Resolved
 from knnlab.core import user_code
-from knnlab.evaluate import protocols
 from knnlab.report import exhibits
 from knnlab.report.exhibits.base import name_of
 from knnlab.workflow import check, jobs
@@ -32,14 +31,14 @@ class Work:
                 resolved.data[setup.dataset],
                 self._fingerprints.get(setup.dataset, []),
             )
-            protocol = protocols.build(setup.protocol)
+            protocol = resolved.protocols[setup.name]
             for warning in protocol.warnings():
                 print(f"Warning: {study.name}, on {setup.name}: {warning}", file=sys.stderr)
             data = jobs.DataJob(self._out, setup.dataset, entry, expected, not protocol.takes_core)
             self.data[data.key] = data
             batches = [
                 jobs.SplitJob(data, setup, study.seed, numbers)
-                for numbers in jobs.batches(study.task, resolved.splits[setup.name])
+                for numbers in jobs.batches(study.task, protocol.count(entry))
             ]
             with_context = [
                 jobs.SplitJob(data, setup, study.seed, b.numbers, b.test) for b in batches
@@ -47,7 +46,7 @@ class Work:
             self.batch |= {batch.key: batch for batch in (*batches, *with_context)}
             fits = []
             for algorithm in setup.entrants:
-                traits = check.traits(study, setup, algorithm, entry, self._digests)
+                traits = check.traits(study, setup, algorithm, resolved, self._digests)
                 splits = batches if traits.needs is None else with_context
                 fits += jobs.fits(study, setup, algorithm, traits, splits)
             for fit in fits:

@@ -12,6 +12,7 @@ from knnlab.data.prepare.account import Account
 from knnlab.data.prepared import Labelled
 from knnlab.data.settings import TableData, TextData
 from knnlab.data.sources import published
+from knnlab.data.sources.catalogue import SOURCES
 
 
 def table(data: TableData, files: dict[str, str], account: Account) -> Labelled:
@@ -29,6 +30,7 @@ def text(data: TextData, files: dict[str, str], account: Account) -> Labelled:
     from knnlab.data.prepare import terms
 
     stem = terms.stemmer(data.language)
+    split = terms.poster_words if data.source and SOURCES[data.source].is_posters else terms.words
     corpus = _read(data, files, account)
     assert isinstance(corpus, Corpus)
     chosen = _chosen(corpus, data, account.dataset)
@@ -41,12 +43,12 @@ def text(data: TextData, files: dict[str, str], account: Account) -> Labelled:
         account.count(step, rows=len(documents), features=distinct, classes=classes)
 
     if len(chosen.documents) < len(corpus.documents):
-        read = [terms.words(text) for _, text in corpus.documents]
+        read = [split(text) for _, text in corpus.documents]
         count("read", read, len({label for label, _ in corpus.documents}))
-    documents = [terms.words(text) for _, text in chosen.documents]
+    documents = [split(text) for _, text in chosen.documents]
     count("chosen" if account.filters else "read", documents)
     stop_words = terms.stop_words(data.stop_words)
-    if data.stop_words == "nltk":
+    if "stop_words" in files:
         stop_words = frozenset(published.stop_words(Path(files["stop_words"]), data.language).words)
     documents = [[word for word in words if word not in stop_words] for words in documents]
     count("stop words removed", documents)

@@ -1,7 +1,7 @@
 """A user's table of items: its columns as they are, and its text and tags as features."""
 
+import re
 import unicodedata
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -20,7 +20,7 @@ from knnlab.data.prepared import ItemTable
 from knnlab.data.read import columns
 from knnlab.data.read.dialect import key
 from knnlab.data.read.numbers import numbers_in
-from knnlab.data.read.own_items import item_ids, read_items
+from knnlab.data.read.own_items import ItemSheet
 from knnlab.data.read.sheet import MISSING, Sheet
 from knnlab.data.read.tabular import from_arrow
 from knnlab.data.settings import RatingOptions
@@ -29,25 +29,16 @@ from knnlab.data.settings import RatingOptions
 class Catalogue:
     """The table's rows by id. The weights of terms come from all of them, and from no event."""
 
-    def __init__(self, source: str | Sheet, options: RatingOptions) -> None:
-        self.sheet = sheet = source if isinstance(source, Sheet) else read_table(source, options)
-        at = item_ids(sheet, options)
+    def __init__(self, table: ItemSheet, options: RatingOptions) -> None:
+        sheet, at = table
         texts = [columns.named(sheet, name, "text_columns") for name in options.text_columns]
         tags = [columns.named(sheet, name, "tag_columns") for name in options.tag_columns]
-        cells = pd.DataFrame({n: _cells(sheet, n) for n in range(len(sheet.columns))})
-        cells = cells[cells[at] != ""].drop_duplicates().sort_values(at)
-        self.ids: list[str] = cells[at].tolist()
         self._where = f"{sheet.name}, column {sheet.title(at)}"
-        for repeated, rows in Counter(self.ids).most_common(1):
-            if rows > 1:
-                raise InputError(
-                    f"{self._where}: the id '{repeated}' is in {rows} rows that differ. An "
-                    "`item_table` has one row for each item, with its id in the first column or "
-                    "in one that is named as `item_column`."
-                )
+        cells = _one_row_each(_frame(table), at, [*texts, *tags], self._where)
+        self.ids: list[str] = cells[at].tolist()
         self._features, self._is_tag = _features(cells[texts], cells[tags], options, sheet.name)
         frame = {
-            _title(sheet, n): cells[n] if n in (*texts, *tags) else _typed(sheet, n, cells[n])
+            _title(sheet, n): cells[n] if n in (*texts, *tags) else _typed(sheet, cells[n])
             for n in cells
             if n != at and (any(cells[n]) or (sheet.header and sheet.header[n]))
         }
@@ -64,8 +55,8 @@ class Catalogue:
         if not (shared := len(set(items) & set(self.ids))):
             raise InputError(
                 f"{self._where}: none of its ids, such as {self.ids[:3]}, is an item of the "
-                f"events, such as {list(items[:3])}. The ids of an `item_table` are in the first "
-                "column, or in one that is named as `item_column`."
+                f"events, such as {list(items[:3])}. Give the column of ids in the `item_table` "
+                "the name that the events' column of items has."
             )
         return (
             f"{self._summary}\n{len(items) - shared:,} items have no row in the item table, and "
@@ -82,33 +73,58 @@ class Catalogue:
         return ItemTable(frame, sparse.vstack([self._features, nothing], "csr")[rows], self._is_tag)
 
 
-def read_table(location: str, options: RatingOptions) -> Sheet:
-    return read_items(location, options, *options.text_columns, *options.tag_columns)
+def _one_row_each(cells: pd.DataFrame, at: int, used: list[int], where: str) -> pd.DataFrame:
+    """By id. Further rows, as of variants, are no conflict if they only leave cells empty."""
+    cells = cells[cells[at] != ""].drop_duplicates()
+    if used:  # a row without any text or tag describes a variant, and not the item
+        is_described = (cells[used] != "").any(axis=1)
+        cells = cells[is_described | ~cells[at].isin(cells[at][is_described])]
+    by_id = cells.mask(cells == "").groupby(cells[at])
+    if len(conflicts := by_id.size()[(by_id.nunique() > 1).any(axis=1)]):
+        raise InputError(
+            f"{where}: the id '{conflicts.index[0]}' is in {conflicts.iloc[0]} rows that differ. "
+            "An `item_table` has one row for each item."
+        )
+    return by_id.first().fillna("").reset_index(drop=True)
 
 
-def renewed(old: Sheet, new: Sheet, options: RatingOptions) -> Sheet:
+def renewed(old: ItemSheet, new: ItemSheet, options: RatingOptions) -> ItemSheet:
     """The new table, and the rows of the old one that it lacks. Columns go by their names."""
     for name in *options.text_columns, *options.tag_columns:
-        columns.named(new, name, "item_table")
-    if bool(old.header) != bool(new.header):
-        raise InputError(f"{new.name} must have a header if the model's item table had, else none.")
-    frames = []
-    for sheet in old, new:
-        at, titles = item_ids(sheet, options), sheet.header or [""] * len(sheet.columns)
-        keys = ["" if n == at else key(title) or str(n) for n, title in enumerate(titles)]
-        frames.append(pd.DataFrame({name: _cells(sheet, n) for n, name in enumerate(keys)}))
-        frames[-1].attrs = dict(zip(keys, titles, strict=True))
+        columns.named(new.sheet, name, "item_table")
+    if bool(old.sheet.header) != bool(new.sheet.header):
+        raise InputError(
+            f"{new.sheet.name} must have a header if the model's item table had, else none."
+        )
+    frames, titles = [], dict[str, str]()
+    for table in old, new:
+        header = table.sheet.header or [""] * len(table.sheet.columns)
+        keys = [key(title) or str(n) for n, title in enumerate(header)]
+        keys[table.id_column] = ""
+        frames.append(_frame(table).set_axis(keys, axis=1))
+        titles = dict(zip(keys, header, strict=True)) | titles
     before, after = frames
     whole = pd.concat([before[~before[""].isin(after[""])], after]).fillna("")
-    header = [(after.attrs | before.attrs)[name] for name in whole]
-    table = pa.table([pa.array(whole[n], pa.string()) for n in whole], header)
-    sheet = from_arrow(f"{new.name} with the earlier table", table)
-    return replace(sheet, header=old.header and header)
+    header = [titles[name] for name in whole]
+    cells = pa.table([pa.array(whole[n], pa.string()) for n in whole], header)
+    sheet = from_arrow(f"{new.sheet.name} with the earlier table", cells)
+    return ItemSheet(replace(sheet, header=old.sheet.header and header), old.id_column)
 
 
-def _cells(sheet: Sheet, column: int) -> np.ndarray:
-    codes, values = sheet.cells(column)
+def cells_of(table: ItemSheet, column: int) -> np.ndarray:
+    """Its text. Several tags are joined by |, however the file has them."""
+    sheet = table.sheet
+    if column in sheet.lists:
+        lists = sheet.lists[column].to_pylist()
+        return np.array(["|".join(map(str, tags or ())) for tags in lists], object)
+    codes, values = table.ids if column == table.id_column else sheet.cells(column)
+    if sheet.header and sheet.header[column].strip().lower().endswith(":token_seq"):  # RecBole's
+        values = ["|".join(value.split()) for value in values]
     return np.array(values, object)[codes]
+
+
+def _frame(table: ItemSheet) -> pd.DataFrame:
+    return pd.DataFrame({n: cells_of(table, n) for n in range(len(table.sheet.columns))})
 
 
 def _title(sheet: Sheet, column: int) -> str:
@@ -117,10 +133,11 @@ def _title(sheet: Sheet, column: int) -> str:
     return name if name not in ("", "id", *(sheet.header or [])[:column]) else str(column + 1)
 
 
-def _typed(sheet: Sheet, column: int, cells: pd.Series) -> pd.Series:
+def _typed(sheet: Sheet, cells: pd.Series) -> pd.Series:
     """Numbers if all its cells are, and else the text."""
+    alone = from_arrow(sheet.name, pa.table({"": pa.array(cells, pa.string())}))
     with suppress(InputError):
-        return pd.Series(numbers_in(sheet, [column], None)[:, 0])
+        return pd.Series(numbers_in(replace(alone, separator=sheet.separator), [0], None)[:, 0])
     return cells
 
 
@@ -134,9 +151,8 @@ def _features(
     documents = []
     plain = (part.map(partial(unicodedata.normalize, "NFKC")).to_numpy() for part in (texts, tags))
     for text, cells in zip(*plain, strict=True):
-        parts = {
-            (n, tag.strip().lower()) for n, cell in enumerate(cells) for tag in cell.split("|")
-        }
+        listed = ((n, tag) for n, cell in enumerate(cells) for tag in re.split("[|,]", cell))
+        parts = {(n, tag.strip().lower()) for n, tag in listed}
         words = terms.words(" ".join(cell for cell in text if cell.lower() not in MISSING))
         documents.append([f"{n}:{tag}" for n, tag in parts if tag not in MISSING])
         documents[-1] += [stem(word) for word in words if word not in stop_words]

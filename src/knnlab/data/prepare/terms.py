@@ -3,26 +3,68 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import cache
+from html.parser import HTMLParser
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
+import regex
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.preprocessing import normalize
 
-from knnlab.core.errors import InputError, nearest
+from knnlab.core.errors import require_among
+
+UNSPACED = r"[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+WORD = regex.compile(rf"(?V1)([\w&&{UNSPACED}]+)|([\w--_--{UNSPACED}]+)")
+MARKUP = re.compile(r"</?[a-zA-Z!][^<>]*>|&#?\w+;")
 
 
-def words(text: str) -> list[str]:
+def poster_words(text: str) -> list[str]:
+    """Runs of letters, as on the poster."""
     return re.findall(r"[^\W\d_]+", text.lower())
 
 
+def words(text: str) -> list[str]:
+    """Unicode's words, without markup. A script that has no spaces gives pairs of characters.
+
+    >>> words("<b>Size</b> 42, काला"), words("绿茶叶")
+    (['size', '42', 'काला'], ['绿茶', '茶叶'])
+    """
+    found = []
+    for unspaced, word in WORD.findall(_without_markup(text).lower()):
+        characters = regex.findall(r"\X", unspaced) if unspaced else []
+        found += [a + b for a, b in pairwise(characters)] or [unspaced or word]
+    return found
+
+
+class _Text(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.parts: list[str] = []
+
+    def handle_data(self, data: str) -> None:
+        if not self.cdata_elem:  # type: ignore[attr-defined]  # a script or a style
+            self.parts.append(data)
+
+
+def _without_markup(text: str) -> str:
+    if not MARKUP.search(text):
+        return text
+    parser = _Text()
+    parser.feed(text)
+    parser.close()
+    return " ".join(parser.parts)
+
+
 def stemmer(language: str) -> Callable[[str], str]:
+    if language == "none":
+        return str
     from nltk.stem import SnowballStemmer
 
-    if language not in SnowballStemmer.languages:
-        hint = nearest(language, SnowballStemmer.languages)
-        raise InputError(f"there is no stemmer for the language '{language}'. {hint}")
+    require_among(
+        [language], [*SnowballStemmer.languages, "none"], "there is no stemmer for the language"
+    )
     return cache(SnowballStemmer(language).stem)
 
 

@@ -5,6 +5,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from knnlab.core.errors import InputError
+
 UNSEEN = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 
 
@@ -24,3 +26,17 @@ def lookalikes(values: Iterable[str], what: str) -> Iterator[str]:
             f"{len(alike):,} {what} count as different, but look alike (such as "
             f"{alike[0][1]!a}, {alike[1][1]!a}). If they are the same, write each in one way."
         )
+
+
+def require_zeros_kept(ids: Iterable[str], known: Iterable[str], whose: str) -> None:
+    """A spreadsheet makes 22 of 0022, which would then pass for another id."""
+    known = set(known)
+    if not (strangers := [one for one in ids if one.isdecimal() and one not in known]):
+        return
+    bare = {one.lstrip("0"): one for one in known if one.isdecimal()}
+    for one in strangers:
+        if one.lstrip("0") in bare:
+            raise InputError(
+                f"{whose} has the id '{one}', which matches the data's '{bare[one.lstrip('0')]}' "
+                "only without leading zeros. Store the ids as text, with their zeros."
+            )

@@ -22,6 +22,7 @@ ITEM_CODES = _with(("code", "no", "number"), "stock", "item", "product", "articl
 ITEM_LINES = frozenset({"lineitemsku"})
 QUANTITIES = frozenset({"quantity", "qty", "units", "lineitemquantity"})
 RATINGS = frozenset({"rating", "ratings", "score", "stars", "overall", "bookrating"})
+BASKETS = _with(("", "id", "no", "nr", "number"), "order", "invoice", "basket", "transaction")
 TIMES = frozenset({"timestamp", "unixtime", "unixreviewtime", "datetime", "ts"})
 
 TIME_WORDS = TIMES | {"time", "date"}
@@ -32,6 +33,8 @@ YES_NO = {
     **dict.fromkeys(["yes", "y", "true", "t", "like", "liked", "up", "positive"], 1.0),
     **dict.fromkeys(["no", "n", "false", "f", "dislike", "disliked", "down", "negative"], 0.0),
 }
+DATE = re.compile(r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})($|[T ]\d\d?:)")
+UNIX = re.compile(r"(9\d{8}|1\d{9})(\d{3}|\.\d+)?$")  # seconds or milliseconds from 1998 to 2033
 
 
 def is_none(given: ColumnChoice) -> bool:
@@ -65,6 +68,13 @@ def named(sheet: Sheet, wanted: str | int, option: str) -> int:
     )
 
 
+def lacks(sheet: Sheet, wanted: ColumnChoice) -> bool:
+    """Whether a column was named that is not there."""
+    is_there = key(str(wanted)) in map(key, sheet.header or [])
+    is_there |= str(wanted).isdecimal() and int(str(wanted)) <= len(sheet.columns)
+    return wanted is not None and not is_there
+
+
 def id_column(sheet: Sheet, given: ColumnChoice, what: str) -> int:
     """The column of the "user" or the "item"."""
     option = f"{what}_column"
@@ -72,7 +82,8 @@ def id_column(sheet: Sheet, given: ColumnChoice, what: str) -> int:
         return named(sheet, given, option)
     if not sheet.header:
         return 0 if what == "user" else 1
-    for usual in [USERS, BUYERS] if what == "user" else [ITEMS, ITEM_CODES, ITEM_LINES]:
+    tiers = [USERS, BUYERS] if what == "user" else [ITEMS, ITEM_CODES, ITEM_LINES]
+    for usual in tiers:
         if (found := find(sheet, usual, option)) is not None:
             return found
     raise InputError(
@@ -105,20 +116,45 @@ def rating_column(
     )
 
 
-def time_column(sheet: Sheet, others: list[int]) -> int:
+def basket_column(sheet: Sheet, given: ColumnChoice, taken: Iterable[int | None]) -> int | None:
+    if given is not None:
+        return None if is_none(given) else named(sheet, given, "basket_column")
+    usual = BASKETS - {key(sheet.header[at]) for at in taken if at is not None and sheet.header}
+    return find(sheet, usual, "basket_column")
+
+
+def as_option(sheet: Sheet, column: int | None) -> str | int:
+    """What names this column in a later file too."""
+    if column is None:
+        return "none"
+    keys = list(map(key, sheet.header or []))
+    is_named = bool(keys) and keys[column] not in ("", "none") and keys.count(keys[column]) == 1
+    return sheet.header[column] if sheet.header and is_named else column + 1
+
+
+def refuse_times_as_items(sheet: Sheet, item: int) -> None:
+    """Without a header, the second column is only assumed to hold the items."""
+    sample = sheet.sample(item)
+    is_each_new = len(sample) >= max(10, 0.9 * min(len(sheet), 200))
+    if sample and (all(map(DATE.match, sample)) or (is_each_new and all(map(UNIX.match, sample)))):
+        raise InputError(
+            f"{sheet.name}: column {item + 1} holds times, such as '{sample[0]}', and would be "
+            f"taken for the items. Set `item_column`, and `time_column` to {item + 1}."
+        )
+
+
+def time_column(sheet: Sheet, others: list[int]) -> int | None:
     """The one of `others` with a usual name or, without a header, the fourth column."""
     if sheet.header:
         found = [at for at in others if key(sheet.header[at]) in TIMES]
         found = found or [at for at in others if _is_time(words(sheet.header[at]))]
     else:
         found = [3] if 3 in others else []
-    if not found:
-        raise InputError(f"{sheet.name}: no column is known to hold times. Set `time_column`.")
     if len(found) > 1:
         raise InputError(
             f"{sheet.name}: columns {sheet.titles(found)} could hold the times. Set `time_column`."
         )
-    return found[0]
+    return found[0] if found else None
 
 
 def refuse_wide(sheet: Sheet) -> None:

@@ -1,54 +1,96 @@
 """The rows of several files as one, and what can be checked only of them all."""
 
 from collections.abc import Sequence
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
 from knnlab.core.errors import InputError
 from knnlab.data.datasets import Column, RatingRows
-from knnlab.data.read.alike import lookalikes
-from knnlab.data.settings import RatingOptions
+from knnlab.data.events import numbered
+from knnlab.data.read.alike import lookalikes, require_zeros_kept
+from knnlab.data.settings import Reading
 
-Portion = tuple[str, RatingRows, str]  # its name, its rows, and the account of reading it
+NOBODY = Column(np.zeros(0, int), [])
+NO_ROWS = RatingRows(NOBODY, NOBODY)
 
 
-def joined(parts: Sequence[Portion], options: RatingOptions) -> RatingRows:
+class Part(NamedTuple):
+    name: str
+    rows: RatingRows
+    account: str
+
+
+def settled(parts: Sequence[Part]) -> Reading | None:
+    """The record of the first part that has rows, by which all later ones are read."""
+    return next((part.rows.reading for part in parts if part.rows.reading), None)
+
+
+def joined(parts: Sequence[Part]) -> RatingRows:
     """In the order given. There are times only if every part has them."""
-    warnings = [line for _, rated, _ in parts for line in rated.warnings]
-    if not (named := {name: rated for name, rated, _ in parts if len(rated.users.codes)}):
-        raise InputError(" ".join([f"No row is left: {parts[0][2]}.", *warnings]))
-    if len({name for name, *_ in parts}) < len(parts):
-        raise InputError(f"A file is named twice among {', '.join(name for name, *_ in parts)}.")
-    whole = _end_to_end(named, options) if len(named) > 1 else next(iter(named.values()))
-    if whole.times is not None and whole.times.min() == whole.times.max():
-        why = f"{', '.join(named)}: every row has the same time. Set `time_column` to another."
-        whole = whole._replace(times=None, no_times=why)
-    warnings += [
-        *lookalikes(whole.users.values, "users"),
-        *lookalikes(whole.items.values, "items"),
-    ]
-    return whole._replace(warnings=tuple(warnings))
+    if len({part.name for part in parts}) < len(parts):
+        raise InputError(f"A file is named twice among {', '.join(part.name for part in parts)}.")
+    whole = reduce(_followed_by, parts[1:], parts[0].rows)
+    warnings = [line for part in parts for line in part.rows.warnings]
+    if not len(whole.users.codes):
+        raise InputError(" ".join([f"No row is left: {parts[-1].account}.", *warnings]))
+    warnings += lookalikes(whole.users.values, "users")
+    warnings += lookalikes(whole.items.values, "items")
+    return whole._replace(warnings=tuple(warnings), withdrawn=None)
 
 
-def _end_to_end(named: dict[str, RatingRows], options: RatingOptions) -> RatingRows:
-    parts = list(named.values())
-    for field in "ratings", "baskets":
-        has = {getattr(rated, field) is not None: name for name, rated in named.items()}
-        if len(has) > 1:
-            raise InputError(f"There are {field} in {has[True]}, and none in {has[False]}.")
-    users, items = Column.joined([p.users for p in parts]), Column.joined([p.items for p in parts])
-    if options.layout == "baskets":  # each part has numbered its own from 1
+def _followed_by(earlier: RatingRows, part: Part) -> RatingRows:
+    later = part.rows
+    if earlier.reading is None:  # it has no rows
+        return later
+    require_zeros_kept(later.users.values, earlier.users.values, part.name)
+    require_zeros_kept(later.items.values, earlier.items.values, part.name)
+    for again in later, later.withdrawn:
+        if again and (is_replaced := _is_among(earlier, again)).any():
+            earlier = earlier.where(~is_replaced)
+    if later.reading is None:
+        return earlier
+    if (earlier.ratings is None) != (later.ratings is None):
+        raise InputError(f"Only one of {part.name} and the earlier rows has ratings.")
+    if earlier.baskets and not later.baskets:
+        raise InputError(f"{part.name} has no baskets, and the earlier rows have.")
+    users = Column.joined([earlier.users, later.users])
+    if later.reading.layout == "baskets":  # each part has numbered its own from 1
         users = users._replace(values=[str(n + 1) for n in range(len(users.values))])
-    ratings, times = (
-        [v for p in parts if (v := getattr(p, f)) is not None] for f in ("ratings", "times")
+    return earlier._replace(
+        users=users,
+        items=Column.joined([earlier.items, later.items]),
+        ratings=_end_to_end(earlier.ratings, later.ratings),
+        times=_end_to_end(earlier.times, later.times),
+        no_times=earlier.no_times if earlier.times is None else later.no_times,
+        baskets=earlier.baskets
+        and later.baskets
+        and Column.joined([earlier.baskets, later.baskets]),
     )
-    baskets = [part.baskets for part in parts if part.baskets]
-    return RatingRows(
-        users,
-        items,
-        np.concatenate(ratings) if ratings else None,
-        np.concatenate(times) if len(times) == len(parts) else None,
-        next((part.no_times for part in parts if part.times is None), ""),
-        baskets=Column.joined(baskets) if baskets else None,
-        is_summed=parts[0].is_summed,
+
+
+def _is_among(earlier: RatingRows, later: RatingRows) -> np.ndarray:
+    """Marks the earlier rows that come again: with the same user, item, and order or time.
+
+    A return may carry the number of its order. It stands only for a return of the same time.
+    """
+    times, values = (
+        _end_to_end(earlier.times, later.times),
+        _end_to_end(earlier.ratings, later.ratings),
     )
+    keys = [Column.joined(both).numbers() for both in zip(earlier[:2], later[:2], strict=True)]
+    is_summed = earlier.reading is not None and earlier.reading.combine == "sum"
+    is_return = values < 0 if is_summed and values is not None else np.zeros(len(keys[0]), bool)
+    if earlier.baskets and later.baskets:
+        keys.append(Column.joined([earlier.baskets, later.baskets]).numbers())
+        times = None if times is None else np.where(is_return, times, 0)
+    elif times is None:
+        return np.zeros(len(earlier.users.codes), bool)
+    row = numbered(*keys, is_return, *([] if times is None else [times]))
+    first, second = np.split(row, [len(earlier.users.codes)])
+    return np.isin(first, second)
+
+
+def _end_to_end(first: np.ndarray | None, second: np.ndarray | None) -> np.ndarray | None:
+    return None if first is None or second is None else np.concatenate([first, second])

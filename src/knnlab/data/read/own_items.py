@@ -1,76 +1,156 @@
 """A user's files about items: an item table, their names, or a list of their ids."""
 
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from knnlab.core.errors import InputError
 from knnlab.data.datasets import Column
 from knnlab.data.read import columns, dialect
-from knnlab.data.read.columns import ITEM_CODES, ITEMS, wanted_names
+from knnlab.data.read.alike import require_zeros_kept
+from knnlab.data.read.columns import ITEM_CODES, ITEMS, QUANTITIES, YES_NO, wanted_names
 from knnlab.data.read.dialect import NUMBER, UnevenRows, key
-from knnlab.data.read.sheet import Sheet
+from knnlab.data.read.numbers import numbers_in
+from knnlab.data.read.sheet import NoRows, Sheet
 from knnlab.data.read.tabular import TOTAL, content_of, read_sheet, text_of
 from knnlab.data.settings import ColumnName, FileOptions, RatingOptions
 
 NAMES = frozenset({"name", "title", "itemname", "movietitle", "productname", "booktitle"})
 DESCRIPTIONS = frozenset({"description", "itemdescription", "productdescription"})
 MEMBERS = "movies.*", "items.*", "names.*", "u.item", "*.item"
+STOCK = frozenset({"stock", "instock", "available", "availability", "inventory", "onhand"})
+STOCK |= {name + end for name in STOCK | {"variantinventory"} for end in ("qty", "quantity")}
+STOCK |= QUANTITIES | {"stocklevel", "stockstatus", "unitsinstock", "quantityonhand", "qtyonhand"}
+IN_STOCK = YES_NO | {"instock": 1, "available": 1, "outofstock": 0, "soldout": 0, "unavailable": 0}
 
 
-def read_items(location: str, options: RatingOptions, *others: ColumnName | None) -> Sheet:
-    """A table with a row for each item. `others` are columns by which its header can be told."""
+class ItemSheet(NamedTuple):
+    """A table with rows of items, and the column of their ids."""
+
+    sheet: Sheet
+    id_column: int
+
+    @property
+    def ids(self) -> Column:
+        return self.sheet.ids(self.id_column)
+
+
+def read_items(
+    location: str, options: RatingOptions, items: Collection[str], *others: ColumnName | None
+) -> ItemSheet:
+    """`items` are those of the events. `others` are columns by which the header can be told."""
     named = (wanted_names(column, frozenset()) for column in others)
-    wanted = frozenset().union(*_id_names(options), *named)
+    wanted = _id_names(options).union(*named)
     # A header that is taken for data only names an item that does not exist.
     sheet = read_sheet(location, _plain(options), [[wanted]], MEMBERS, headerless=True)
-    if sheet.separator and TOTAL.fullmatch(sheet.columns[item_ids(sheet, options)][-1].as_py()):
+    return with_ids(sheet, options, items, *others)
+
+
+def with_ids(
+    sheet: Sheet, options: RatingOptions, items: Collection[str], *others: ColumnName | None
+) -> ItemSheet:
+    at = _id_column(sheet, options, set(items), others)
+    last = sheet.columns[at][-1].as_py().strip()
+    if sheet.separator and TOTAL.fullmatch(last) and last not in items:
         sheet = sheet.only(np.arange(len(sheet) - 1))
         sheet.summary += "; the last row holds totals, and is left out"
-    return sheet
+    require_zeros_kept(sheet.ids(at).values, items, sheet.name)
+    return ItemSheet(sheet, at)
+
+
+def _id_column(
+    sheet: Sheet, options: RatingOptions, items: set[str], others: Iterable[ColumnName | None]
+) -> int:
+    """The one that is named as the events' column, or else the one that holds their items."""
+    own_name = wanted_names(options.item_column, frozenset({"item", "itemid"}))
+    if (found := _first_named(sheet, [own_name])) is not None:
+        return found
+    keys = [*map(key, sheet.header or [""] * len(sheet.columns))]
+    taken = STOCK | {key(str(name)) for name in others}
+    # Ids that have lost their zeros or gained decimals still show which column was meant.
+    bare = set(map(_bare, items))
+    shared = {
+        at: len(bare.intersection(map(_bare, filter(None, sheet.cells(at).values))))
+        for at in range(len(keys))
+        if keys[at] not in taken and str(at + 1) not in taken
+    }
+    possible = [at for at in shared if shared[at] and 2 * shared[at] >= max(shared.values())]
+    usual = [at for at in possible or range(len(keys)) if keys[at] in _id_names(options)]
+    if not possible:
+        return min(usual, default=0)
+    if len(usual or possible) > 1:
+        name = options.item_column if isinstance(options.item_column, str) else "item"
+        raise InputError(
+            f"{sheet.name}: columns {sheet.titles(usual or possible)} could each hold the items' "
+            f"ids. In its header, call the right one '{name}'."
+        )
+    return min(usual or possible)
+
+
+def _bare(one: str) -> str:
+    return one.removesuffix(".0").lstrip("0")
+
+
+def _id_names(options: RatingOptions) -> frozenset[str]:
+    return wanted_names(options.item_column, ITEMS) | ITEMS | ITEM_CODES | {"id"}
 
 
 def _plain(options: RatingOptions) -> FileOptions:
     return FileOptions(encoding=options.encoding, max_megabytes=options.max_megabytes)
 
 
-def read_ids(location: str, options: RatingOptions) -> list[str]:
+def read_ids(
+    location: str, options: RatingOptions, items: Collection[str], in_stock: bool
+) -> list[str]:
     """The ids of an item table, or of a file that has them one on each line or all on one."""
     name, content, plain = content_of(location, _plain(options), MEMBERS)
-    with suppress(UnevenRows):
-        sheet = read_items(location, options)
-        if sheet.separator != " " and (sheet.header or len(sheet) > 1):
-            return ids_in(sheet, options)
+    try:
+        table = read_items(location, options, items)
+        if table.sheet.separator != " " and (table.sheet.header or len(table.sheet) > 1):
+            return ids_in(table, in_stock)
+    except NoRows:
+        return []
+    except UnevenRows:
+        if any(mark in text_of(name, content, plain) for mark in "\t;,|"):
+            raise  # unless it is only the spaces in a column of ids
     text = text_of(name, content, plain).strip()
     separator = next((s for s in "\t;," if s in text), ",") if "\n" not in text else "\t"
     ids = [one for row in dialect.records(text, separator) for one in row.cells if one]
-    usual = frozenset().union(*_id_names(options))
-    return ids[1:] if ids and key(ids[0]) in usual else ids
+    return ids[1:] if ids and key(ids[0]) in _id_names(options) else ids
 
 
-def ids_in(sheet: Sheet, options: RatingOptions) -> list[str]:
-    return [one for one in sheet.cells(item_ids(sheet, options)).values if one]
+def ids_in(table: ItemSheet, in_stock: bool) -> list[str]:
+    """With `in_stock`, only of the rows for which no column of stock says that there is none."""
+    sheet, is_kept = table.sheet, np.ones(len(table.sheet), bool)
+    for at, name in enumerate(sheet.header or []):
+        if in_stock and at != table.id_column and key(name) in STOCK:
+            is_kept &= ~_has_none(sheet, at)
+    return [one for one in table.ids.where(is_kept).values if one]
 
 
-def item_ids(sheet: Sheet, options: RatingOptions) -> int:
-    """The column of such a table that has a usual name for ids, or else the first."""
-    return _first_named(sheet, _id_names(options)) or 0
+def _has_none(sheet: Sheet, column: int) -> np.ndarray:
+    """An empty cell says that the stock is not tracked."""
+    codes, cells = sheet.cells(column)
+    if any(key(cell) in IN_STOCK for cell in cells):
+        for code, cell in enumerate(cells):
+            if cell and key(cell) not in IN_STOCK:
+                sheet.fail(column, code, f"'{cell[:40]}' does not say whether there is stock.")
+        return np.array([IN_STOCK.get(key(cell)) == 0 for cell in cells])[codes]
+    return numbers_in(sheet, [column], None)[:, 0] <= 0
 
 
-def _id_names(options: RatingOptions) -> list[frozenset[str]]:
-    return [wanted_names(options.item_column, ITEMS), ITEMS, ITEM_CODES, frozenset({"id"})]
-
-
-def read_names(location: str, options: RatingOptions) -> tuple[dict[str, str], str]:
+def read_names(
+    location: str, options: RatingOptions, items: Collection[str]
+) -> tuple[dict[str, str], str]:
     """Item names by id, and a line on the columns that they come from."""
-    sheet = read_items(location, options, options.name_column)
-    item = item_ids(sheet, options)
+    sheet, item = table = read_items(location, options, items, options.name_column)
     if options.name_column is not None:
         name = columns.named(sheet, options.name_column, "name_column")
     else:
         name = _name_column(sheet, item)
-    names = dict(_pairs(sheet.cells(item), sheet.cells(name)))
+    names = dict(_pairs(table.ids, sheet.cells(name)))
     return names, (
         f"read {len(names):,} names from {sheet.name}: items in column {sheet.title(item)}, names "
         f"in {sheet.title(name)} {sheet.examples(name)}; `name_column` chooses another"

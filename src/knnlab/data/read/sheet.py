@@ -1,7 +1,8 @@
 """A user's table as cells of text, and errors that point at a file, a line and a column."""
 
+import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NoReturn
 
 import numpy as np
@@ -12,6 +13,13 @@ from knnlab.core.errors import InputError
 from knnlab.data.datasets import Column
 
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null"})
+ERROR_CELL = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|CALC!)")
+WHOLE = re.compile(r"[+-]?\d+(\.0+)?")
+ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
+
+
+class NoRows(InputError):
+    """A file has a header at most."""
 
 
 @dataclass
@@ -23,13 +31,15 @@ class Sheet:
     summary: str
     separator: str = ""  # empty unless the file is delimited text
     nominal: tuple[int, ...] = ()  # the columns that the file declares to be categories
+    lists: dict[int, pa.ChunkedArray] = field(default_factory=dict)  # whose `columns` are empty
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
 
     def only(self, rows: np.ndarray) -> "Sheet":
         columns = [column.take(rows) for column in self.columns]
-        return replace(self, columns=columns, place=lambda row: self.place(int(rows[row])))
+        lists = {at: column.take(rows) for at, column in self.lists.items()}
+        return replace(self, columns=columns, lists=lists, place=lambda n: self.place(int(rows[n])))
 
     def titles(self, columns: Iterable[int]) -> str:
         return ", ".join(map(self.title, columns))
@@ -53,6 +63,23 @@ class Sheet:
         encoded = self.columns[column].combine_chunks().dictionary_encode()
         values = [_trimmed(value) for value in encoded.dictionary.to_pylist()]
         return Column(encoded.indices.to_numpy(), values)
+
+    def ids(self, column: int) -> Column:
+        """What a spreadsheet has made of an id is refused."""
+        ids = self.unchecked_ids(column)
+        for code, value in enumerate(ids.values):
+            if ERROR_CELL.fullmatch(value):
+                self.fail(column, code, f"'{value}' is a spreadsheet's error, and no id.")
+            if ROUNDED.fullmatch(value):
+                self.fail(column, code, f"the id '{value}' has lost digits. Store ids as text.")
+        return ids
+
+    def unchecked_ids(self, column: int) -> Column:
+        """In a column of whole numbers, 12.0 is 12."""
+        codes, values = self.cells(column)
+        if all(WHOLE.fullmatch(value) or value.lower() in MISSING for value in values):
+            values = [value.partition(".")[0] for value in values]
+        return Column(codes, values)
 
     def text(self, column: int) -> Column:
         cells = self.cells(column)

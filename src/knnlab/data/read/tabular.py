@@ -16,12 +16,13 @@ import pyarrow.csv
 
 from knnlab.core.errors import InputError
 from knnlab.data.read import dialect, files, workbook
-from knnlab.data.read.sheet import Sheet
+from knnlab.data.read.sheet import NoRows, Sheet
 from knnlab.data.settings import FileOptions
 
 ARFF = re.compile(r"(?:\s|%[^\n]*\n)*@relation\b", re.IGNORECASE)
 JSON = re.compile(r"\s*(\[\s*)?\{\s*[\"']")
-TOTAL = re.compile(r"((grand|sub) ?)?(totals?|sum|mean|average):?", re.IGNORECASE)
+EXACT_UP_TO = 2**53  # a larger float may have lost digits
+TOTAL = re.compile(r"((grand|sub) ?)?(totals?|sum|mean|average):?( ?\(.*\))?", re.IGNORECASE)
 
 
 def read_sheet(
@@ -33,6 +34,8 @@ def read_sheet(
 ) -> Sheet:
     """The table in a file. With `headerless`, a first row that is no known header is data."""
     name, content, options = content_of(location, options, usual)
+    if not content or content.isspace():
+        raise NoRows(f"{name} is empty.")
     if content.startswith(b"PAR1"):
         sheet = _parquet(name, content, options.max_megabytes)
     else:
@@ -49,7 +52,7 @@ def read_sheet(
             except InputError as error:
                 raise type(error)(f"{name}: {error}") from error
     if not len(sheet):
-        raise InputError(f"{name} has no rows of data.")
+        raise NoRows(f"{name} has no rows of data.")
     sheet.summary += ignored_lines(options)
     return sheet
 
@@ -89,7 +92,9 @@ def ignored_lines(options: FileOptions) -> str:
 
 def refuse_total_row(sheet: Sheet) -> None:
     """A spreadsheet's last row may sum up the others, and would pass for a user or a class."""
-    for at, column in enumerate(sheet.columns if sheet.separator else ()):
+    if not sheet.separator:
+        return
+    for at, column in enumerate(sheet.columns):
         last = column[-1].as_py()
         if TOTAL.fullmatch(last.strip()) and pc.sum(pc.equal(column, last)).as_py() == 1:
             advice = "Put its number in `ignore_lines` or, if it is data, move it up."
@@ -99,7 +104,9 @@ def refuse_total_row(sheet: Sheet) -> None:
 def from_arrow(name: str, table: pa.Table) -> Sheet:
     columns = [_as_text(column).fill_null("") for column in table.columns]
     summary = f"read {table.num_rows:,} rows from {name}"
-    return Sheet(name, table.column_names, columns, lambda row: f"row {row + 1}", summary)
+    sheet = Sheet(name, table.column_names, columns, lambda row: f"row {row + 1}", summary)
+    sheet.lists = {at: c for at, c in enumerate(table.columns) if hasattr(c.type, "value_field")}
+    return sheet
 
 
 def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -107,8 +114,10 @@ def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_nested(column.type):
         return pa.chunked_array([[""] * len(column)], pa.string())
     if pa.types.is_floating(column.type):
-        with suppress(pa.ArrowInvalid):  # unless all are whole
-            column = column.cast(pa.int64())
+        column = pc.if_else(pc.is_nan(column), None, column)
+        if (pc.max(pc.abs(column)).as_py() or 0) < EXACT_UP_TO:
+            with suppress(pa.ArrowInvalid):  # unless all are whole
+                column = column.cast(pa.int64())
     if column.type not in (pa.uuid(), pa.binary(16)):
         with suppress(pa.ArrowException):
             return column.cast(pa.string())
@@ -128,8 +137,11 @@ def _json_lines(name: str, text: str) -> Sheet:
         options = ReadOptions(block_size=2**24, use_threads=False)
         table = read_json(pa.BufferReader(text.encode()), options)
         for at, (title, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
-            if pa.types.is_floating(column.type) and pc.max(pc.abs(column)).as_py() >= 2**53:
-                lines = filter(str.strip, text.split("\n"))  # again, as a float has lost digits
+            is_long = (
+                pa.types.is_floating(column.type) and pc.max(pc.abs(column)).as_py() >= EXACT_UP_TO
+            )
+            if is_long or pa.types.is_timestamp(column.type):
+                lines = filter(str.strip, text.split("\n"))  # again, to keep it as it was written
                 rows = (json.loads(line, parse_int=str, parse_float=str) for line in lines)
                 table = table.set_column(at, title, pa.array(row.get(title) for row in rows))
         return from_arrow(name, table)

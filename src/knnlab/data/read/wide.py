@@ -9,7 +9,7 @@ import pyarrow as pa
 from knnlab.core.errors import InputError
 from knnlab.data.read import dialect
 from knnlab.data.read.dialect import NUMBER, Record, key
-from knnlab.data.read.sheet import MISSING, Sheet
+from knnlab.data.read.sheet import MISSING, NoRows, Sheet
 from knnlab.data.read.tabular import TOTAL, content_of, ignored_lines, text_of
 from knnlab.data.settings import FileOptions
 
@@ -59,7 +59,7 @@ def read_matrix(
     name, separator, records = _records(location, options, usual)
     head = list(islice(records, dialect.SAMPLE_ROWS))
     if not head:
-        raise InputError(f"{name} is empty.")
+        raise NoRows(f"{name} is empty.")
     first = head[0].cells
     has_header = _has_header(name, head) if options.header is None else options.header
     body = head[1:] if has_header else head

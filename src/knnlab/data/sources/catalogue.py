@@ -39,6 +39,7 @@ class Source:
     ordered: bool = False
     has_baskets: bool = False
     item_columns: tuple[str, ...] = ()  # of its own item table: the tags, then any text
+    is_posters: bool = False  # whether its words are the poster's runs of letters
 
 
 def _amazon(name: str, **titles: str) -> Source:
@@ -190,6 +191,7 @@ SOURCES = {
         "Non-commercial research, copyright BBC. Cite Greene and Cunningham (2006).",
         "http://mlg.ucd.ie/files/datasets/bbc-fulltext.zip",
         fingerprint="80b20099801e4801578e5f0afc90b877f80126a4928e077ec586baef4c2d2175",
+        is_posters=True,
     ),
     "stopwords": Source(
         "words",

@@ -1,12 +1,15 @@
 """Fetching a file: a local copy first, then its address. Nothing unverified is kept."""
 
 import re
+import time
 from collections.abc import Callable
 from pathlib import Path
 
 import pooch
-from requests.exceptions import SSLError
+from requests.exceptions import HTTPError, SSLError
 from tqdm import tqdm
+from urllib3 import Retry
+from urllib3.exceptions import InvalidHeader
 
 from knnlab.core.errors import InputError
 from knnlab.data.sources import local
@@ -15,10 +18,12 @@ from knnlab.data.sources.origins import Origin
 
 ATTEMPTS = 3
 TIMEOUT_SECONDS = 20
+LONGEST_WAIT_SECONDS = 120
+LFS_POINTER = b"version https://git-lfs."
 WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype|!--|\?xml|html|head|body|title|h1)", re.I)
 
 
-class TooLarge(Exception):
+class Hopeless(Exception):
     """Not a ValueError, after which pooch would try again."""
 
 
@@ -35,7 +40,12 @@ def fetch(dataset: str, origin: Origin, sha256: str | None, max_megabytes: float
 
     def download(url: str, partial: str, _: object) -> None:
         Path(partial).unlink(missing_ok=True)  # pooch made it readable by its owner alone
-        _downloader(origin.file_name, max_megabytes)(url, partial, None)
+        try:
+            _downloader(origin.file_name, max_megabytes)(url, partial, None)
+        except HTTPError as error:
+            if error.response is not None:
+                _wait_as_asked(error.response.headers.get("Retry-After"))
+            raise
         _check(Path(partial), origin, sha256)
 
     name, target = origin.file_name, local.DATA / origin.local_name
@@ -44,7 +54,7 @@ def fetch(dataset: str, origin: Origin, sha256: str | None, max_megabytes: float
     )
     try:
         cache.fetch(name, downloader=download)
-    except (OSError, ValueError, TooLarge) as error:  # the HTTP library's errors are OSErrors
+    except (OSError, ValueError, Hopeless) as error:  # the HTTP library's errors are OSErrors
         cause = str(error)
         if isinstance(error, SSLError):
             cause = f"the server's certificate was not accepted, and may have lapsed. {cause}"
@@ -55,6 +65,16 @@ def fetch(dataset: str, origin: Origin, sha256: str | None, max_megabytes: float
             f"  snakemake --cores 8 --config 'skip=[{dataset}]'"
         ) from error
     return target
+
+
+def _wait_as_asked(retry_after: str | None) -> None:
+    try:
+        seconds = Retry().parse_retry_after(retry_after or "0")
+    except InvalidHeader:
+        return
+    if seconds > LONGEST_WAIT_SECONDS:
+        raise Hopeless(f"The server asks to be tried again in {seconds / 60:.0f} minutes.")
+    time.sleep(seconds)
 
 
 def _same_bytes(name: str, sha256: str | None) -> Path | None:
@@ -71,6 +91,8 @@ def _check(path: Path, origin: Origin, sha256: str | None) -> None:
         start = file.read(1000)
     if not start or WEB_PAGE.match(start):
         raise InputError("it is a web page, and not the data." if start else "it is empty.")
+    if start.startswith(LFS_POINTER):
+        raise InputError("it is a Git LFS pointer, and not the data that it points to.")
     if origin.source and actual != SOURCES[origin.source].sha256:
         from knnlab.data.sources import published, published_splits, sequences
 
@@ -87,7 +109,7 @@ def _downloader(name: str, max_megabytes: float) -> Callable[[str, str, None], N
         def update(self, n: float = 1) -> None:
             super().update(n)
             if max(self.n, self.total) > max_megabytes * 1e6:
-                raise TooLarge(f"It is larger than `max_megabytes` ({max_megabytes:g}).")
+                raise Hopeless(f"It is larger than `max_megabytes` ({max_megabytes:g}).")
 
         def __bool__(self) -> bool:  # pooch skips a bar that is false, as one with no total is
             return True

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from knnlab.data.read.files import split_member
-from knnlab.data.settings import Dataset
+from knnlab.data.settings import Dataset, TextData
 from knnlab.data.sources import local
 from knnlab.data.sources.catalogue import SOURCES
 
@@ -74,7 +74,7 @@ def origins(data: Dataset) -> dict[str, Origin]:
     for role in ("train", "validation", "test", "names", "item_table"):
         if location := getattr(data, role, ""):
             found[role] = Origin(*split_member(_at_home(location)))
-    if getattr(data, "stop_words", None) == "nltk":
+    if isinstance(data, TextData) and data.stop_words == "nltk" and data.language != "none":
         found["stop_words"] = Origin(SOURCES["stopwords"].url, source="stopwords")
     return found
 

@@ -12,7 +12,7 @@ from knnlab.core.kinds import sentence_of
 from knnlab.core.section import Section
 from knnlab.data.prepared import Preferences
 from knnlab.data.settings import Dataset, RatingsData
-from knnlab.evaluate.protocols._history import History
+from knnlab.evaluate.protocols._history import History, history_of
 from knnlab.evaluate.seeds import derived
 from knnlab.evaluate.splits import Nested, Split
 
@@ -43,6 +43,11 @@ class Protocol(Section):
     @property
     def scores_new_users(self) -> bool:
         """Whether test users are scored from their histories, through `scores_new`."""
+        return False
+
+    @property
+    def leaves_order_open(self) -> bool:
+        """Whether it could go by time or at random, and the config does not say which."""
         return False
 
     def warnings(self) -> list[str]:
@@ -114,7 +119,7 @@ class HeldOutEvents(RatingsProtocol):
 
 
 class PerUser(HeldOutEvents):
-    """Carves targets from users' histories, at random or by time, and again for inner splits."""
+    """Holds targets out of users' histories, at random or by time, and again for inner splits."""
 
     order: Literal["random", "time"] = "random"
 
@@ -128,24 +133,32 @@ class PerUser(HeldOutEvents):
     def goes_by(self) -> Literal["order"] | None:
         return "order" if self.order == "time" else None
 
+    @property
+    def leaves_order_open(self) -> bool:
+        return self.order == "random" and "order" not in self.model_fields_set
+
     @abstractmethod
-    def carve(self, history: History, seed: int) -> tuple[Split, History]:
+    def hold_out(self, history: History, seed: int) -> tuple[Split, History]:
         """A split, and the part of the history that it trains on."""
 
     def history(self, data: Preferences) -> History:
-        return History.of(data, bool(self.goes_by), self.include_seen)
+        return history_of(data, bool(self.goes_by), self.include_seen)
 
     def cut(self, data: Preferences, number: int, seed: int) -> Nested:
-        outer, training = self.carve(self.history(data), seed)
-        inner = [self.carve(training, derived(seed, n))[0] for n in range(self.inner_repeats)]
+        outer, training = self.hold_out(self.history(data), seed)
+        inner = [self.hold_out(training, derived(seed, n))[0] for n in range(self.inner_repeats)]
         return Nested(outer, inner)
 
     def _inner_sentence(self) -> str:
         splits = counted(self.inner_repeats, "inner split")
-        return f"Parameters are chosen on {splits} of the same kind, carved from the training data."
+        return f"Parameters are chosen on {splits} of the same kind, made from the training data."
 
     def _how_drawn(self) -> str:
-        return "taking the latest" if self.order == "time" else "drawn at random"
+        return (
+            "taking the latest and cutting only between baskets"
+            if self.order == "time"
+            else "drawn at random"
+        )
 
 
 class Refitting(PerUser):
@@ -195,14 +208,14 @@ class RowsProtocol(Protocol):
     inner_repeats
         How many inner folds each has.
     duplicates
-        With "together", identical rows stay on one side of every split.
+        With "together", identical rows stay on one side of every split. With "apart" they need not.
     """
 
     task = "classify"
     default_measures = ("accuracy",)
 
     inner_repeats: Annotated[int, Field(ge=2, le=10_000)] = 5
-    duplicates: Literal["apart", "together"] = "apart"  # where identical rows may fall
+    duplicates: Literal["apart", "together"] = "together"
 
     @abstractmethod
     def test_rows(self, y: np.ndarray, number: int, seed: int) -> np.ndarray:

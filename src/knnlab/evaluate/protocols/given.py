@@ -7,14 +7,14 @@ from scipy import sparse
 from knnlab.data.events import Events
 from knnlab.data.prepared import Preferences
 from knnlab.data.settings import Dataset
-from knnlab.evaluate.protocols.base import HeldOutEvents, History, Repeats, Share, percent
+from knnlab.evaluate.protocols._history import history_of
+from knnlab.evaluate.protocols.base import HeldOutEvents, Repeats, Share, percent
 from knnlab.evaluate.seeds import derived
 from knnlab.evaluate.splits import (
     Nested,
     Split,
     apart_from,
     cold_users,
-    last_of_each,
     per_row,
     share_of,
     warm_only,
@@ -29,25 +29,39 @@ class Given(HeldOutEvents):
 
     repeats: Repeats = 1  # the files decide
     validation_share: Share = 0.2
+    refit: bool = True  # on the validation file too, if the data has an order
+
+    @property
+    def scores_new_users(self) -> bool:
+        return not self.refit
 
     def cut(self, data: Preferences, number: int, seed: int) -> Nested:
         fold = data.folds[number - 1]
+        by_time = fold.events.clock is not None
         own = replace(data, events=fold.events, likes=fold.train)
-        history = History.of(own, False, self.include_seen)
+        history = history_of(own, by_time, self.include_seen)
+        known, events = fold.train, history.carried()
         if fold.validation is None:
-            seen, sizes = fold.train, share_of(per_row(history.likes), self.validation_share)
+            seen, sizes = fold.train, share_of(per_row(history.units), self.validation_share)
             seeds = [derived(seed, n) for n in range(self.inner_repeats)]
-            parts = [history.carved(last_of_each(history.likes, sizes, None, s))[0] for s in seeds]
+            parts = [history.held_out(history.last(sizes, s))[0] for s in seeds]
             inner = [self._warm(data, part.train, part.hits, part.events) for part in parts]
         else:
             seen, targets = fold.train + fold.validation, self._new(fold.validation, fold.train)
-            inner = [self._warm(data, fold.train, targets, history.events)]
+            inner = [self._warm(data, fold.train, targets, events)]
+        if by_time and fold.validation_events is not None:  # they lie between training and the test
+            both = fold.events.followed_by(fold.validation_events).oldest_first()
+            known, events = both.likes(known.shape), both if data.has_context else None
         # A pair that training or validation holds has reached the fit or the choice.
-        test = self._new(fold.test, seen)
+        test = self._new(fold.test, seen + known)
         in_files = sum(f.nnz for f in (fold.train, fold.validation, fold.test) if f is not None)
-        outer = self._warm(data, fold.train, test, history.events)
-        outer.facts["cold_users"] = cold_users(fold.train, test)
+        outer = self._warm(data, known, test, events)
+        outer.facts["cold_users"] = cold_users(known, test)
         outer.facts["overlap"] = in_files - (seen + fold.test).nnz
+        if not self.refit:
+            outer = replace(outer, shown=outer.train, shown_events=outer.events)
+            train = fold.train[outer.rows][:, outer.columns]
+            outer = replace(outer, train=train, events=history.carried())
         return Nested(outer, inner)
 
     def _new(self, targets: sparse.csr_array, seen: sparse.csr_array) -> sparse.csr_array:
@@ -77,6 +91,9 @@ class Given(HeldOutEvents):
         return (
             "Training and test data are the given files. Test users without training data are "
             "left out, and a target that is no candidate counts as a miss. Parameters are chosen "
-            "on the validation file where there is one, and else on a random "
-            f"{percent(self.validation_share)} of each user's training preferences."
+            "on the validation file where there is one, and else on "
+            f"{percent(self.validation_share)} of each user's training preferences: the latest if "
+            "the data has an order, and otherwise random ones. In data that has an order, the "
+            "validation file's events are part of a user's history at the test, and the tested "
+            f"model {'is' if self.refit else 'is not'} refitted on them."
         )

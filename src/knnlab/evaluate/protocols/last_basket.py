@@ -1,5 +1,6 @@
 """Each user's latest basket as targets."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -7,8 +8,9 @@ import numpy as np
 from knnlab.core.errors import InputError
 from knnlab.data.prepared import Preferences
 from knnlab.data.settings import Dataset, RatingsData
+from knnlab.evaluate.protocols._history import event_history_of
 from knnlab.evaluate.protocols.base import History, Refitting
-from knnlab.evaluate.splits import Split, per_row
+from knnlab.evaluate.splits import Split
 
 NO_BASKETS = "Set `basket_column`, which tells baskets apart where times do not"
 
@@ -21,7 +23,7 @@ class LastBasket(Refitting):
     order: Literal["time"] = "time"
 
     def refuses(self, data: Dataset) -> str | None:
-        if isinstance(data, RatingsData) and not data.has_baskets and data.lacks("times"):
+        if isinstance(data, RatingsData) and not data.may_have_baskets and data.lacks("times"):
             return (
                 f"the protocol `last_basket` finds no baskets: {data.lacks('times')}. {NO_BASKETS}"
             )
@@ -29,22 +31,16 @@ class LastBasket(Refitting):
 
     def history(self, data: Preferences) -> History:
         """By event: what an earlier basket held stays in training, whatever the last one holds."""
-        return History.of(data, True, self.include_seen, by_event=True)
-
-    def carve(self, history: History, seed: int) -> tuple[Split, History]:
-        units = history.units
-        assert units is not None and history.times is not None
-        if (baskets := units.time if units.basket is None else units.basket) is None:
-            raise InputError(f"{units.no_times} {NO_BASKETS}.")
-        distinct, basket = np.unique(baskets, return_inverse=True)
-        lots = np.random.default_rng(seed).random(len(distinct))[basket]
-        oldest_first = basket[np.lexsort((lots, history.times, units.user))]
-        latest = oldest_first[history.likes.indptr[units.user + 1] - 1]
-        is_latest = basket == latest
-        has_others = (
-            np.bincount(units.user, is_latest)[units.user] < per_row(history.likes)[units.user]
+        events = replace(data.events, ties_are_baskets=True)
+        history = event_history_of(
+            replace(data, events=events), True, self.include_seen, has_repeats=True
         )
-        return history.carved(is_latest & has_others)
+        if not history.has_baskets:
+            raise InputError(f"{events.no_times} {NO_BASKETS}.")
+        return history
+
+    def hold_out(self, history: History, seed: int) -> tuple[Split, History]:
+        return history.held_out(history.last(np.ones(history.units.shape[0], int), seed))
 
     def describe(self) -> str:
         repeats = "" if self.include_seen else " Its items that the user had before are no targets."

@@ -6,7 +6,7 @@ import numpy as np
 
 from knnlab.evaluate.protocols.base import History, PerUser, Share, counted, percent
 from knnlab.evaluate.seeds import derived
-from knnlab.evaluate.splits import Split, last_of_each, per_row, share_of
+from knnlab.evaluate.splits import Split, per_row, share_of
 
 
 class NewUsers(PerUser):
@@ -19,20 +19,20 @@ class NewUsers(PerUser):
     def scores_new_users(self) -> bool:
         return True
 
-    def carve(self, history: History, seed: int) -> tuple[Split, History]:
-        R, counts = history.likes, per_row(history.likes)
+    def hold_out(self, history: History, seed: int) -> tuple[Split, History]:
+        counts = per_row(history.units)
         eligible = np.random.default_rng(derived(seed, "users")).permutation(
             np.flatnonzero(counts >= 2)
         )
         is_new = np.zeros(len(counts), bool)
         is_new[eligible[: int(share_of(np.array(len(eligible)), self.user_share))]] = True
         sizes = share_of(counts, self.test_share) * is_new
-        is_target = last_of_each(R, sizes, history.times, seed)
+        is_target = history.last(sizes, seed)
         is_of_new = np.repeat(is_new, counts)
-        split, shown = history.of_users(is_new).carved(is_target[is_of_new])
+        split, shown = history.of_users(is_new).held_out(is_target[is_of_new])
         training = history.of_users(~is_new)
-        split = replace(split, shown=split.train, shown_events=shown.events)
-        return replace(split, train=training.matrix(), events=training.events), training
+        split = replace(split, shown=split.train, shown_events=shown.carried())
+        return replace(split, train=training.matrix(), events=training.carried()), training
 
     def describe(self) -> str:
         return (

@@ -9,7 +9,8 @@ from knnlab.core.errors import InputError
 from knnlab.data.events import Events
 from knnlab.data.prepared import Preferences
 from knnlab.data.settings import Dataset
-from knnlab.evaluate.protocols.base import History, RatingsProtocol, Repeats, counted
+from knnlab.evaluate.protocols._history import pair_history_of
+from knnlab.evaluate.protocols.base import RatingsProtocol, Repeats, counted
 from knnlab.evaluate.seeds import derived
 from knnlab.evaluate.splits import (
     Nested,
@@ -38,7 +39,7 @@ class RandomSelected(RatingsProtocol):
         # A pair can be rated in both files. Whatever its test rating, it stays out of the choice:
         # leaving out only the test dislikes would itself let those ratings steer.
         R, untested = data.likes, apart_from(data.dislikes, rated)
-        history = History.of(data, by_time=False)
+        history = pair_history_of(data)
         outer = among_rated(R, hits, dislikes, history.events)
         others = apart_from(rated, R + outer.targets)
         neutral = of_users(others, per_row(outer.hits) > 0)
@@ -46,11 +47,11 @@ class RandomSelected(RatingsProtocol):
         inner = []
         for n in range(self.inner_repeats):
             is_target = one_of_each(R, derived(seed, n))
-            training = history.where(~is_target)
+            training = history.without(is_target)
             events = training.events  # less the dislikes, which are targets here
             if events is not None:
                 events = events.where(~np.isin(events.pairs(), Events.of(data.dislikes).pairs()))
-            inner.append(among_rated(training.likes, where(R, is_target), untested, events))
+            inner.append(among_rated(training.units, where(R, is_target), untested, events))
         return Nested(replace(outer, neutral=neutral, facts=facts), inner)
 
     def warnings(self) -> list[str]:

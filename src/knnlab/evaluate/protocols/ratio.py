@@ -1,7 +1,7 @@
 """A share of each user's preferences as targets."""
 
 from knnlab.evaluate.protocols.base import History, Refitting, Share, counted, percent
-from knnlab.evaluate.splits import Split, last_of_each, per_row, share_of
+from knnlab.evaluate.splits import Split, per_row, share_of
 
 
 class Ratio(Refitting):
@@ -9,10 +9,9 @@ class Ratio(Refitting):
 
     test_share: Share = 0.2
 
-    def carve(self, history: History, seed: int) -> tuple[Split, History]:
-        R = history.likes
-        is_target = last_of_each(R, share_of(per_row(R), self.test_share), history.times, seed)
-        return history.carved(is_target)
+    def hold_out(self, history: History, seed: int) -> tuple[Split, History]:
+        sizes = share_of(per_row(history.units), self.test_share)
+        return history.held_out(history.last(sizes, seed))
 
     def describe(self) -> str:
         return (

@@ -10,6 +10,7 @@ from knnlab.core.errors import InputError
 from knnlab.data.events import Events
 from knnlab.data.prepare.preferences import core
 from knnlab.data.prepared import Preferences
+from knnlab.evaluate.protocols._history import event_history_of
 from knnlab.evaluate.protocols.base import (
     HeldOutEvents,
     Repeats,
@@ -48,9 +49,11 @@ class Time(HeldOutEvents):
     def cut(self, data: Preferences, number: int, seed: int) -> Nested:
         if data.events.time is None:
             raise InputError(f"A split by time needs times. {data.events.no_times}")
-        events = data.events.oldest_first() if data.has_context else data.events
-        # A pair counts from its first preference, which no later row can move.
-        times = _times(events.where(events.is_like) if self.include_seen else events.first_likes())
+        history = event_history_of(data, True, self.include_seen, has_repeats=self.include_seen)
+        events = history.events
+        # A basket counts from its last line, and a pair from its first preference.
+        ends = history.ends(_times(events))
+        times = ends[history.positions]
         cut = self.date.timestamp() if self.date else self._cut_by_share(times)
         if not times.min() < cut <= times.max():
             lacking = "test" if cut > times.max() else "training"
@@ -59,11 +62,12 @@ class Time(HeldOutEvents):
                 f"the preferences run from {_written(times.min())} to "
                 f"{_written(times.max())}. Change `{'date' if self.date else 'test_share'}`."
             )
-        past, inner_cut = events.where(_times(events) < cut), self._cut_by_share(times[times < cut])
-        return Nested(self._at(cut, data, events), [self._at(inner_cut, data, past)])
+        is_past, inner_cut = ends < cut, self._cut_by_share(times[times < cut])
+        inner = self._at(ends[is_past] < inner_cut, data, events.where(is_past))
+        return Nested(self._at(is_past, data, events), [inner])
 
-    def _at(self, cut: float, data: Preferences, events: Events) -> Split:
-        is_past, shape = _times(events) < cut, data.likes.shape
+    def _at(self, is_past: np.ndarray, data: Preferences, events: Events) -> Split:
+        shape = data.likes.shape
         past, later = events.where(is_past), events.where(~is_past).likes(shape)
         before = past.likes(shape)
         targets = later if self.include_seen else apart_from(later, before)
@@ -90,7 +94,8 @@ class Time(HeldOutEvents):
         if self.date:
             tested = f"the preferences from {_written(self.date.timestamp())} on"
         return (
-            f"One cut in time holds out {tested} for testing. Users without an earlier preference "
+            f"One cut in time holds out {tested} for testing, with the whole of any basket that "
+            "ends after it. Users without an earlier preference "
             "are left out, and a target that training lacks counts as a miss. Any k-core is taken "
             "of the preferences before the cut. "
             f"Parameters are chosen on {latest} the training data."

@@ -24,6 +24,7 @@ class Domain(NamedTuple):
     grid: grids.Grid
     space: spaces.Space
     warnings: tuple[str, ...] = ()
+    defaults: grids.Point = {}  # the model's own
 
 
 class Scored(NamedTuple):
@@ -131,6 +132,16 @@ class Sampling(Search):
     def _method(self) -> str:
         budget = f"Each algorithm with parameters gets {self.trials} trials."
         return f"{budget} {sentence_of(self, 'search')}"
+
+
+class FromDefaults(Sampling):
+    """Its first trial takes each of the model's defaults that lies in the space."""
+
+    def propose(self, domain: Domain, done: Sequence[Scored], seed: int) -> list[grids.Point]:
+        points = super().propose(domain, done, seed)
+        if not done:
+            points[0] |= spaces.within(domain.space, domain.defaults)
+        return points
 
 
 def uniform(space: spaces.Space, first: int, n: int, seed: int) -> list[grids.Point]:

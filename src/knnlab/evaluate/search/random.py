@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 
 from knnlab.evaluate.grids import Point
-from knnlab.evaluate.search.base import Sampling, Scored, uniform
+from knnlab.evaluate.search.base import FromDefaults, Scored, uniform
 from knnlab.evaluate.spaces import Space
 
 
-class RandomSearch(Sampling):
+class RandomSearch(FromDefaults):
     def sample(self, space: Space, done: Sequence[Scored], n: int, seed: int) -> list[Point]:
         return uniform(space, len(done), n, seed)
 
     def _method(self) -> str:
         return (
-            f"Each algorithm with parameters gets {self.trials} trials of a seeded random search."
+            f"Each algorithm with parameters gets {self.trials} trials of a seeded random search, "
+            "which starts at the model's defaults where they lie in its space."
         )

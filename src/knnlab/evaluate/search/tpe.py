@@ -4,12 +4,12 @@ import warnings
 from collections.abc import Sequence
 
 from knnlab.evaluate.grids import Point
-from knnlab.evaluate.search.base import BATCH, Sampling, Scored, uniform
+from knnlab.evaluate.search.base import BATCH, FromDefaults, Scored, uniform
 from knnlab.evaluate.seeds import derived
 from knnlab.evaluate.spaces import Range, Space
 
 
-class TPE(Sampling):
+class TPE(FromDefaults):
     @property
     def _random_trials(self) -> int:
         return min(self.trials, 2 * BATCH if self.trials >= 30 else BATCH)
@@ -22,7 +22,8 @@ class TPE(Sampling):
     def _method(self) -> str:
         return (
             f"Each algorithm with parameters gets {self.trials} trials of Optuna's seeded TPE "
-            f"sampler, in batches of {BATCH}, the first {self._random_trials} at random."
+            f"sampler, in batches of {BATCH}. The first takes the model's defaults where they lie "
+            f"in its space, and the next {self._random_trials - 1} are random."
         )
 
 

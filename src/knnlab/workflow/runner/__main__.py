@@ -13,7 +13,7 @@ from pathlib import Path
 
 from knnlab.core.errors import InputError
 from knnlab.core.files import replacing
-from knnlab.workflow.runner import seals
+from knnlab.workflow.runner import libraries, seals
 from knnlab.workflow.runner.digests import Digests
 from knnlab.workflow.runner.requests import Files, Request, flat
 from knnlab.workflow.runner.resumption import Resumption
@@ -43,7 +43,8 @@ def run(request: Request, job: str) -> None:
         _remove_dropped(outputs)
     made = {output: Digests()(output) for output in outputs}
     used = {name: read[name] for name in inputs}
-    seals.Seal(job, request.recipe, used, made, hashes, watch.packages(), _cost(started)).write()
+    loaded = libraries.loaded(request.step)
+    seals.Seal(job, request.recipe, used, made, hashes, *loaded, _cost(started)).write()
 
 
 def _call(request: Request, partial: dict[str, Path], progress: Resumption, watch: Watch) -> None:

@@ -37,9 +37,14 @@ def lift_rate_limit(workflow: Any) -> None:
         workflow.scheduler.job_rate_limiter = None
 
 
+def shares_libraries(workflow: Any) -> bool:
+    """Whether jobs use this Python's. Snakemake itself watches an environment that it deploys."""
+    return not workflow.deployment_settings.deployment_method
+
+
 def jobs_in_this_python(workflow: Any) -> int:
     """How many jobs will run here, and in no environment of their own."""
-    if workflow.non_local_exec or workflow.deployment_settings.deployment_method:
+    if workflow.non_local_exec or not shares_libraries(workflow):
         return 0
     return len(list(workflow.dag.needrun_jobs()))
 

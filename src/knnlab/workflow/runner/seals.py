@@ -1,4 +1,4 @@
-"""Every result carries a seal: the settings, inputs and code that it was made from.
+"""Every result carries a seal: the settings, inputs, code and libraries that it was made from.
 
 Seals lie among the results, and so hold wherever those are copied. Planning reruns a job whose
 seal is broken, and a step checks the seals behind its inputs before it writes anything.
@@ -12,6 +12,7 @@ from pathlib import Path
 from knnlab.core.errors import InputError
 from knnlab.core.files import write_whole
 from knnlab.core.places import PACKAGE, located
+from knnlab.workflow.runner import libraries
 from knnlab.workflow.runner.digests import UNHASHED, Digests, of_value
 from knnlab.workflow.runner.requests import flat
 
@@ -30,7 +31,8 @@ class Seal:
     inputs: Hashes
     outputs: Hashes
     sources: Hashes  # the code and the user's files that the job read
-    packages: dict[str, str]  # the versions of its libraries, if it ran a user's code
+    packages: dict[str, str]  # the versions of the libraries that it loaded
+    package_folders: list[str]  # where any of them lie outside its environment
     cost: dict[str, float]
 
     def write(self) -> None:
@@ -64,14 +66,18 @@ def source_digest(source: str, digests: Digests) -> str | None:
 class Inspector:
     """Checks seals against the files as they are now. Each file is looked at once."""
 
-    def __init__(self, digests: Digests) -> None:
-        self._digests = digests
+    def __init__(self, digests: Digests, sees_libraries: bool = True) -> None:
+        self._digests, self._sees_libraries = digests, sees_libraries
         self._seen: Hashes = {}
 
     def is_intact(self, first_output: str, recipe: str, inputs: list[str | list[str]]) -> bool:
         seal = read(first_output)
         names = flat({str(at): value for at, value in enumerate(inputs)})
         if seal is None or seal.recipe != recipe or set(names) != set(seal.inputs):
+            return False
+        if self._sees_libraries and not libraries.are_unchanged(
+            seal.packages, seal.package_folders
+        ):
             return False
         return not self._changed(seal.sources | seal.inputs | seal.outputs)
 

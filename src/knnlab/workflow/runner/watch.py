@@ -3,6 +3,8 @@
 import os
 import re
 import sys
+import tempfile
+import time
 import traceback
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
@@ -19,6 +21,8 @@ from knnlab.workflow.runner.seals import LISTING, OURS, RESULTS, source_digest
 INSTALLED = tuple(f"{Path(prefix).resolve()}/lib" for prefix in (sys.prefix, sys.base_prefix))
 NOT_SOURCES = {"site-packages", "dist-packages", "__pycache__", ".snakemake"}
 TEMPLATES = "templates"
+SYSTEM = "/dev", "/proc", "/run", "/sys"
+CLOCK_TICK = 0.02  # seconds, by which a file's time may lag
 
 
 class Watch:
@@ -31,6 +35,7 @@ class Watch:
         self.has_code = bool(self._code)
         self._folders = {Path.cwd(), *(Path(file).parent for file in self._code)}
         self._written, self._writable = set[str](), set[str]()
+        self._scratch, self._began = tempfile.gettempdir(), time.time() - CLOCK_TICK
         self._runner = set(_loaded().values())  # which computes no result
 
     def watching(self) -> AbstractContextManager[None]:
@@ -59,29 +64,19 @@ class Watch:
         written |= self._written
         return written | {f"{LISTING}{folder}" for name in written for folder in Path(name).parents}
 
-    def packages(self) -> dict[str, str]:
-        """The versions of the libraries that a job with a user's code has imported."""
-        if not self.has_code:
-            return {}
-        from importlib.metadata import distributions
-
-        # Searching the text of each list of files is much quicker than `packages_distributions`.
-        tops = {name.partition(".")[0] for name in _loaded()} - sys.stdlib_module_names
-        owned = re.compile(rf"^({'|'.join(map(re.escape, tops))})[/.]", re.M)
-        found = [d for d in distributions() if owned.search(d.read_text("RECORD") or "")]
-        return {library.name: library.version for library in reversed(found)}
-
     def _note(self, access: opened.Access) -> None:
         path, flags = access
+        if not _is_users(path) or any(map(path.is_relative_to, self._own)):
+            return
         near = (own.is_relative_to(f) for own in (path, path.resolve()) for f in self._folders)
         is_near = path.suffix == ".py" or any(near)
-        if not is_near or not _is_users(path) or any(map(path.is_relative_to, self._own)):
+        if not is_near and self._is_transient(path):
+            return
+        # Libraries and knnlab itself list folders and open files too.
+        is_certain = is_near and flags is not None and not path.is_relative_to(Path.cwd() / RESULTS)
+        if not (is_certain or self._is_users_call()):
             return
         name = str(portable(path))
-        if (
-            flags is None or path.is_relative_to(Path.cwd() / RESULTS)
-        ) and not self._is_users_call():
-            return
         if flags is None:
             self._progress.note(f"{LISTING}{name}")
         elif flags & (os.O_WRONLY | os.O_TRUNC):
@@ -89,6 +84,13 @@ class Watch:
         elif path.is_file() or not path.exists():  # a file that is missing may appear
             self._writable |= {name} if flags & os.O_RDWR else set()
             self._progress.note(name)
+
+    def _is_transient(self, path: Path) -> bool:
+        """Whether it is the system's state, or scratch that this job has made."""
+        if any(map(path.is_relative_to, SYSTEM)):
+            return True
+        is_scratch = path.is_relative_to(self._scratch)
+        return is_scratch and (not path.exists() or path.stat().st_mtime > self._began)
 
     def _is_users_call(self) -> bool:
         """Whether the user's code led here, and not knnlab's or an import's."""

@@ -1,5 +1,6 @@
 """Whether a user's model went past its context, to files that hold the answers."""
 
+import filecmp
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,8 +12,9 @@ ADVICE = "Declare `needs`, and knnlab gives it order, times, ratings and items, 
 
 
 def opened_data(who: str, split: Path, data: Sequence[str], declared: Sequence[str]) -> bool:
-    """Whether it opened one of the files in `data`, or declares one. A split's file is an error."""
-    files = [path.resolve() for path in (*opened.by_models, *map(Path, declared))]
+    """Whether it opened or declares a file of `data`, or a copy. A split's file is an error."""
+    inside = [file for name in declared for file in (Path(name), *Path(name).rglob("*"))]
+    files = [path.resolve() for path in (*opened.by_models, *inside)]
     opened.by_models.clear()
     work = next((folder for folder in split.resolve().parents if folder.name == "work"), None)
     places = [Path(found).resolve() for name in data for found in (name, local.find(name)) if found]
@@ -22,4 +24,10 @@ def opened_data(who: str, split: Path, data: Sequence[str], declared: Sequence[s
             raise InputError(
                 f"{who} opened {file.name} in results/work/, which holds test data. {ADVICE}"
             )
-    return any(file.is_relative_to(place) for file in files for place in places)
+    return any(_holds(file, place) for file in files for place in places)
+
+
+def _holds(file: Path, data: Path) -> bool:
+    if file.is_relative_to(data):
+        return True
+    return file.is_file() and data.is_file() and filecmp.cmp(file, data, shallow=False)

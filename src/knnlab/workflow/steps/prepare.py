@@ -1,22 +1,18 @@
 """Read a dataset, and write it ready to be split, with an account of what was done."""
 
 import json
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from knnlab.core.errors import InputError
 from knnlab.data import store
 from knnlab.data.prepare import classes, ratings
-from knnlab.data.prepare.account import Account
+from knnlab.data.prepare.account import Account, without_examples
 from knnlab.data.prepared import Labelled, Preferences
-from knnlab.data.settings import Dataset, RatingsData, TableData, TextData, parse
+from knnlab.data.settings import Dataset, RatingsData, Reading, TableData, TextData, parse
 from knnlab.data.sources.addresses import in_config, public
 from knnlab.data.sources.catalogue import SOURCES
 from knnlab.data.sources.origins import Origin, origins
-
-# Sample ids are for the log. The record goes into reports and archives, which hold no data.
-EXAMPLES = re.compile(r""" \(such as (?:(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(?:, )?)*\)""")
 
 
 def run(
@@ -58,12 +54,14 @@ def run(
         "fingerprint": account.fingerprint,
         "generated": bool(source and source.generated),
         "ordered": getattr(data, "is_ordered", False),
-        "account": [EXAMPLES.sub("", line) for line in lines],
-        "warnings": [EXAMPLES.sub("", _by_address(w, found, downloads)) for w in account.warnings],
+        "account": [without_examples(line) for line in lines],
+        "warnings": [without_examples(_by_address(w, found, downloads)) for w in account.warnings],
         "filters": account.filters,
     }
     if isinstance(data, RatingsData):
-        about["reading"] = in_config(data.reading, is_of_data=True)
+        reading = (account.reading or Reading.of(data)).model_dump(exclude_defaults=True)
+        reading |= data.model_dump(include={"names", "item_table"}, exclude_defaults=True)
+        about["reading"] = in_config(reading, is_of_data=True)
     store.save(prepared, result)
     names.write_text(json.dumps(account.item_names))
     record.write_text(json.dumps(about))

@@ -13,7 +13,7 @@ from knnlab.data.prepared import Labelled, Preferences
 from knnlab.evaluate import protocols, stored
 from knnlab.evaluate.protocols.base import RatingsProtocol, RowsProtocol, as_mask
 from knnlab.evaluate.seeds import derived
-from knnlab.evaluate.splits import Nested, Untestable, per_row
+from knnlab.evaluate.splits import WHOLE_BASKETS, Nested, Untestable, per_row
 from knnlab.evaluate.stored import RowSplit
 from knnlab.workflow.steps.io import write_json
 
@@ -51,9 +51,10 @@ def _nested(protocol: RatingsProtocol, data: Preferences, number: int, seed: int
     try:
         nested = protocol.split(data, number, seed)
     except Untestable as error:
-        raise InputError(
-            f"{error} The protocol `{protocol.kind}` needs {protocol.needs}."
-        ) from None
+        problem = f"{error} The protocol `{protocol.kind}` needs {protocol.needs}."
+        if protocol.goes_by and (data.events.basket is not None or data.events.ties_are_baskets):
+            problem += f" {WHOLE_BASKETS}"
+        raise InputError(problem) from None
     if not data.has_context:
         return nested
     outer, *inner = (replace(s, item_table=data.item_table) for s in (nested.outer, *nested.inner))

@@ -28,6 +28,7 @@ def run(
     *,
     test: Path,
     trials: Path | None = None,
+    checked: Path | None = None,
     outcome: Path,
     setup: str,
     algorithm: str,
@@ -45,6 +46,9 @@ def run(
     is_ours, who = is_built_in(make), f"{algorithm} on {setup}"
     hooks = Hooks.of(make)
     found = Outcome(algorithm, run, bool(hooks.explain), hooks.exact)
+    if checked and UNSEEDED not in store.load(checked).warnings:
+        store.save(outcome, found)  # with no split, as another run would be the same
+        return
     if trials:
         searched = read_json(trials)
         found.not_run, found.warnings = searched["not_run"], searched["warnings"]
@@ -86,7 +90,7 @@ def run(
     found.opened_data |= opened_data(who, test, data_files, entrant.get("files", []))
     if found.opened_data:
         found.warnings.append(
-            f"It opened the dataset's own file, which holds the answers. {ADVICE}"
+            f"It opened the dataset's file or a copy, which holds the answers. {ADVICE}"
         )
         print(f"Warning: {who}: {found.warnings[-1]}")
     if found.not_run:
