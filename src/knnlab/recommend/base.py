@@ -23,6 +23,7 @@ PARAMETERS = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 WrittenSpace = dict[str, dict[str, float] | list[Any]]
 State = dict[str, np.ndarray | sparse.csr_array]
+Shapes = dict[str, tuple[int, ...]]
 
 
 class Recommender(ABC):
@@ -110,14 +111,20 @@ class Recommender(ABC):
             "For similar items, use a model that does, such as ItemKNN."
         )
 
+    def _saved(self) -> Shapes:
+        """The shape of each array that is saved beside R. The one named "x" is `self._x`."""
+        return {}
+
     def _state(self) -> State:
         """All that the fit found, as arrays. With the parameters, it is the whole model."""
         self._require_fit()
-        return {"R": self.R_}
+        return {"R": self.R_} | {name: getattr(self, f"_{name}") for name in self._saved()}
 
     def _restore(self, state: Mapping[str, Any]) -> None:
         """Become the fitted model that gave this `_state`."""
         self.R_ = as_preferences(state["R"])
+        for name, shape in self._saved().items():
+            setattr(self, f"_{name}", restored(state, name, shape))
 
     def _require_fit(self) -> None:
         if not hasattr(self, "R_"):

@@ -2,13 +2,13 @@
 
 import time
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, ClassVar, Self
+from collections.abc import Iterator, Sequence
+from typing import ClassVar, Self
 
 import numpy as np
 from scipy import sparse
 
-from knnlab.recommend.base import Recommender, State, restored
+from knnlab.recommend.base import Recommender, Shapes
 from knnlab.recommend.ranks import RankingRequest, Shared, grouped, rank_targets
 
 INITIAL_DEVIATION = 0.1  # MyMediaLite's, which the paper used
@@ -61,15 +61,9 @@ class IterativeModel(Recommender):
         scale = lengths * lengths[item]
         return np.divide(self._H @ self._H[item], scale, out=np.zeros(len(scale)), where=scale > 0)
 
-    def _state(self) -> State:
-        return super()._state() | {"W": self._W, "H": self._H, "bias": self._bias}
-
-    def _restore(self, state: Mapping[str, Any]) -> None:
-        super()._restore(state)
-        n_users, n_items = self.R_.shape
-        self._W = restored(state, "W", (n_users, self.factors))
-        self._H = restored(state, "H", (n_items, self.factors))
-        self._bias = restored(state, "bias", (n_items,))
+    def _saved(self) -> Shapes:
+        users, items = self.R_.shape
+        return {"W": (users, self.factors), "H": (items, self.factors), "bias": (items,)}
 
     @classmethod
     def _rank_shared(cls, models: Sequence[Self], request: RankingRequest) -> Shared:

@@ -1,13 +1,12 @@
 """A user's own items by how often and how lately they were bought, beside the popular ones."""
 
-from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
 from pydantic import Field
 from pydantic.dataclasses import dataclass
 from scipy import sparse
 
-from knnlab.recommend.base import PARAMETERS, State, WrittenSpace, restored
+from knnlab.recommend.base import PARAMETERS, Shapes, WrittenSpace
 from knnlab.recommend.context import Context
 from knnlab.recommend.matrices import as_preferences
 from knnlab.recommend.models.own_top import OwnTop
@@ -76,10 +75,5 @@ class BuyAgain(OwnTop):
         own.data *= self._loyalty[own.indices]
         return own
 
-    def _state(self) -> State:
-        return super()._state() | {"loyalty": self._loyalty, "popularity": self._popularity}
-
-    def _restore(self, state: Mapping[str, Any]) -> None:
-        super()._restore(state)
-        self._loyalty = restored(state, "loyalty", self.R_.shape[1:])
-        self._popularity = restored(state, "popularity", self.R_.shape[1:])
+    def _saved(self) -> Shapes:
+        return super()._saved() | {"loyalty": self.R_.shape[1:], "popularity": self.R_.shape[1:]}

@@ -51,4 +51,4 @@ class ContentKNN(NeighbourModel):
 
     def _similarities(self, item: int) -> np.ndarray:
         """The item's own list."""
-        return self._products.B[0][:, [item]].toarray().ravel()
+        return self._B[:, [item]].toarray().ravel()

@@ -8,7 +8,7 @@ from pydantic import PositiveFloat
 from pydantic.dataclasses import dataclass
 from scipy import sparse
 
-from knnlab.recommend.base import PARAMETERS, Recommender, State, WrittenSpace, restored
+from knnlab.recommend.base import PARAMETERS, Recommender, Shapes, State, WrittenSpace, restored
 from knnlab.recommend.kernels.inverse import blocks, ridge_inverse
 
 
@@ -81,7 +81,7 @@ class EASE(Recommender):
         super()._restore(state)
         self._narrow(self.R_)
         users, items = self._X.shape
-        shapes: dict[str, tuple[int, ...]] = {"B": (items, items)}
+        shapes: Shapes = {"B": (items, items)}
         if self._by_users:
             shapes = {"K": (users, users), "diagonal": (items,)}
         self._learned = {name: restored(state, name, shape) for name, shape in shapes.items()}

@@ -71,5 +71,5 @@ class ItemKNN(PlainKNN):
 
     def _similarities(self, item: int) -> np.ndarray:
         """The item's own list."""
-        [B] = self._products.B
-        return (B[[item]] if self.direction == "source" else B[:, [item]]).toarray().ravel()
+        own = self._B[[item]] if self.direction == "source" else self._B[:, [item]]
+        return own.toarray().ravel()

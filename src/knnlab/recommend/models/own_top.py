@@ -7,8 +7,9 @@ import numpy as np
 from pydantic.dataclasses import dataclass
 from scipy import sparse
 
-from knnlab.recommend.base import PARAMETERS, Recommender, State, restored
+from knnlab.recommend.base import PARAMETERS, Recommender, Shapes
 from knnlab.recommend.context import Context
+from knnlab.recommend.matrices import as_preferences
 
 
 @dataclass(config=PARAMETERS, eq=False)
@@ -57,10 +58,9 @@ class OwnTop(Recommender):
     def _scores(self, users: np.ndarray) -> np.ndarray:
         return self._own[users].toarray() + self._popularity
 
-    def _state(self) -> State:
-        return super()._state() | {"own": self._own}
+    def _saved(self) -> Shapes:
+        return {"own": self.R_.shape}
 
     def _restore(self, state: Mapping[str, Any]) -> None:
+        self._fit(as_preferences(state["R"]))  # first, as a subclass may save its own popularity
         super()._restore(state)
-        self._fit(self.R_)
-        self._own = restored(state, "own", self.R_.shape)

@@ -87,7 +87,7 @@ class PCTM(SequenceModel):
 
     def _shares(self, scorer: Scorer, row: int, item: int) -> dict[int, float]:
         shares, P = super()._shares(scorer, row, item), scorer.P
-        if prior := float(self._products.B[0][-1, item]):
+        if prior := float(self._B[-1, item]):
             own = slice(int(P.start[row]), int(P.start[row + 1]) - 1)
             total = P.value[own].sum(dtype=float)  # above 1 where a basket has several items
             for j, vote in zip(P.column[own].tolist(), P.value[own].tolist(), strict=True):

@@ -1,7 +1,6 @@
 """Neighbours in time and in text: KUNN's exponents on counts, with the poster's kernels."""
 
-from collections.abc import Mapping
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field, PositiveInt, field_validator
@@ -10,7 +9,7 @@ from scipy import sparse
 
 from knnlab.core.errors import InputError
 from knnlab.core.kernels import COMPACT, KERNELS
-from knnlab.recommend.base import PARAMETERS, State, WrittenSpace, restored
+from knnlab.recommend.base import PARAMETERS, Shapes, WrittenSpace
 from knnlab.recommend.context import Context
 from knnlab.recommend.neighbours.links import links_of, raised, scaled
 from knnlab.recommend.neighbours.sequence_model import SequenceModel, Window
@@ -121,12 +120,9 @@ class SequenceKNN(SequenceModel):
         cosines = self._cosines_of_new[[item]]
         return cosines.toarray()[0] if cosines.nnz else super()._similarities(item)
 
-    def _state(self) -> State:
-        return super()._state() | {"cosines_of_new": self._cosines_of_new}
-
-    def _restore(self, state: Mapping[str, Any]) -> None:
-        super()._restore(state)
-        self._cosines_of_new = restored(state, "cosines_of_new", self.R_.shape[1:] * 2)
+    def _saved(self) -> Shapes:
+        items = self.R_.shape[1]
+        return super()._saved() | {"cosines_of_new": (items, items)}
 
     def _features(self, context: Context, items: int) -> sparse.csr_array:
         if context.features is None or self.features == "none":

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic.dataclasses import dataclass
 from scipy import sparse
 
-from knnlab.recommend.base import PARAMETERS, Recommender, WrittenSpace
+from knnlab.recommend.base import PARAMETERS, Recommender, Shapes, WrittenSpace
 from knnlab.recommend.neighbours.family import Size, bounded
 from knnlab.recommend.neighbours.model import Links
 from knnlab.recommend.neighbours.plain_knn import Direction, PlainKNN
@@ -67,15 +67,15 @@ class UserKNN(PlainKNN):
         return {"k": self._size("all", users)}
 
     def _fit(self, R: sparse.csr_array) -> None:
-        lists, kept = self._lists(R, self.k), {}
+        lists = self._lists(R, self.k)
         if self.direction == "source":
             # A list can hold all of R's users, its keeper included, and have room for a newcomer.
             k, scale = bounded(self.k, R.shape[0] + 2), np.ones(R.shape[0])
             if self.normalize:
                 scale = power((lists if self.weighted else lists.unweighted()).totals(k), -1)
-            to_beat = lists.side.to_beat(k)
-            kept = {"to_beat": to_beat * np.where(lists.own > 0, lists.own, 1), "scale": scale}
-        self._adopt(self._arrange(R, self._layers(lists, [self.k], self.normalize)), None, **kept)
+            self._kept_to_beat = lists.side.to_beat(k) * np.where(lists.own > 0, lists.own, 1)
+            self._kept_scale = scale
+        self._adopt(self._arrange(R, self._layers(lists, [self.k], self.normalize)))
 
     def _lists(self, R: sparse.csr_array, k: Size) -> Lists:
         return self._search(R, R.T.tocsr(), self._size(k, R.shape[0]))
@@ -92,8 +92,9 @@ class UserKNN(PlainKNN):
     def _n_links(self) -> int:
         return 1
 
-    def _kept_axes(self) -> dict[str, int]:
-        return {"to_beat": 0, "scale": 0} if self.direction == "source" else {}
+    def _saved(self) -> Shapes:
+        kept = {"kept_to_beat": self.R_.shape[:1], "kept_scale": self.R_.shape[:1]}
+        return super()._saved() | (kept if self.direction == "source" else {})
 
     def _links(self, histories: sparse.csr_array) -> Links:
         nothing = sparse.csr_array((histories.shape[0], 1))
@@ -105,8 +106,8 @@ class UserKNN(PlainKNN):
         )
         shared = overlaps(histories, self._transposed, np.ones(self.R_.shape[1]))
         similarity = formula.mirrored().of(shared)
-        weights = (similarity > self._kept["to_beat"]) * (similarity if self.weighted else 1)
-        return sparse.csr_array(weights * self._kept["scale"]), nothing
+        weights = (similarity > self._kept_to_beat) * (similarity if self.weighted else 1)
+        return sparse.csr_array(weights * self._kept_scale), nothing
 
     def _own_lists(
         self, histories: sparse.csr_array, R: sparse.csr_array, transposed: sparse.csr_array

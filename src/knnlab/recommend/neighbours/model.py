@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from knnlab.core.errors import InputError
-from knnlab.recommend.base import Recommender, State, restored
+from knnlab.recommend.base import Recommender, Shapes
 from knnlab.recommend.context import Context
 from knnlab.recommend.kernels.rows import rows_of
 from knnlab.recommend.matrices import as_preferences, positions
@@ -50,14 +50,10 @@ class NeighbourModel(Recommender):
     def ceilings(self, users: int, items: int) -> dict[str, int]:
         return {"k_users": users - 1, "k_items": items - 1}
 
-    def _adopt(
-        self, products: Products, overlap_weight: np.ndarray | None = None, **kept: np.ndarray
-    ) -> None:
-        """Score with `products`. By default a neighbour's term is divided evenly.
-
-        `kept` is whatever else `_links` needs from the fit. It is saved with the model.
-        """
-        self._products, self._scorer, self._kept = products, products.scorer(), kept
+    def _adopt(self, products: Products, overlap_weight: np.ndarray | None = None) -> None:
+        """Score with `products`. By default a neighbour's term is divided evenly."""
+        [self._A], _, self._item_weight, self._P, [self._B] = products
+        self._scorer = products.scorer()
         even = np.ones(products.R.shape[1])
         self._overlap_weight = even if overlap_weight is None else overlap_weight
         vars(self).pop("_transposed", None)
@@ -69,10 +65,6 @@ class NeighbourModel(Recommender):
     def _n_links(self) -> int:
         """The number of P's columns: one per item, or one that stands for all."""
         return self.R_.shape[1]
-
-    def _kept_axes(self) -> dict[str, int]:
-        """Whether each kept array has a value per user (0) or per item (1)."""
-        return {}
 
     @cached_property
     def _transposed(self) -> sparse.csr_array:
@@ -113,7 +105,7 @@ class NeighbourModel(Recommender):
 
     def _similarities(self, item: int) -> np.ndarray:
         """What a preference for the item passes on to each other item."""
-        return self._products.B[0][[item]].toarray()[0]
+        return self._B[[item]].toarray()[0]
 
     def _top(
         self, known: sparse.csr_array, users: np.ndarray, n: int
@@ -136,26 +128,12 @@ class NeighbourModel(Recommender):
         scorer = self._scorer_of(self._histories(known[rows]), context)
         return scorer.ranks([Mix(0, 0)], targets[rows], depth)
 
-    def _state(self) -> State:
-        state = super()._state()
-        [A], _, item_weight, P, [B] = self._products
-        state |= {"A": A, "P": P, "B": B, "item_weight": item_weight}
-        state |= {f"kept_{name}": values for name, values in self._kept.items()}
-        return state | {"overlap_weight": self._overlap_weight}
+    def _saved(self) -> Shapes:
+        (users, items), links = self.R_.shape, self._n_links()
+        matrices: Shapes = {"A": (users, users), "P": (users, links), "B": (links, items)}
+        return matrices | {"item_weight": (items,), "overlap_weight": (items,)}
 
     def _restore(self, state: Mapping[str, Any]) -> None:
         super()._restore(state)
-        n_users, n_items = self.R_.shape
-        A, P = (
-            restored(state, "A", (n_users, n_users)),
-            restored(state, "P", (n_users, self._n_links())),
-        )
-        B = restored(state, "B", (self._n_links(), n_items))
-        item_weight, overlap_weight = (
-            restored(state, name, (n_items,)) for name in ("item_weight", "overlap_weight")
-        )
-        kept = {
-            name: restored(state, f"kept_{name}", (self.R_.shape[axis],))
-            for name, axis in self._kept_axes().items()
-        }
-        self._adopt(Products([A], self.R_, item_weight, P, [B]), overlap_weight, **kept)
+        products = Products([self._A], self.R_, self._item_weight, self._P, [self._B])
+        self._adopt(products, self._overlap_weight)
