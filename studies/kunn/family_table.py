@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from knnlab.recommend.neighbours.family import PRESETS, Member, Role, preset
+from knnlab.recommend.neighbours.family import PARTNERS, PRESETS, Member, preset
 from knnlab.report.tables.table import Cell, Table
 
 TITLES = {
@@ -11,7 +11,6 @@ TITLES = {
     "item_based": "item-based, cosine, SNorm+",
     "kunn": "KUNN",
 }
-PARTNERS: dict[Role, Role] = {"u": "v", "v": "u", "i": "j", "j": "i"}
 
 
 def family_table() -> Table:

@@ -63,6 +63,24 @@ def positions(values: ArrayLike, size: int, what: str) -> np.ndarray:
     return values.astype(np.int64)
 
 
+def scaled(
+    matrix: sparse.csr_array, rows: np.ndarray | None, columns: np.ndarray | None = None
+) -> sparse.csr_array:
+    """With each row, and each column, times its factor."""
+    values = matrix.data.astype(np.float32)
+    if rows is not None:
+        values *= rows.astype(np.float32).repeat(np.diff(matrix.indptr))
+    if columns is not None:
+        values *= columns.astype(np.float32)[matrix.indices]
+    return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def shaped_like(R: sparse.csr_array, other: sparse.csr_array) -> sparse.csr_array:
+    if other.shape != R.shape:
+        raise InputError(f"A matrix of shape {other.shape} does not match R's, {R.shape}.")
+    return other
+
+
 def _lists_pairs(table: Any) -> bool:
     if getattr(table.columns, "name", None) is not None:  # a pivot table
         return False

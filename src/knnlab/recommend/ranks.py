@@ -8,7 +8,7 @@ from scipy import sparse
 
 from knnlab.core.errors import InputError
 from knnlab.recommend.hooks import Hooks
-from knnlab.recommend.matrices import as_preferences, checked
+from knnlab.recommend.matrices import as_preferences, checked, shaped_like
 
 BLOCK_CELLS = 2**19
 SORT_FROM = 8  # targets of one user; for fewer, counting is cheaper
@@ -51,7 +51,7 @@ Shared = Iterator[tuple[Sequence[int], Ranks]]
 def rank_shared(make: Any, points: Sequence[Mapping[str, Any]], request: RankingRequest) -> Ranks:
     """The ranks at every point, in their order, from a class of ours that shares work."""
     R = as_preferences(request.R)
-    request = RankingRequest(R, _shaped_like(R, checked(request.targets)), request.depth)
+    request = RankingRequest(R, shaped_like(R, checked(request.targets)), request.depth)
     indices, ranks = zip(*make._rank_shared([make(**p) for p in points], request), strict=True)
     order = np.argsort(np.concatenate(indices))
     return Ranks(*(np.concatenate(field)[order] for field in zip(*ranks, strict=True)))
@@ -66,7 +66,7 @@ def rank_targets(
     rules: Rules = USUAL,
 ) -> Ranks:
     """The ranks that one fitted model gives to the entries of `targets`, in their order."""
-    known, targets = checked(known), _shaped_like(known, checked(targets))
+    known, targets = checked(known), shaped_like(known, checked(targets))
     hooks = Hooks.of(model)
     if are_new and not hooks.scores_new:
         raise InputError(
@@ -148,12 +148,6 @@ def grouped(keys: Iterable[Any]) -> list[list[int]]:
     for index, key in enumerate(keys):
         groups.setdefault(repr(key), []).append(index)
     return list(groups.values())
-
-
-def _shaped_like(R: sparse.csr_array, other: sparse.csr_array) -> sparse.csr_array:
-    if other.shape != R.shape:
-        raise InputError(f"A matrix of shape {other.shape} does not match R's, {R.shape}.")
-    return other
 
 
 def _count(scores: np.ndarray, items: np.ndarray, above: np.ndarray, tied: np.ndarray) -> None:

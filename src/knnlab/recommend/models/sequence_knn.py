@@ -11,7 +11,8 @@ from knnlab.core.errors import InputError
 from knnlab.core.kernels import COMPACT, KERNELS
 from knnlab.recommend.base import PARAMETERS, Shapes, WrittenSpace
 from knnlab.recommend.context import Context
-from knnlab.recommend.neighbours.links import links_of, raised, scaled
+from knnlab.recommend.matrices import scaled
+from knnlab.recommend.neighbours.links import links_of, raised
 from knnlab.recommend.neighbours.sequence_model import SequenceModel, Window
 from knnlab.recommend.sharing import shared
 from knnlab.recommend.timeline import Timeline

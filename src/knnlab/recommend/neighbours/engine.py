@@ -15,7 +15,8 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from knnlab.recommend.neighbours.family import Member, Role, bounded
+from knnlab.recommend.matrices import scaled
+from knnlab.recommend.neighbours.family import PARTNERS, Member, Role, bounded
 from knnlab.recommend.neighbours.scorer import Mix, Products
 from knnlab.recommend.neighbours.search import Neighbours, power, search
 from knnlab.recommend.ranks import RankingRequest, Ranks, Shared, grouped
@@ -31,12 +32,6 @@ def count_weights(member: Member, user_counts: np.ndarray, item_counts: np.ndarr
         "i": power(item_counts, member.p_i),
         "j": power(item_counts, member.p_j),
     }
-
-
-def row_scaled(R: sparse.csr_array, factors: np.ndarray) -> sparse.csr_array:
-    """A matrix of ones, with each row times its factor."""
-    values = factors.astype(np.float32).repeat(np.diff(R.indptr))
-    return sparse.csr_array((values, R.indices, R.indptr), R.shape)
 
 
 class Engine:
@@ -79,7 +74,7 @@ class Engine:
         A = list(_layers(users, k_users or [own_users], n_u, n_v, f["u"], f_v))
         B = list(_layers(items, k_items or [own_items], n_j, n_i, f["j"], f_i))
         if member.follows_paths:
-            P = row_scaled(R, f["u"])
+            P = scaled(R, f["u"])
         else:  # every j counts for every user, so B's rows add up to one
             P = sparse.csr_array(f["u"][:, None])
             B = [sparse.csr_array(layer.sum(axis=0, dtype=float)[None]) for layer in B]
@@ -91,9 +86,8 @@ class Engine:
         side, k = (self.users, k_users) if role in "uv" else (self.items, k_items)
         if not member.p_g:
             return np.minimum(side.found, k)
-        partner: dict[Role, Role] = {"u": "v", "v": "u", "i": "j", "j": "i"}
         W = count_weights(member, *self.counts)
-        return side.band(0, k, W[role], W[partner[role]]) @ np.ones(len(side.found))
+        return side.band(0, k, W[role], W[PARTNERS[role]]) @ np.ones(len(side.found))
 
 
 def _layers(

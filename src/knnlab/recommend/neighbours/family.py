@@ -8,6 +8,7 @@ from pydantic.dataclasses import dataclass
 from knnlab.recommend.base import PARAMETERS
 
 Role = Literal["u", "v", "i", "j"]
+PARTNERS: dict[Role, Role] = {"u": "v", "v": "u", "i": "j", "j": "i"}
 Size = NonNegativeInt | Literal["all"]
 Power = Annotated[float, Field(ge=-2, le=2)]  # wider ones overflow float32 on large counts
 

@@ -8,7 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from knnlab.recommend.base import Shapes
-from knnlab.recommend.neighbours.engine import Engine, count_weights, rank_members, row_scaled
+from knnlab.recommend.matrices import scaled
+from knnlab.recommend.neighbours.engine import Engine, count_weights, rank_members
 from knnlab.recommend.neighbours.family import Member, bounded
 from knnlab.recommend.neighbours.model import Links, NeighbourModel
 from knnlab.recommend.neighbours.search import nearest_k, overlaps, power
@@ -53,7 +54,7 @@ class FamilyModel(NeighbourModel):
             terms = own["u"][:, None] * overlap * W["v"] if member.p_g else 1
             f_u = f_u * power((chosen * terms).sum(axis=1), -1)
         if member.follows_paths:
-            P = row_scaled(histories, f_u)
+            P = scaled(histories, f_u)
             if not member.keeps_weight("j"):
                 overlap = overlaps(histories, transposed, self._kept_f_j)
         else:

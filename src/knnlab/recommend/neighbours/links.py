@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from knnlab.recommend.matrices import scaled
 from knnlab.recommend.neighbours.search import power, top_product
 from knnlab.recommend.timeline import Timeline
 
@@ -37,18 +38,6 @@ def links_of(timeline: Timeline, features: sparse.csr_array, g: np.ndarray, k: i
 def raised(matrix: sparse.csr_array, exponent: int) -> sparse.csr_array:
     """Entry by entry. SciPy's `power` would first sort the matrix, which others may share."""
     return sparse.csr_array((matrix.data**exponent, matrix.indices, matrix.indptr), matrix.shape)
-
-
-def scaled(
-    matrix: sparse.csr_array, rows: np.ndarray | None, columns: np.ndarray | None = None
-) -> sparse.csr_array:
-    """With each row, and each column, times its factor."""
-    values = matrix.data.astype(np.float32)
-    if rows is not None:
-        values *= rows.astype(np.float32).repeat(np.diff(matrix.indptr))
-    if columns is not None:
-        values *= columns.astype(np.float32)[matrix.indices]
-    return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
 
 
 def _step(matrix: sparse.csr_array) -> sparse.csr_array:

@@ -11,7 +11,7 @@ from knnlab.core.errors import InputError
 from knnlab.recommend.base import Recommender, Shapes
 from knnlab.recommend.context import Context
 from knnlab.recommend.kernels.rows import rows_of
-from knnlab.recommend.matrices import as_preferences, positions
+from knnlab.recommend.matrices import as_preferences, positions, shaped_like
 from knnlab.recommend.neighbours.scorer import Mix, Products, Scorer
 from knnlab.recommend.ranks import BLOCK_CELLS, Ranks, Rules
 
@@ -84,11 +84,7 @@ class NeighbourModel(Recommender):
         self._require_fit()
         if known is self.R_:
             return self._scorer
-        if known.shape != self.R_.shape:
-            raise InputError(
-                f"A matrix of shape {known.shape} does not match R's, {self.R_.shape}."
-            )
-        return self._scorer._replace(known=rows_of(as_preferences(known)))
+        return self._scorer._replace(known=rows_of(as_preferences(shaped_like(self.R_, known))))
 
     def _scores(self, users: np.ndarray) -> np.ndarray:
         return self._scorer.scores(users)

@@ -91,10 +91,8 @@ class Similarity:
         formula = self._formula(counts, counts, rows.shape[1])
         if self.similarity in ("cosine", "asymmetric", "dot") and not formula.shrinkage:
             own, other = (power(counts, -exponent) for exponent in self._exponents())
-            return Lists(
-                search(rows, transposed, k, ones, other, None, self.include_self), own, other
-            )
-        same = np.ones(len(counts))
-        return Lists(
-            search(rows, transposed, k, ones, same, formula, self.include_self), same, same
-        )
+            found = search(rows, transposed, k, ones, other, None, self.include_self)
+        else:
+            own = other = np.ones(len(counts))
+            found = search(rows, transposed, k, ones, other, formula, self.include_self)
+        return Lists(found, own, other)
