@@ -79,12 +79,10 @@ class Recommender(ABC):
         """The constructor's arguments, as in scikit-learn."""
         parameters = inspect.signature(type(self)).parameters.values()
         named = [p.name for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
-        inherited = (
-            getattr(self, "__dataclass_fields__", {}) if len(named) < len(parameters) else {}
-        )
-        return {name: getattr(self, name) for name in inherited if name in vars(self)} | {
-            name: getattr(self, name) for name in named
-        }
+        if len(named) < len(parameters):  # it passes the others on to a dataclass
+            fields = getattr(self, "__dataclass_fields__", {})
+            named = [name for name in fields if name in vars(self)] + named
+        return {name: getattr(self, name) for name in named}
 
     def set_params(self, **changes: Any) -> Self:
         """Change parameters, and forget any fit."""

@@ -62,7 +62,7 @@ def filled_batches(
 
 
 def cells_needed(items: int, k: int) -> int:
-    return min(items, HELD_UP_TO) ** 2 + _buffer_cells(items, k) * (items > HELD_UP_TO)
+    return items**2 if items <= HELD_UP_TO else HELD_UP_TO**2 + _buffer_cells(items, k)
 
 
 def _buffer_cells(items: int, k: int) -> int:

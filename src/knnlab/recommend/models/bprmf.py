@@ -76,10 +76,11 @@ class BPRMF(IterativeModel):
         _hashed_preferences(start, items, flags)
         penalties = self.reg_user, self.reg_positive, self.reg_negative, self.reg_bias
         rates = np.array([self.learning_rate, *penalties], np.float32)
+        per_epoch = R.nnz if len(users) else 0  # draws; without such a user there is no pair
         for done, stop in pairwise([0, *stops]):
-            for _ in range(stop - done if len(users) else 0):
-                for first in range(0, R.nnz, BATCH):
-                    seed, draws = int(rng.integers(2**63)), min(BATCH, R.nnz - first)
+            for _ in range(done, stop):
+                for first in range(0, per_epoch, BATCH):
+                    seed, draws = int(rng.integers(2**63)), min(BATCH, per_epoch - first)
                     triples = _sample(seed, draws, users, start, items, flags, R.shape[1])
                     _ascend(triples, W, H, self._bias, rates)
             self._W, self._H = W[:, : self.factors].copy(), H[:, : self.factors].copy()

@@ -2,6 +2,7 @@
 
 from typing import Any, ClassVar, Self
 
+import numpy as np
 from pydantic import Field
 from pydantic.dataclasses import dataclass
 from scipy import sparse
@@ -63,7 +64,9 @@ class BuyAgain(OwnTop):
         c, p = timeline.counts, timeline.age**-self.trend @ timeline.items
         repeats = c - R.sum(axis=0)
         overall = repeats.sum() / max(c.sum(), 1)
-        rate = (repeats / overall + PRIOR_EVENTS) / (c + PRIOR_EVENTS) if overall else c**0
+        rate = np.ones(len(c))
+        if overall:
+            rate = (repeats / overall + PRIOR_EVENTS) / (c + PRIOR_EVENTS)
         self._loyalty = rate**self.loyalty
         super().fit(R, context)
         self._popularity = self.popularity * (p / (p.max() or 1)) ** self.exponent

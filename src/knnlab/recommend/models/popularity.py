@@ -47,8 +47,10 @@ class Popularity(Recommender):
         is_known = known[users, items] > 0 if targets.nnz else False
         ranks.above[0] = unknown_from(np.where(is_known, 0, counts[items] + 1))
         ranks.tied[0] = np.where(is_known, 0, unknown_from(counts[items]) - ranks.above[0] - 1)
+        if not depth:
+            return ranks
         order = np.argsort(-counts, kind="stable")
-        for top, user in zip(ranks.top[0], listed if depth else [], strict=False):
+        for top, user in zip(ranks.top[0], listed, strict=True):
             own = known.indices[known.indptr[user] : known.indptr[user + 1]]
             first = order[: depth + len(own)]
             best = first[~np.isin(first, own)][:depth]

@@ -58,11 +58,13 @@ class WRMF(IterativeModel):
         X, Y = map(padded, initial_factors(R, self.factors, np.random.default_rng(self.seed)))
         turns = (rows_of(R), X, Y), (rows_of(R.T.tocsr()), Y, X)
         ridge = self.regularization * np.eye(X.shape[1])
+        alpha = np.float32(self.alpha)
         self._bias = np.zeros(R.shape[1], np.float32)
         for done, stop in pairwise([0, *stops]):
-            for liked, own, others in turns * (stop - done):
-                shared = padded(others.T @ others + ridge)
-                in_chunks(_improve, len(own), liked, own, others, shared, np.float32(self.alpha))
+            for _ in range(done, stop):
+                for liked, own, others in turns:
+                    shared = padded(others.T @ others + ridge)
+                    in_chunks(_improve, len(own), liked, own, others, shared, alpha)
             self._W, self._H = X[:, : self.factors].copy(), Y[:, : self.factors].copy()
             yield
 

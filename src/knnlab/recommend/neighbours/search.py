@@ -42,7 +42,9 @@ class Formula(NamedTuple):
 
     def mirrored(self) -> "Formula":
         """The same similarity with its arguments exchanged."""
-        return Formula(self.kind, self.y_factor, self.y_term, *self[1:3], *self[5:])
+        return self._replace(
+            x_factor=self.y_factor, x_term=self.y_term, y_factor=self.x_factor, y_term=self.x_term
+        )
 
     def of(self, overlaps: np.ndarray) -> np.ndarray:
         """The similarities of a dense block of overlaps."""
@@ -113,9 +115,8 @@ def search(
     n = R.shape[0]
     ones = R if len(shared) else sparse.csr_array((np.ones(R.nnz), R.indices, R.indptr), R.shape)
     visits = ones @ np.diff(transposed.indptr).astype(float)
-    start = np.append(
-        0, np.cumsum(np.minimum(visits, min(k, n if include_self else n - 1)))
-    ).astype(np.uint64)
+    longest = min(k, n if include_self else n - 1)
+    start = np.append(0, np.cumsum(np.minimum(visits, longest))).astype(np.uint64)
     size = int(start[-1])
     is_held = size and len(shared) and gram.is_worth_holding(n, visits.sum())
     need = size * BYTES_PER_NEIGHBOUR + (4 * n**2 if is_held else 0)
@@ -154,10 +155,8 @@ def overlaps(
     """Σ_s rows_xs R_ys shared[s] as a dense block, for a few rows x that need not be R's."""
     if shared.shape != (rows.shape[1],) or transposed.shape[0] != rows.shape[1]:
         raise InputError("The model's weights do not match its preferences.")
-    totals, own, columns = (
-        np.zeros((rows.shape[0], transposed.shape[1])),
-        *map(rows_of, (rows, transposed)),
-    )
+    totals = np.zeros((rows.shape[0], transposed.shape[1]))
+    own, columns = rows_of(rows), rows_of(transposed)
     for x, total in enumerate(totals):
         _add_overlaps(own, columns, shared, x, total)
     return totals
