@@ -38,25 +38,19 @@ class Explanations(Exhibit):
         counts, rows = np.diff(R.indptr), []
         generator = np.random.default_rng(derived(material.seed, setup, "examples"))
         shuffled = generator.permutation(np.flatnonzero(counts))
-        users = sorted(shuffled, key=lambda user: int(counts[user]) not in READABLE_PROFILE)[
-            :EXAMPLES
-        ]
+        users = sorted(shuffled, key=lambda user: int(counts[user]) not in READABLE_PROFILE)
         models = {algorithm: material.fitted(algorithm, R) for algorithm in EXPLAINED}
-        for example, user in enumerate(users, 1):
+        for example, user in enumerate(users[:EXAMPLES], 1):
             for algorithm, model in models.items():
                 if model is None or not (hasattr(model, "explain") and hasattr(model, "recommend")):
                     continue
                 item = model.recommend([user], n=1)[0, 0]
                 shares = model.explain(user, item) if item >= 0 else {}
                 reasons = [(names[j], share / sum(shares.values())) for j, share in shares.items()]
-                rows += [
-                    {"dataset": setup, "example": example, "algorithm": algorithm}
-                    | {"rank": rank, "recommended": names[item] if shares else "nothing"}
-                    | {"because": because, "share": share}
-                    for rank, (because, share) in enumerate(
-                        reasons[:REASONS] or [("nothing", 0)], 1
-                    )
-                ]
+                recommended = names[item] if shares else "nothing"
+                for rank, reason in enumerate(reasons[:REASONS] or [("nothing", 0)], 1):
+                    values = setup, example, algorithm, rank, recommended, *reason
+                    rows.append(dict(zip(COLUMNS, values, strict=True)))
         return rows
 
     def show(self, results: Results) -> Shown:

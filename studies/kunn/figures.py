@@ -20,15 +20,10 @@ def grid(scores: Frame, measures: dict[str, str], title: str) -> Figure:
     points = points.reindex(columns=["k_users", "k_items"])
     points = points.astype(object).fillna("default")
     figure = Figure((COLUMN, 0.3 + 1.6 * len(measures)))
-    for axes, measure in zip(
-        figure.subplots(len(measures), squeeze=False)[:, 0], measures, strict=True
-    ):
-        means = (
-            scores[measure]
-            .groupby([points.k_users, points.k_items], sort=False)
-            .mean()
-            .unstack(sort=False)
-        )
+    placed = figure.subplots(len(measures), squeeze=False)[:, 0]
+    by_size = scores.groupby([points.k_users, points.k_items], sort=False)
+    for axes, measure in zip(placed, measures, strict=True):
+        means = by_size[measure].mean().unstack(sort=False)
         values = means.to_numpy()
         image = axes.imshow(values, cmap="cividis", origin="lower", aspect="auto")
         for (y, x), value in np.ndenumerate(values):

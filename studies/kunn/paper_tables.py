@@ -89,13 +89,11 @@ def table3(results: Results) -> Table:
     keys = ["dataset", "measure", "algorithm"]
     paper = results.printed.dropna(subset="algorithm").drop(columns="source")
     paper = paper.rename(columns={"printed": "paper_mean", "std": "paper_std"})
-    index = [
-        (setup.name, measure, algorithm)
-        for setup in results.study.setups
-        for source in [paper if setup.not_run else results.means]
-        for measure in source.measure[source.dataset == setup.name].unique()
-        for algorithm in results.labels
-    ]
+    index = []
+    for setup in results.study.setups:
+        figures = paper if setup.not_run else results.means
+        for measure in figures.measure[figures.dataset == setup.name].unique():
+            index += [(setup.name, measure, algorithm) for algorithm in results.labels]
     data = Frame(index, columns=keys).merge(results.means, how="left").merge(paper, how="left")
     reasons = {setup.name: setup.not_run for setup in results.study.setups}
     rows: list[list[str | Cell]] = []

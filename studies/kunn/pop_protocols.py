@@ -26,15 +26,16 @@ class PopProtocols(Exhibit):
 
     def record(self, material: Material) -> list[dict[str, object]]:
         measures = [parse(name, "recommend") for name in material.setup.measures]
-        return [
-            {"dataset": material.setup.name, "measure": measure.name, "known_items": known_items}
-            | {"split": number, "value": float(measure.of(ranking).mean())}
-            for number, split in material.splits.items()
-            for known_items in ("excluded", "ranked")
-            for ranking in [pop_ranking(split, known_items)]
-            for measure in measures
-            if not measure.needs_lists
-        ]
+        measures = [measure for measure in measures if not measure.needs_lists]
+        rows = []
+        for number, split in material.splits.items():
+            for known_items in "excluded", "ranked":
+                ranking = pop_ranking(split, known_items)
+                for measure in measures:
+                    value = float(measure.of(ranking).mean())
+                    row = material.setup.name, measure.name, known_items, number, value
+                    rows.append(dict(zip([*KEYS, "split", "value"], row, strict=True)))
+        return rows
 
     def show(self, results: Results) -> Shown:
         rows = results.recorded("pop_protocols", [*KEYS, "value"])

@@ -25,7 +25,6 @@ class Shuffled(SequenceKNN):
 def _shuffled(context: Context) -> Context:
     """By a hash of the item and of the user's set of items, which is the same in any block."""
     events = context.events
-    lots = hash_array(
-        (events.item.groupby(events.user).transform("sum") * 2**32 + events.item).values
-    )
+    own_set = events.item.groupby(events.user).transform("sum")
+    lots = hash_array((own_set * 2**32 + events.item).values)
     return replace(context, events=events.iloc[np.lexsort((lots, events.user))])

@@ -42,10 +42,8 @@ class Exponent(Exhibit):
         return table_files("exponent") + figure_files("exponent")
 
     def needs(self, study: Study, setup: Setup) -> list[str] | None:
-        is_kunn = "kunn" in setup.entrants and setup.entrants["kunn"].model in (
-            "KUNN",
-            "knnlab.KUNN",
-        )
+        entrant = setup.entrants.get("kunn")
+        is_kunn = entrant is not None and entrant.model in ("KUNN", "knnlab.KUNN")
         return ["kunn"] if is_kunn and not setup.not_run else None
 
     def record(self, material: Material) -> list[dict[str, object]]:

@@ -38,7 +38,7 @@ class Material:
     @cached_property
     def splits(self) -> dict[int, Split]:
         """A recommender's outer splits, by number."""
-        return {n: batch[n][0] for batch in self._batches() for n in batch.numbers}
+        return {n: batch[n][0] for batch in map(Splits, self.test_files) for n in batch.numbers}
 
     @cached_property
     def validation(self) -> Split:
@@ -47,7 +47,7 @@ class Material:
 
     def holdouts(self) -> Iterator[tuple[int, Holdout]]:
         """A classifier's outer splits, with their numbers."""
-        return ((n, batch[n][0]) for batch in self._batches() for n in batch.numbers)
+        return ((n, batch[n][0]) for batch in map(Splits, self.test_files) for n in batch.numbers)
 
     def rankings(self, algorithm: str, measure: str) -> dict[int, Ranking]:
         """By split, at the parameters chosen for this measure. Empty if it was not run."""
@@ -63,9 +63,6 @@ class Material:
         model = make(**models.seeded(make, tested[1].choices[0]["parameters"], seed))
         model.fit(R.copy())
         return model
-
-    def _batches(self) -> Iterator[Splits]:
-        return map(Splits, self.test_files)
 
     @cached_property
     def _outcomes(self) -> list[Outcome]:

@@ -6,8 +6,10 @@ from collections.abc import Iterable
 
 def short(value: float, digits: int = 3, sign: str = "") -> str:
     """.217, as papers print it."""
+    if math.isnan(value):
+        return ""
     text = f"{value:{sign}.{digits}f}".replace("-", "−")
-    return "" if math.isnan(value) else text.replace("0.", ".", int(abs(value) < 1))
+    return text.replace("0.", ".", 1) if abs(value) < 1 else text
 
 
 def spread(mean: float, std: float, digits: int = 3) -> str:

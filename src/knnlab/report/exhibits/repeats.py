@@ -27,17 +27,14 @@ class RepeatRecall(Exhibit):
         rows = []
         for name in material.setup.entrants:
             for ranking in material.rankings(name, f"recall@{self.k}").values():
-                split, found = (
-                    ranking.split,
-                    ((self.k - ranking.above) / (ranking.tied + 1)).clip(0, 1),
-                )
+                split = ranking.split
+                found = ((self.k - ranking.above) / (ranking.tied + 1)).clip(0, 1)
                 is_repeat, n = split.is_in(split.hits.multiply(split.known)), len(split.users)
                 repeats = np.bincount(split.owners, is_repeat, n)
                 totals = repeats, split.relevant - repeats  # with those that cannot be ranked
                 for kind, is_own, total in zip(KINDS, (is_repeat, ~is_repeat), totals, strict=True):
-                    recall = (
-                        np.bincount(split.owners, found * is_own, n)[total > 0] / total[total > 0]
-                    )
+                    hits = np.bincount(split.owners, found * is_own, n)
+                    recall = hits[total > 0] / total[total > 0]
                     if len(recall):
                         keys = dict(zip(KEYS, (material.setup.name, name, kind), strict=True))
                         rows.append(keys | {"users": len(recall), "recall": recall.mean()})

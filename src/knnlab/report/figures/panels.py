@@ -73,9 +73,10 @@ def panels(
     tall: float = 1.15,
 ) -> tuple[Figure, list[Axes]]:
     """A panel for each title, above a key. It is a column wide, unless that outgrows a page."""
-    above = ABOVE + LINE * (per_column > 1)  # a narrow panel's title takes two lines
+    above = ABOVE + LINE if per_column > 1 else ABOVE  # a narrow panel's title takes two lines
     down = above + tall + BELOW
-    for width, columns in (COLUMN, per_column), (PAGE, 2 * per_column + (len(titles) > 8)):
+    per_page = 2 * per_column + 1 if len(titles) > 8 else 2 * per_column
+    for width, columns in (COLUMN, per_column), (PAGE, per_page):
         per_line = max(1, int(width / (inches(label for label, _ in key) + 0.5)))
         height = ceil(len(titles) / columns) * down + LINE * ceil(len(key) / per_line) + 0.15 + FOOT
         if height <= TALLEST:

@@ -31,8 +31,10 @@ class Cost(Exhibit):
     def show(self, results: Results) -> Shown:
         times = training_times(results)
         if results.setups:
-            yield "cost_times", (costs := frame(results, times.data))
-            yield from ((f"cost_{s.name}", figure(results, s, costs)) for s in results.setups)
+            costs = frame(results, times.data)
+            yield "cost_times", costs
+            for setup in results.setups:
+                yield f"cost_{setup.name}", figure(results, setup, costs)
         yield "training_times", times
 
 

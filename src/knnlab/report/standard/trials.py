@@ -53,10 +53,8 @@ def scored(results: Results) -> Frame:
     """Each trial's mean over the inner splits, on its set-up's first `select_by`."""
     keys, parts = [*RUN, "trial", "parameters"], []
     for setup in results.setups:
-        rows, measure = (
-            results.grid[results.grid.dataset == setup.name],
-            results.selectors(setup)[0],
-        )
+        rows = results.grid[results.grid.dataset == setup.name]
+        measure = results.selectors(setup)[0]
         if len(rows):
             means = rows.groupby(keys, sort=False)[measure.name].mean()
             parts.append(means.reset_index(name="score").assign(measure=measure.name))
@@ -69,9 +67,8 @@ def progress(trials: Frame) -> Frame:
     """The best inner score after so many trials, averaged over the splits."""
     splits = _turned(trials, "score").sort_values("trial", kind="stable").groupby(RUN)
     running = trials.assign(trial=splits.cumcount() + 1, best=splits.score.cummax())
-    running["best"] = (
-        running.sort_values("trial", kind="stable").groupby(RUN).best.ffill()
-    )  # over failures
+    in_order = running.sort_values("trial", kind="stable")
+    running["best"] = in_order.groupby(RUN).best.ffill()  # over failures
     return _turned(running.groupby([*KEYS, "trial"], sort=False).best.mean().reset_index(), "best")
 
 

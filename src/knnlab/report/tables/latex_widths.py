@@ -1,7 +1,6 @@
 """Fitting a table to a width in LaTeX: by wrapping, then by smaller type, then in parts."""
 
 import re
-from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
@@ -79,22 +78,18 @@ def fit(table: Table) -> list[Part]:
 def _needs(table: Table, blocks: list[Block], type: Type) -> np.ndarray:
     """Each column's width when wrapped as far as looks well, and when not wrapped at all."""
     needs = np.zeros((2, max(len(block.header) for block in blocks)))
-    for at, cell, is_header in _cells(blocks):
-        least = most = width(cell, type)
-        if is_words(cell):
-            words = (width(cell._replace(text=word), type) for word in PIECE.findall(cell.text))
-            is_prose = at >= len(table.header) - table.prose
-            floor = 0 if is_header and at else type.prose if is_prose else type.text
-            least = max(*words, min(most, floor))
-        needs[:, at] = np.maximum(needs[:, at], (least, most))
-    return needs
-
-
-def _cells(blocks: list[Block]) -> Iterator[tuple[int, Cell, bool]]:
     for block in blocks:
         for row in [block.header, *block.rows]:
             for at, cell in enumerate(row):
-                yield at, cell, row is block.header
+                least = most = width(cell, type)
+                if is_words(cell):
+                    floor = type.prose if at >= len(table.header) - table.prose else type.text
+                    if row is block.header and at:
+                        floor = 0
+                    words = (cell._replace(text=word) for word in PIECE.findall(cell.text))
+                    least = max(*(width(word, type) for word in words), min(most, floor))
+                needs[:, at] = np.maximum(needs[:, at], (least, most))
+    return needs
 
 
 def _share(
