@@ -29,10 +29,8 @@ class Citation:
 
 
 def read(content: bytes | None) -> Citation:
-    if content is None:
-        return Citation()
     try:
-        values = yaml.load(content, yaml.BaseLoader) or {}  # all text: version 1.10 is not 1.1
+        values = yaml.load(content or b"", yaml.BaseLoader) or {}  # all text: 1.10 is not 1.1
         names = values.get("license") or []
         licences = [f"https://spdx.org/licenses/{name}" for name in _several(names)]
         dois = [i.get("value") for i in values.get("identifiers") or [] if i.get("type") == "doi"]

@@ -39,12 +39,14 @@ def in_config(values: Any, is_of_data: bool = False) -> Any:
     """A config in which every dataset's files have their public names."""
     if not isinstance(values, dict):
         return values
-    return {
-        key: (public(value) if isinstance(value, str) else [*map(public, value)])
-        if is_of_data and key in KEYS and isinstance(value, str | list)
-        else in_config(value, key not in ("grids", "where") and (is_of_data or key == "datasets"))
-        for key, value in values.items()
-    }
+    found: dict[str, Any] = {}
+    for key, value in values.items():
+        if is_of_data and key in KEYS and isinstance(value, str | list):
+            found[key] = public(value) if isinstance(value, str) else [*map(public, value)]
+        else:
+            holds_data = key not in ("grids", "where") and (is_of_data or key == "datasets")
+            found[key] = in_config(value, holds_data)
+    return found
 
 
 def in_yaml(text: str, locations: list[str]) -> str:

@@ -90,13 +90,10 @@ def _yahoo(path: Path) -> NumberedRatings:
     return NumberedRatings.of(*(parts[name] for name in names))
 
 
-def _uci(delimiter: str | None, label: int, has_id: bool = False) -> Callable[[Path], Examples]:
-    def read_table(path: Path) -> Examples:
-        cells = np.loadtxt(path, str, delimiter=delimiter, ndmin=2)
-        features = np.delete(cells, [0, label] if has_id else label, axis=1)
-        return Examples(np.where(features == "?", "nan", features).astype(float), cells[:, label])
-
-    return read_table
+def _uci(path: Path, delimiter: str | None, label: int = -1, has_id: bool = False) -> Examples:
+    cells = np.loadtxt(path, str, delimiter=delimiter, ndmin=2)
+    features = np.delete(cells, [0, label] if has_id else label, axis=1)
+    return Examples(np.where(features == "?", "nan", features).astype(float), cells[:, label])
 
 
 def _bbc(path: Path) -> Corpus:
@@ -119,13 +116,13 @@ READERS: dict[str, Callable[[Path], Parsed]] = {
     "movielens_100k": _movielens_100k,
     "coat": _coat,
     "yahoo": _yahoo,
-    "ionosphere": _uci(",", label=-1),
-    "seeds": _uci(None, label=-1),
-    "wine": _uci(",", label=0),
-    "glass": _uci(",", label=-1, has_id=True),
-    "ecoli": _uci(None, label=-1, has_id=True),
-    "breast_cancer_wisconsin": _uci(",", label=-1, has_id=True),
-    "sonar": _uci(",", label=-1),
+    "ionosphere": lambda path: _uci(path, ","),
+    "seeds": lambda path: _uci(path, None),
+    "wine": lambda path: _uci(path, ",", label=0),
+    "glass": lambda path: _uci(path, ",", has_id=True),
+    "ecoli": lambda path: _uci(path, None, has_id=True),
+    "breast_cancer_wisconsin": lambda path: _uci(path, ",", has_id=True),
+    "sonar": lambda path: _uci(path, ","),
     "bbc": _bbc,
     "stopwords": stop_words,
 }
