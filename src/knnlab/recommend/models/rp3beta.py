@@ -14,7 +14,7 @@ from knnlab.recommend.base import PARAMETERS, WrittenSpace
 from knnlab.recommend.neighbours.family import Size, bounded
 from knnlab.recommend.neighbours.model import NeighbourModel
 from knnlab.recommend.neighbours.scorer import Mix, item_products
-from knnlab.recommend.neighbours.search import keep_largest, power, search
+from knnlab.recommend.neighbours.search import NO_WEIGHTS, power, search
 from knnlab.recommend.neighbours.similarity import Lists
 from knnlab.recommend.ranks import RankingRequest, Shared, grouped
 
@@ -71,9 +71,11 @@ class RP3beta(NeighbourModel):
             walk = walk.scaled(power(walk.totals(k), -1))
         if not self.keep_per_target:
             return walk.band(0, k)
-        by_target = walk.band(0, k).T.tocsr()
-        keep_largest(by_target, k)
-        return by_target.T.tocsr()
+        # The neighbours under I · Bᵀ are the largest entries of B's columns.
+        by_target, ones = walk.band(0, k).T.tocsr(), np.ones(len(walk.own))
+        identity = sparse.eye_array(len(ones), format="csr")
+        found = search(identity, by_target, k, NO_WEIGHTS, ones, include_self=True)
+        return found.band(0, k, ones, ones).T.tocsr()
 
     @classmethod
     def _rank_shared(cls, models: Sequence[Self], request: RankingRequest) -> Shared:

@@ -171,12 +171,6 @@ def nearest_k(similarities: np.ndarray, k: int) -> np.ndarray:
     return is_kept & (similarities > 0)
 
 
-def keep_largest(matrix: sparse.csr_array, k: int) -> None:
-    """Drop all but the k largest entries of each row, in place. Ties go to the lower index."""
-    in_chunks(_zero_the_rest, matrix.shape[0], rows_of(matrix), k, matrix.shape[1])
-    matrix.eliminate_zeros()
-
-
 @kernel
 def _add_overlaps(R: Rows, transposed: Rows, weight: np.ndarray, x: int, total: np.ndarray) -> None:
     """total[y] += Σ_s R_xs R_ys weight[s]"""
@@ -299,27 +293,6 @@ def _shorten(lists: Rows, bounds: np.ndarray, found: np.ndarray) -> None:
 
 
 @kernel
-def _zero_the_rest(first: int, last: int, rows: Rows, k: int, n: int) -> None:
-    keys, ordered = np.empty(n, np.uint64), np.empty(n, np.uint64)
-    buckets = np.empty(4 * n, np.uint32)
-    for x in range(first, last):
-        columns = rows.column[rows.start[x] : rows.start[x + 1]]
-        bits = rows.value[rows.start[x] : rows.start[x + 1]].view(np.uint32)
-        kept = _contenders(bits, columns, k, keys) if len(bits) > k else 0
-        if kept >= k > 0:
-            _sort_smallest(keys[:kept], k, ordered, buckets)
-            for c in range(len(bits)):
-                if _key(bits[c], columns[c]) > ordered[k - 1]:
-                    bits[c] = 0
-
-
-@kernel(inline="always")
-def _key(bits: np.uint32, index: np.uint32) -> np.uint64:
-    """A number that sorts by falling similarity, then by rising index."""
-    return np.uint64(~bits) << HALF | index
-
-
-@kernel
 def _contenders(bits: np.ndarray, candidates: np.ndarray, k: int, keys: np.ndarray) -> int:
     """Put the keys of the k largest, and of few others, in `keys`, and return their number."""
     if len(bits) < 4 * RUN * (k + 1):
@@ -332,7 +305,8 @@ def _contenders(bits: np.ndarray, candidates: np.ndarray, k: int, keys: np.ndarr
         for at in np.flatnonzero(tops >= floor) * RUN:
             kept += _reaching(bits[at : at + RUN], at, floor, keys[kept:])
     for c in range(kept):
-        keys[c] = _key(bits[keys[c]], candidates[keys[c]])
+        # A key sorts by falling similarity, then by rising index.
+        keys[c] = np.uint64(~bits[keys[c]]) << HALF | candidates[keys[c]]
     return kept
 
 
