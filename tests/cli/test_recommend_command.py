@@ -75,7 +75,7 @@ def test_output_is_csv_that_stays_text(run):
         ("--user ann --model wrmf --explain", "cannot explain"),
         ("--user ann --like-from 9", "--like-from is 9"),
         ("--user ann --output r.csv", "would overwrite"),
-        ("--user zed --output names.csv", "no user"),
+        ("--user zed --output names.csv --force", "no user"),
         ("--user ann --names nothing.csv", "nothing.csv cannot be read"),
     ],
 )
@@ -178,7 +178,7 @@ def test_negative_shares_are_shown_apart_with_their_meaning(capsys):
         ("recommend cut --user ann", "cut short"),
         ("recommend empty.knnlab --user ann", "not a model saved by knnlab"),
         ("similar m.knnlab --item cake", "no item 'cake'"),
-        ("similar r.csv --item tea --model pop --output names.csv", "Popularity"),
+        ("similar r.csv --item tea --model pop --output names.csv --force", "Popularity"),
     ],
 )
 def test_mistakes_with_saved_models_lose_nothing(run, command, message):

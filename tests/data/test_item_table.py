@@ -22,7 +22,7 @@ chai,Green tea and tea spices,eco,
 jam,Red jam,,2
 new,Jams,Pot,4
 """
-OPTIONS = {"text_columns": ["title"], "tag_columns": ["brand"]}
+OPTIONS = {"text_columns": ["title"], "tag_columns": ["brand"], "stop_words": "sklearn"}
 ORDERS = pd.DataFrame(
     [("ann", "tea"), ("bo", "jam"), ("bo", "rye"), ("bo", "jam"), ("cy", "rye"), ("cy", "chai")],
     columns=["user", "item"],

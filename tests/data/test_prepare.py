@@ -203,7 +203,7 @@ def test_times_follow_their_pairs_through_repeats_thresholds_and_the_core(run):
     for order in rows, rows[::-1]:
         content = "\n".join(["user,item,rating,timestamp", *order])
         data = run(content, min_per_user=2, min_per_item=2, test="c,x,5\nb,x,3\na,y,5\n")
-        assert (data.names, data.events.time.tolist()) == (["x", "y"], [20, 40, 50, 60])
+        assert (data.names, sorted(data.events.time)) == (["x", "y"], [10, 20, 30, 40, 50, 60])
         assert data.test_likes.toarray().tolist() == [[0, 1], [0, 0]]
         assert data.test_rated.toarray().tolist() == [[0, 1], [1, 0]]
         assert [list(step.values())[1:] for step in data.record["filters"]] == [
@@ -237,7 +237,7 @@ def test_a_given_split_has_one_numbering(run):
         [[1, 1, 1], [1, 1, 0], [1, 0, 0]],
     ]
     data = run(train="a,x,5\na,y,2\n", test="a,z,4\nb,x,1\n", candidates="all")
-    train, validation, test, _ = data.folds[0]
+    train, validation, test, *_ = data.folds[0]
     assert (train.nnz, validation, test.nnz, data.all_candidates) == (1, None, 1, True)
 
 

@@ -19,6 +19,7 @@ import pytest
 
 from knnlab.core.errors import InputError
 from knnlab.data import generated, store
+from knnlab.data.sources import download as fetching
 from knnlab.data.sources import local, published, published_splits
 from knnlab.data.sources.catalogue import SOURCES
 from knnlab.workflow.steps import download, prepare
@@ -34,10 +35,14 @@ def server():
         def do_GET(self):
             reply = httpd.replies.pop(0)
             httpd.asked.append(self.path)
+            if isinstance(reply, dict):  # of headers, with which it is busy
+                self.send_response(429)
+                self.send_header(*next(iter(reply.items())))
+                return self.end_headers()
             self.send_response(reply if isinstance(reply, int) else 200)
             self.send_header("Content-Length", len(reply) if isinstance(reply, bytes) else 1000)
             self.end_headers()
-            self.wfile.write(reply if isinstance(reply, bytes) else WINE)
+            return self.wfile.write(reply if isinstance(reply, bytes) else WINE)
 
     with HTTPServer(("127.0.0.1", 0), Handler) as httpd:
         threading.Thread(target=httpd.serve_forever, args=[0.01]).start()
@@ -189,8 +194,8 @@ def test_the_ten_core_of_movielens_is_as_published(real_file, tmp_path):
 
 def test_movielens_100k_has_times(real_file, tmp_path):
     data, _ = prepare_in(tmp_path, source="movielens_100k", path=str(real_file("ml-100k.zip")))
-    assert (data.likes.shape, data.events.time.shape) == ((943, 1682), (55_375,))
-    assert data.events.time[0] == 874965758  # user 1, Toy Story
+    assert (data.likes.shape, data.events.time.shape) == ((943, 1682), (100_000,))
+    assert data.events.time[data.events.pairs() == 0] == 874965758  # user 1, Toy Story
 
 
 @pytest.mark.parametrize(
@@ -252,3 +257,19 @@ def test_yahoo_is_read_from_a_generated_archive_or_its_folder(tmp_path, monkeypa
     assert local.find_yahoo().suffix == ".tgz"
     assert published.load("yahoo", local.find_yahoo()).fingerprint() == from_folder.fingerprint()
     assert from_folder.test.rating.tolist() == data.test.rating.tolist()
+
+
+def test_a_download_waits_as_long_as_the_server_asks(fetch, server, monkeypatch):
+    waited = []
+    monkeypatch.setattr(fetching, "time", SimpleNamespace(sleep=waited.append))
+    with pytest.raises(InputError, match="tried again in 60 minutes"):
+        fetch({"Retry-After": "3600"}, WINE)
+    assert (waited, len(server.asked)) == ([], 1)
+    assert fetch({"Retry-After": "7"}, WINE) == WINE and waited == [7]
+
+
+def test_a_git_lfs_pointer_is_never_kept(fetch, tmp_path):
+    pointer = b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n"
+    with pytest.raises(InputError, match="Git LFS pointer"):
+        fetch(pointer, pointer, pointer, source=None)
+    assert [path for path in (tmp_path / "data").rglob("*") if path.is_file()] == []

@@ -222,7 +222,7 @@ def test_empty_columns_and_columns_of_ids_or_times_are_no_ratings(save):
     path = save("orderid,user,item,note,created,OrderDate\n7,a,x,,1500000000,20200101\n")
     rated, account = read_ratings(path, RatingOptions())
     assert rated.ratings is None
-    assert "times in 'OrderDate'; columns ignored: 'orderid', 'note', 'created'" in account
+    assert "'OrderDate'; baskets in 'orderid'; columns ignored: 'note', 'created'" in account
 
 
 @pytest.mark.parametrize(

@@ -213,7 +213,7 @@ def ndcg_at_10(scores, split):
 def test_tuning_reports_true_validation_scores_and_refits_on_everything():
     fitted = knnlab.fit(RATINGS, EASE(), tune=True)
     assert (fitted.model.R_.toarray() == matrix(LIKED, fitted)).all()
-    split = tuning.validation_split(fitted._recipe, fitted._data, print)
+    split = tuning.validation_split(fitted._recipe, fitted._data.prepared, print)
     tuned, untuned, popular = (
         ndcg_at_10(model.fit(split.train).scores(np.arange(len(fitted.users))), split)
         for model in (EASE(fitted.model.regularization), EASE(), knnlab.Popularity())
@@ -253,7 +253,7 @@ def test_a_studys_commonest_choice_for_its_first_measure_is_fitted_exactly(tmp_p
         ]
         Path(records, f"shop/mine/chosen{split}.json").write_text(json.dumps(rows))
     folder = tmp_path / "results/s"
-    fitted = knnlab.fit(RATINGS, study=folder, dataset="shop")
+    fitted = knnlab.fit(RATINGS, study=folder, dataset="shop", same_reading=False)
     assert (type(fitted.model), fitted.model.regularization) == (EASE, 12.3456789)
     assert "by hr@10 on 2 of 5 splits of shop" in fitted.account
     for names, message in [
@@ -263,17 +263,15 @@ def test_a_studys_commonest_choice_for_its_first_measure_is_fitted_exactly(tmp_p
     ]:
         with pytest.raises(InputError, match=message):
             knnlab.fit(RATINGS, study=folder, **names)
-    same = {"study": folder, "dataset": "shop", "same_reading": True}
+    same = {"study": folder, "dataset": "shop"}
     with pytest.raises(InputError, match="lack its settings"):
         knnlab.fit(RATINGS, **same)
     reading = {"like_from": 2, "separator": ";", "names": "names.csv"}
     Path(records, "shop/dataset.json").write_text(json.dumps({"reading": reading}))
     (tmp_path / "names.csv").write_text("item,name\nsku-03,Tea\n")
     RATINGS.to_csv(file := tmp_path / "r.csv", sep=";", index=False)
-    with pytest.warns(UserWarning, match="another `separator`, `like_from`. `same_reading`"):
-        assert knnlab.fit(file, study=folder, dataset="shop").model.R_.nnz == sum(
-            RATINGS.rating >= 4
-        )
+    afresh = knnlab.fit(file, same_reading=False, **same)
+    assert afresh.model.R_.nnz == sum(RATINGS.rating >= 4)
     for ratings, lowest in (file, None), (RATINGS, 5):
         fitted = knnlab.fit(ratings, like_from=lowest, **same)
         assert fitted.model.R_.nnz == sum(RATINGS.rating >= (lowest or 2))

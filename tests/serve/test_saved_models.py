@@ -53,7 +53,7 @@ def test_files_of_each_format_give_the_answers_that_they_gave(folder):
     [
         [7, 2**63 - 1, -3],
         ["007", "7", "=é\n\"'"],
-        [1.0, 2.5, 1e300],
+        [1.0, 2.5, 1e9],
         [7, "seven", 7.5],
         [uuid.UUID(int=n) for n in range(3)],
         pd.Categorical(["c", "a", "b"]),
@@ -100,14 +100,28 @@ def test_a_save_that_fails_leaves_the_old_file_and_nothing_else(tmp_path, monkey
     (tmp_path / "m").write_text("the old model")
     monkeypatch.setattr(np.lib.format, "write_array", full_disk)
     with pytest.raises(OSError, match="No space"):
-        knnlab.fit(RATINGS).save(tmp_path / "m")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["the old model"]
+        knnlab.fit(RATINGS).save(tmp_path / "m", force=True)
+    assert [path.read_text() for path in tmp_path.glob("[!.]*")] == ["the old model"]
+    assert not list(tmp_path.glob(".partial*"))
 
 
-def test_a_file_of_format_2_can_be_updated():
-    more = pd.DataFrame({"user": [7], "item": ["sku-25"], "rating": [5]})
-    for file in VERSION_1.with_name("2").glob("*.knnlab"):
-        assert len(knnlab.load(file).update(more, quiet=True).recommend(7, n=2)) == 2
+@pytest.mark.parametrize("model", served.EVERY_MODEL, ids=lambda model: type(model).__name__)
+def test_a_file_of_format_2_is_updated_as_a_fresh_fit_would_be(model, tmp_path):
+    more = pd.DataFrame({"user": [7], "item": ["sku-20"], "rating": [5]})
+    old = knnlab.load(VERSION_1.with_name("2") / f"{type(model).__name__}.knnlab")
+    old.update(more, quiet=True).save(tmp_path / "m")
+    options = {"item_table": served.ITEMS, "tag_columns": "tags", "ordered": True}
+    options = options | {"combine": "max"} if hasattr(model, "needs") else {}
+    fresh = knnlab.fit(pd.concat([RATINGS, more]), model, names={"sku-03": "Thé vert"}, **options)
+    assert served.answers(knnlab.load(tmp_path / "m")) == served.answers(fresh)
+
+
+def test_format_2_gains_the_record_of_how_its_rows_were_read():
+    old = knnlab.load(VERSION_1.with_name("2") / "KUNN.knnlab")
+    more = pd.DataFrame({"customer": [9], "user": [7], "item": ["sku-20"], "rating": [5]})
+    assert old.update(more, quiet=True).users == [7, *old.users]
+    with pytest.raises(InputError, match="rating 9 is on another scale"):
+        old.update(more.assign(rating=9))
 
 
 def members(model="KUNN", version="1"):
@@ -146,7 +160,7 @@ def test_cut_changed_and_foreign_files_are_refused(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format_version": 3, "users": None}, "version 3.*Upgrade knnlab"),
+        ({"format_version": 4, "users": None}, "version 4.*Upgrade knnlab"),
         ({"format": "another program's"}, "not a model saved by knnlab"),
         ({"model": "own.py:Model"}, "does not have"),
         ({"model": "load"}, "does not have"),

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -53,8 +54,8 @@ def test_a_stock_list_binds_lists_and_similar_items(shop, ids):
 
 
 @pytest.mark.parametrize("ids", [str(STOCK), "0022,0033", pd.read_csv(STOCK), [22], [22, "0033"]])
-def test_an_exclusion_that_misses_its_items_is_pointed_out(shop, ids):
-    with pytest.warns(UserWarning, match=r"No item of `exclude`|leading zeros"):
+def test_an_exclusion_that_misses_its_items_is_refused(shop, ids):
+    with pytest.raises(InputError, match=r"No item of `exclude`|leading zeros"):
         shop.recommend("c1", exclude=ids)
 
 
@@ -71,7 +72,7 @@ def test_stock_lists_on_the_command_line(run):
         out = run(f"{command} --exclude-file cases/out_of_stock.csv").out
         assert "0033" in out and "0022" not in out
         assert "0033" not in run(f"{command} --allow-file cases/out_of_stock.csv").out
-        assert "Warning: No item of --exclude" in run(f"{command} --exclude 22").err
+        assert "Warning: No item of --exclude" in run(f"{command} --exclude 99").err
 
 
 def test_unknown_ids_can_be_passed_over(run):
@@ -156,7 +157,7 @@ def orders(rng, n, users, items, first_day):
 def test_an_update_equals_a_fresh_fit(model, seed, by_order, ordered):
     """The later parts have new users and items, returns of earlier purchases, and earlier dates."""
     rng = np.random.default_rng(seed)
-    parts = [orders(rng, *sizes) for sizes in [(90, 9, 14, 5), (9, 12, 18, 7), (20, 14, 24, 3)]]
+    parts = [orders(rng, *sizes) for sizes in [(90, 9, 14, 5), (9, 12, 18, 8), (20, 14, 24, 2)]]
     old, new = served.ITEMS[:16], served.ITEMS[10:].assign(tags=lambda items: items.tags + "|c")
     options = {"combine": "sum", "where": {"status": "paid"}, "tag_columns": "tags", "quiet": True}
     options |= {"ordered": ordered, "basket_column": "order" if by_order else None}
@@ -183,13 +184,15 @@ def test_an_update_keeps_the_kind_of_ids_and_a_model_of_your_own(tmp_path):
     assert updated.recommend(3).item.tolist() == [20]
 
 
-def test_an_update_refuses_or_points_out_what_would_spoil_the_model(shop):
-    with pytest.warns(UserWarning, match="'22', which is not the data's '0022'"):
+def test_an_update_refuses_what_would_spoil_the_model(shop):
+    with pytest.raises(InputError, match="'22', which matches the data's '0022' only without"):
         shop.update(pd.DataFrame({"customer": ["c1"], "sku": [22]}))
     with pytest.raises(InputError, match="keeps the model's `like_from`"):
         shop.update(CASES / "returns.csv", like_from=1)
-    with pytest.raises(InputError, match="none in the model"):
-        shop.update(CASES / "never_liked.csv")
+    rated = pd.DataFrame({"customer": ["c9"], "sku": ["0011"], "rating": [1]})
+    with pytest.raises(InputError, match=r"Only one of .* has ratings. Set `rating_column`"):
+        shop.update(rated)
+    assert "c9" in shop.update(rated, rating_column="none").users
     log = pd.read_csv(CASES / "repeat_orders.csv")
     timed = knnlab.fit(log, "markov")
     with pytest.raises(InputError, match=r"new ones none.*day and month are ambiguous"):
@@ -197,9 +200,11 @@ def test_an_update_refuses_or_points_out_what_would_spoil_the_model(shop):
     assert (
         timed.update(log[:1].assign(date="01/07/2024"), time_format="%d/%m/%Y").users == timed.users
     )
-    with pytest.warns(UserWarning, match="2 new rows have the user, item and time"):
-        timed.update(log[:2])
-    with pytest.raises(InputError, match="format 1, which lacks the events"):
+    untimed = log[:1].drop(columns="date").assign(customer="new")
+    with pytest.raises(InputError, match=r"no column 'date'.*`time_column`"):
+        timed.update(untimed)
+    assert "new" in timed.update(untimed, time_column="none").users
+    with pytest.raises(InputError, match="format 1, which lacks the rows"):
         knnlab.load(RELEASED / "saved_models/1/KUNN.knnlab").update(log)
 
 
@@ -215,18 +220,29 @@ def test_the_command_adds_a_file_once_and_keeps_the_models_permissions(run):
     for file in "copy.csv", "cases/returns.csv":
         assert "has been added before" in run(f"update m.knnlab {file}").err
     with pytest.raises(SystemExit, match=r"missing.csv cannot be read"):
-        run("update m.knnlab cases/never_liked.csv missing.csv")
+        run("update m.knnlab copy.csv missing.csv")
     assert Path("m.knnlab").read_bytes() == content
 
 
-def test_an_update_does_not_overwrite_another(run, monkeypatch):
-    run("fit cases/stock_orders.csv --output m.knnlab")
+def test_an_update_holds_its_lock_from_loading_to_replacing(run, monkeypatch):
+    """A second update starts when the first has loaded the model. Both end up in the file."""
+    run("fit cases/stock_orders.csv --model pop --output m.knnlab")
+    for name in "ab":
+        Path(f"{name}.csv").write_text(f"customer,sku\nnew_{name},0011\n")
+    second = threading.Thread(target=main, args=[["update", "m.knnlab", "b.csv"]])
     read = model_file.read
-    other = knnlab.fit(CASES / "plus_ids.csv", "pop")
-    monkeypatch.setattr(model_file, "read", lambda path: (read(path), other.save(path))[0])
-    with pytest.raises(SystemExit, match="replaced during this update"):
-        run("update m.knnlab cases/decomposed.csv")
-    assert read(Path("m.knnlab")).data.users.values == other.users
+
+    def read_and_be_overtaken(path):
+        saved = read(path)
+        if threading.current_thread() is not second:
+            second.start()
+            second.join(timeout=0.5)
+        return saved
+
+    monkeypatch.setattr(model_file, "read", read_and_be_overtaken)
+    run("update m.knnlab a.csv")
+    second.join()
+    assert {"new_a", "new_b"} <= {*read(Path("m.knnlab")).data.users.values}
 
 
 KILLER = """

@@ -4,16 +4,14 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 
 from knnlab.core.errors import InputError
 from knnlab.data.events import Events
-
-if TYPE_CHECKING:
-    from knnlab.data.settings import Reading
+from knnlab.data.settings import Reading, is_none
 
 MIN_ROWS = 10
 
@@ -57,7 +55,7 @@ class RatingRows(NamedTuple):
     rows: np.ndarray | None = None  # the table's rows that these are, if some were skipped
     baskets: Column | None = None
     warnings: tuple[str, ...] = ()
-    reading: "Reading | None" = None  # of a user's own file
+    reading: Reading | None = None  # of a user's own file
     withdrawn: "RatingRows | None" = None  # by `where`; they still replace an earlier file's rows
 
     def where(self, is_kept: np.ndarray) -> "RatingRows":
@@ -97,7 +95,7 @@ class NumberedRatings:
     names: dict[str, str] = field(default_factory=dict)
     repeats: int = 0
     fingerprint_has_times: bool = False
-    reading: "Reading | None" = None
+    reading: Reading | None = None
 
     @classmethod
     def of(cls, train: RatingRows, test: RatingRows | None = None) -> Self:
@@ -215,7 +213,7 @@ def events_of(rated: RatingRows, users: list[str], items: list[str]) -> Events:
     events = Events(*ids, rated.ratings, rated.times, basket, no_times=rated.no_times)
     if not (reading := rated.reading):
         return events
-    ties_are_baskets = not reading.ordered and str(reading.basket_column).lower() != "none"
+    ties_are_baskets = not (reading.ordered or is_none(reading.basket_column))
     events = replace(events, combine=reading.combine or "max", ties_are_baskets=ties_are_baskets)
     return events.in_order_of_rows() if reading.ordered else events
 

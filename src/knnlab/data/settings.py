@@ -17,6 +17,11 @@ GUESTS = ["NA", "N/A", "NaN", "NULL"]
 ANY_AMOUNT = 1e-9  # the default `like_from` of sums, which are rounded to this
 
 
+def is_none(column: ColumnName | None) -> bool:
+    """Whether the user said that there is no such column."""
+    return isinstance(column, str) and column.lower() == "none"
+
+
 def _cells(values: object) -> object:
     """Cells as YAML gives them, which has made booleans of yes and no."""
     words = {True: ["true", "yes"], False: ["false", "no"], None: ["", "null"]}
@@ -223,7 +228,7 @@ class RatingsData(Dataset, RatingOptions):
     def may_have_baskets(self) -> bool:
         if self.source:
             return SOURCES[self.source].has_baskets
-        return self.layout in (None, "rows") and str(self.basket_column).lower() != "none"
+        return self.layout in (None, "rows") and not is_none(self.basket_column)
 
     def lacks(self, need: str) -> str | None:
         """Why it has no order, times, values, items or features, if the settings show that."""
@@ -244,7 +249,7 @@ class RatingsData(Dataset, RatingOptions):
         if self.layout in ("lists", "baskets") or (self.layout, need) == ("matrix", "times"):
             return f"`layout` {self.layout} holds no {need}"
         key = "time_column" if need == "times" else "rating_column"
-        return f"`{key}` is none" if str(getattr(self, key) or "").lower() == "none" else None
+        return f"`{key}` is none" if is_none(getattr(self, key)) else None
 
     def _has_origin(self) -> bool:
         return bool(self.train or self.validation) or super()._has_origin()

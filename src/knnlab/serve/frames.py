@@ -14,7 +14,7 @@ from knnlab.data.read.joining import NO_ROWS
 from knnlab.data.read.rating_rows import ratings_of, roles_in
 from knnlab.data.read.sheet import Sheet
 from knnlab.data.read.tabular import from_arrow
-from knnlab.data.settings import Reading
+from knnlab.data.settings import Reading, is_none
 from knnlab.serve.ids import Id, text
 
 COLUMNS = ("user_column", "item_column", "rating_column", "time_column", "basket_column")
@@ -72,7 +72,7 @@ def _could_be_a_matrix(frame: pd.DataFrame) -> bool:
 
 def _number(given: str | int | None, labels: list[object], is_unlabelled: bool) -> str | int | None:
     """A column's label means that column, even if it is a number. The readers count from 1."""
-    if given is None or str(given).lower() == "none":
+    if given is None or is_none(given):
         return given
     texts = list(map(str, labels))
     if texts.count(str(given)) == 1:

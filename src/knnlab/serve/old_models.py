@@ -37,9 +37,9 @@ def migrated(manifest: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> dict
         if found := re.search(pattern, manifest["account"], re.M):
             reading[option] = found[1] or int(found[2])
             reading["has_header"] = reading.get("has_header", bool(found[1]))
-    for name, option in ("value", "rating"), ("time", "time"), ("basket", "basket"):
+    for name in "time", "basket":
         if name not in ledger["events"] and reading["layout"] in (None, "rows"):
-            reading[f"{option}_column"] = "none"
+            reading[f"{name}_column"] = "none"
     is_rated = "value" in ledger["events"] and reading["combine"] != "sum"
     if is_rated and reading["like_from"] is None:
         reading["top_rating"] = top_of(arrays["events/value"])

@@ -14,10 +14,9 @@ from knnlab.core.errors import InputError, require_among
 from knnlab.data.datasets import NumberedRatings, RatingRows, basket_ids
 from knnlab.data.prepare.account import Account
 from knnlab.data.prepare.binarising import binarised
-from knnlab.data.read.columns import is_none
-from knnlab.data.read.joining import Part, joined, settled
+from knnlab.data.read.joining import FilePart, joined, settled
 from knnlab.data.read.own_items import ItemSheet, read_items, read_names, with_ids
-from knnlab.data.settings import RatingOptions, Reading
+from knnlab.data.settings import RatingOptions, Reading, is_none
 from knnlab.serve import frames
 from knnlab.serve.ids import Id, Ids, text
 from knnlab.serve.ledger import Ledger
@@ -67,7 +66,7 @@ def updated(
     users, items = (
         {text(one): one for one in ids.values} for ids in (earlier.users, earlier.items)
     )
-    sources = Sources([Part("the model", held, "")], users, items, [*ledger.files])
+    sources = Sources([FilePart("the model", held, "")], users, items, [*ledger.files])
     for source in _several(inputs):
         if part := sources.read(source, reading, given):
             log(part.account)
@@ -170,7 +169,9 @@ def _item_table(
     return renewed(old, new, reading) if old else new
 
 
-def _with_times(part: Part, previous: RatingRows, held: RatingRows, reading: Reading) -> Part:
+def _with_times(
+    part: FilePart, previous: RatingRows, held: RatingRows, reading: Reading
+) -> FilePart:
     """A model keeps its times. Rows that are said to have none come after all that it holds."""
     if held.times is None or part.rows.times is not None or not part.rows.reading:
         return part

@@ -12,7 +12,7 @@ import pandas as pd
 
 from knnlab.core.errors import InputError
 from knnlab.data.read import files
-from knnlab.data.read.joining import Part
+from knnlab.data.read.joining import FilePart
 from knnlab.data.read.own_ratings import MEMBERS, read_part
 from knnlab.data.settings import Reading
 from knnlab.serve import frames
@@ -25,17 +25,17 @@ Input: TypeAlias = pd.DataFrame | File
 class Sources:
     """What has been read so far."""
 
-    parts: list[Part] = field(default_factory=list)
+    parts: list[FilePart] = field(default_factory=list)
     users: frames.Originals = field(default_factory=dict)
     items: frames.Originals = field(default_factory=dict)
     files: list[str] = field(default_factory=list)  # a digest of each
 
-    def read(self, source: Input, reading: Reading, given: Mapping[str, Any]) -> Part | None:
+    def read(self, source: Input, reading: Reading, given: Mapping[str, Any]) -> FilePart | None:
         """None for a file that has been read before. `given` has what the caller set."""
         if isinstance(source, pd.DataFrame):
             name = f"the DataFrame (part {len(self.parts) + 1})" if self.parts else "the DataFrame"
             rows, account, users, items = frames.rows_in(source, reading, given)
-            part = Part(name, rows, account)
+            part = FilePart(name, rows, account)
         elif not isinstance(source, str | PathLike):
             raise InputError(
                 f"Give the ratings as a DataFrame or a path, not as {type(source).__name__}. "

@@ -1,5 +1,7 @@
 """Which items may be listed: `allow` and `exclude`, as ids, a DataFrame or a file."""
 
+import warnings
+from collections.abc import Sequence
 from os import PathLike, fspath
 from typing import TypeAlias
 
@@ -11,7 +13,7 @@ from knnlab.data.read.alike import require_zeros_kept
 from knnlab.data.read.own_items import ids_in, read_ids, with_ids
 from knnlab.data.settings import Reading
 from knnlab.serve.frames import table_of
-from knnlab.serve.ids import Id, OneOrMore, listed, text
+from knnlab.serve.ids import Id, Ids, OneOrMore, listed, text
 from knnlab.serve.model_data import ModelData
 
 Stock: TypeAlias = OneOrMore | pd.DataFrame | PathLike[str] | None
@@ -26,14 +28,15 @@ def offered(data: ModelData, allow: Stock, exclude: Stock) -> np.ndarray | None:
         if given is None:
             continue
         named = items.mask(ids := ids_of(data, given, in_stock=name == "allow"))
-        if ids and not named.any():
-            problem = f"No item of `{name}`, such as '{ids[0]}', is in the data."
-            problem += f" Its ids look like {items.sample}."
-            if isinstance(given, str):
-                problem += " Give several as a list, and a file as a Path."
-            raise InputError(problem)
         strangers = [text(one) for one in ids if items.find(one) is None]
         require_zeros_kept(strangers, items.texts, f"`{name}`")
+        if ids and not named.any():
+            problem = _none_known(ids, items, f"`{name}`")
+            if isinstance(given, str):
+                raise InputError(f"{problem} Give several as a list, and a file as a Path.")
+            if name == "allow":
+                raise InputError(problem)
+            warnings.warn(problem, stacklevel=4)
         mask &= named if name == "allow" else ~named
     return mask
 
@@ -42,9 +45,21 @@ def ids_of(data: ModelData, given: Stock, in_stock: bool) -> list[Id]:
     """With `in_stock`, a table's column of stock leaves out the items that have none."""
     reading, items = data.ledger.reading if data.ledger else Reading(), data.items.texts
     if isinstance(given, PathLike):
-        return [*read_ids(fspath(given), reading, items, in_stock)]
-    if not isinstance(given, pd.DataFrame):
+        name, ids = fspath(given), read_ids(fspath(given), reading, items, in_stock)
+    elif not isinstance(given, pd.DataFrame):
         return listed(given)
-    if given.empty:
+    elif given.empty:
         return []
-    return [*ids_in(with_ids(table_of("The DataFrame", given), reading, items), in_stock)]
+    else:
+        name = "the DataFrame"
+        ids = ids_in(with_ids(table_of("The DataFrame", given), reading, items), in_stock)
+    require_zeros_kept(ids, items, name)
+    if ids and not data.items.mask(ids).any():  # so it has been misread, or is the wrong file
+        raise InputError(_none_known(ids, data.items, name))
+    return [*ids]
+
+
+def _none_known(ids: Sequence[Id], items: Ids, whose: str) -> str:
+    return (
+        f"No item of {whose}, such as '{ids[0]}', is in the data. Its ids look like {items.sample}."
+    )

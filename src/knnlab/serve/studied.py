@@ -62,8 +62,8 @@ def reading(setup: Path, files: Sequence[object], log: Log) -> dict[str, Any]:
     for name in record.keys() & {"names", "item_table"}:
         record[name] = str(folder / record[name])
     paths = [Path(file).resolve() for file in files if isinstance(file, str | PathLike)]
-    if paths != [(folder / about["address"]).resolve()]:
-        record.pop("ignore_lines", None)  # whose numbers mean nothing in another file
+    if "ignore_lines" in record and paths != [(folder / about["address"]).resolve()]:
+        del record["ignore_lines"]  # whose numbers mean nothing in another file
     if record:
         log("reading the data as the study did, which `same_reading` can turn off")
     return record

@@ -79,7 +79,7 @@ def _one_row_each(cells: pd.DataFrame, at: int, used: list[int], where: str) -> 
     if used:  # a row without any text or tag describes a variant, and not the item
         is_described = (cells[used] != "").any(axis=1)
         cells = cells[is_described | ~cells[at].isin(cells[at][is_described])]
-    by_id = cells.mask(cells == "").groupby(cells[at])
+    by_id = cells.mask(cells == "").groupby(cells[at].to_numpy())
     if len(conflicts := by_id.size()[(by_id.nunique() > 1).any(axis=1)]):
         raise InputError(
             f"{where}: the id '{conflicts.index[0]}' is in {conflicts.iloc[0]} rows that differ. "

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from knnlab.core.errors import InputError, nearest
 from knnlab.data.read.dialect import NUMBER, key, words
 from knnlab.data.read.sheet import Sheet
+from knnlab.data.settings import is_none
 
 
 def _with(endings: tuple[str, ...], *names: str) -> frozenset[str]:
@@ -35,11 +36,6 @@ YES_NO = {
 }
 DATE = re.compile(r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})($|[T ]\d\d?:)")
 UNIX = re.compile(r"(9\d{8}|1\d{9})(\d{3}|\.\d+)?$")  # seconds or milliseconds from 1998 to 2033
-
-
-def is_none(given: ColumnChoice) -> bool:
-    """Whether the user said that there is no such column."""
-    return isinstance(given, str) and given.lower() == "none"
 
 
 def wanted_names(given: ColumnChoice, usual: frozenset[str]) -> frozenset[str]:

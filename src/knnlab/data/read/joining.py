@@ -16,18 +16,18 @@ NOBODY = Column(np.zeros(0, int), [])
 NO_ROWS = RatingRows(NOBODY, NOBODY)
 
 
-class Part(NamedTuple):
+class FilePart(NamedTuple):
     name: str
     rows: RatingRows
     account: str
 
 
-def settled(parts: Sequence[Part]) -> Reading | None:
+def settled(parts: Sequence[FilePart]) -> Reading | None:
     """The record of the first part that has rows, by which all later ones are read."""
     return next((part.rows.reading for part in parts if part.rows.reading), None)
 
 
-def joined(parts: Sequence[Part]) -> RatingRows:
+def joined(parts: Sequence[FilePart]) -> RatingRows:
     """In the order given. There are times only if every part has them."""
     if len({part.name for part in parts}) < len(parts):
         raise InputError(f"A file is named twice among {', '.join(part.name for part in parts)}.")
@@ -40,7 +40,7 @@ def joined(parts: Sequence[Part]) -> RatingRows:
     return whole._replace(warnings=tuple(warnings), withdrawn=None)
 
 
-def _followed_by(earlier: RatingRows, part: Part) -> RatingRows:
+def _followed_by(earlier: RatingRows, part: FilePart) -> RatingRows:
     later = part.rows
     if earlier.reading is None:  # it has no rows
         return later
@@ -52,7 +52,9 @@ def _followed_by(earlier: RatingRows, part: Part) -> RatingRows:
     if later.reading is None:
         return earlier
     if (earlier.ratings is None) != (later.ratings is None):
-        raise InputError(f"Only one of {part.name} and the earlier rows has ratings.")
+        raise InputError(
+            f"Only one of {part.name} and the earlier rows has ratings. Set `rating_column`."
+        )
     if earlier.baskets and not later.baskets:
         raise InputError(f"{part.name} has no baskets, and the earlier rows have.")
     users = Column.joined([earlier.users, later.users])

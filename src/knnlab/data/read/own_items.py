@@ -1,5 +1,6 @@
 """A user's files about items: an item table, their names, or a list of their ids."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
@@ -106,18 +107,22 @@ def read_ids(
 ) -> list[str]:
     """The ids of an item table, or of a file that has them one on each line or all on one."""
     name, content, plain = content_of(location, _plain(options), MEMBERS)
+    uneven = None
     try:
         table = read_items(location, options, items)
         if table.sheet.separator != " " and (table.sheet.header or len(table.sheet) > 1):
             return ids_in(table, in_stock)
     except NoRows:
         return []
-    except UnevenRows:
-        if any(mark in text_of(name, content, plain) for mark in "\t;,|"):
-            raise  # unless it is only the spaces in a column of ids
+    except UnevenRows as error:  # as a single column is, too
+        uneven = error
     text = text_of(name, content, plain).strip()
     separator = next((s for s in "\t;," if s in text), ",") if "\n" not in text else "\t"
-    ids = [one for row in dialect.records(text, separator) for one in row.cells if one]
+    rows = [[*filter(None, row.cells)] for row in dialect.records(text, separator)]
+    ids = [one for row in rows for one in row]
+    strangers = set(ids) - set(items)
+    if uneven and rows[1:] and (len(ids) > len(rows) or re.search("[,;|]", "".join(strangers))):
+        raise uneven
     return ids[1:] if ids and key(ids[0]) in _id_names(options) else ids
 
 

@@ -14,11 +14,11 @@ from knnlab.data.read.columns import (
     wanted_names,
 )
 from knnlab.data.read.dialect import UnevenRows
-from knnlab.data.read.joining import NO_ROWS, Part, joined, settled
+from knnlab.data.read.joining import NO_ROWS, FilePart, joined, settled
 from knnlab.data.read.rating_rows import ratings_of
 from knnlab.data.read.sheet import NoRows
 from knnlab.data.read.tabular import read_sheet, refuse_total_row
-from knnlab.data.settings import RatingOptions, Reading
+from knnlab.data.settings import RatingOptions, Reading, is_none
 
 MEMBERS = {
     "main": ("ratings.*", "u.data", "*.inter", "train.*", "interactions.*"),
@@ -34,13 +34,13 @@ def read_ratings(
 ) -> tuple[RatingRows, str]:
     """The rows of a file, or of several in turn, and an account of what was read."""
     locations = [locations] if isinstance(locations, str) else locations
-    reading, parts = Reading.of(options), list[Part]()
+    reading, parts = Reading.of(options), list[FilePart]()
     for location in locations:
         parts.append(read_part(location, settled(parts) or reading, role))
     return joined(parts), "\n".join(part.account for part in parts)
 
 
-def read_part(location: str, reading: Reading, role: str = "main") -> Part:
+def read_part(location: str, reading: Reading, role: str = "main") -> FilePart:
     """One file's rows, which `joined` has yet to check."""
     if role in ("validation", "test"):
         combine = None if reading.combine == "latest" else reading.combine  # it may lack times
@@ -49,9 +49,9 @@ def read_part(location: str, reading: Reading, role: str = "main") -> Part:
         raise InputError("`layout` matrix holds no order. Remove `ordered`.")
     try:
         read = _read_wide if reading.layout in WIDE else _read_rows
-        return Part(location, *read(location, reading, role))
+        return FilePart(location, *read(location, reading, role))
     except NoRows as error:
-        return Part(location, NO_ROWS, str(error).rstrip("."))
+        return FilePart(location, NO_ROWS, str(error).rstrip("."))
 
 
 def _read_rows(location: str, reading: Reading, role: str) -> tuple[RatingRows, str]:
@@ -73,8 +73,12 @@ def _read_rows(location: str, reading: Reading, role: str) -> tuple[RatingRows, 
 
 
 def header_of(options: RatingOptions) -> list[frozenset[str]]:
-    users = wanted_names(options.user_column, USERS | BUYERS)
-    return [users, wanted_names(options.item_column, ITEMS | ITEM_CODES | ITEM_LINES)]
+    """The names by which a header is known. One that lacks a column is then refused for that."""
+    users, items = USERS | BUYERS, ITEMS | ITEM_CODES | ITEM_LINES
+    return [
+        users | wanted_names(options.user_column, users),
+        items | wanted_names(options.item_column, items),
+    ]
 
 
 def _read_wide(location: str, reading: Reading, role: str) -> tuple[RatingRows, str]:
@@ -83,7 +87,7 @@ def _read_wide(location: str, reading: Reading, role: str) -> tuple[RatingRows, 
             raise InputError(f"`layout` {reading.layout} has no columns. Remove `{name}`.")
     read = WIDE[str(reading.layout)]
     sheet = read(location, reading, MEMBERS[role], wanted_names(reading.user_column, USERS))
-    is_plain = columns.is_none(reading.rating_column) or reading.layout != "matrix"
+    is_plain = is_none(reading.rating_column) or reading.layout != "matrix"
     shared = {"decimal", "guest_ids", "combine", "like_from", "top_rating"}
     plain = Reading(**reading.model_dump(include=shared), rating_column="none" if is_plain else 3)
     rows, account = ratings_of(sheet, plain)

@@ -19,7 +19,7 @@ from knnlab.data.read.kept_rows import KeptRows
 from knnlab.data.read.numbers import numbers_in
 from knnlab.data.read.sheet import Sheet
 from knnlab.data.read.times import Times, read_times
-from knnlab.data.settings import Reading
+from knnlab.data.settings import Reading, is_none
 
 
 class Roles(NamedTuple):
@@ -51,7 +51,7 @@ def roles_in(sheet: Sheet, reading: Reading) -> Roles:
     if reading.item_column is None and not sheet.header:
         columns.refuse_times_as_items(sheet, item)
     time = None
-    if reading.time_column is not None and not columns.is_none(reading.time_column):
+    if reading.time_column is not None and not is_none(reading.time_column):
         time = columns.named(sheet, reading.time_column, "time_column")
     basket = columns.basket_column(sheet, reading.basket_column, (user, item, time))
     others = [at for at in range(len(sheet.columns)) if at not in (user, item, time, basket)]
@@ -102,8 +102,10 @@ def _rows(sheet: Sheet, roles: Roles, reading: Reading) -> tuple[RatingRows, Rol
     record = {
         f"{role}_column": columns.as_option(sheet, at) for role, at in roles._asdict().items()
     }
-    if roles.basket is None and reading.basket_column is None:
-        del record["basket_column"]  # `none` would also say that equal times are no basket
+    # To have found none is not to have been told so: a later file's ratings must not be ignored.
+    for role in "rating_column", "basket_column":
+        if record[role] == "none":
+            del record[role]
     learnt: dict[str, object] = {"has_header": bool(sheet.header)}
     if isinstance(found, str):
         rows = rows._replace(no_times=found)
@@ -116,7 +118,7 @@ def _rows(sheet: Sheet, roles: Roles, reading: Reading) -> tuple[RatingRows, Rol
 
 def _times(sheet: Sheet, roles: Roles, reading: Reading) -> tuple[int | None, Times | str]:
     """Their column and the times, or else why there are none."""
-    if columns.is_none(reading.time_column):
+    if is_none(reading.time_column):
         return None, "`time_column` is none."
     if roles.time is not None:
         return roles.time, read_times(sheet, roles.time, reading, is_certain=True)
