@@ -34,6 +34,7 @@ class Accuracy(NamedTuple):
     method: str
     setting: Setting
     accuracy: float
+    plain_vote: float  # the share of test rows whose weights all vanished
     chosen: bool = True
 
 
@@ -49,14 +50,14 @@ def readings(
     for name in ("raw", "standardised"):
         seen = with_features(data, name == "standardised")
         widest = KernelKNNClassifier(max(k, *k_grid)).fit(seen.X_train, y_train)
-        test = partial(_accuracy, SharedSearch(widest, seen.X_test), y_test)
+        test = partial(_tested, SharedSearch(widest, seen.X_test), y_test)
         inner = cache(partial(_accuracy, SharedSearch(widest), y_train))  # by leave-one-out
         fixed = [("reference", "1nn", Setting(1, "uniform"))] if name == "raw" else []
         for method, kernel in KERNEL_OF.items():
             curve = [Setting(size, kernel) for size in k_grid]
             best = max(curve, key=inner)
             for point in curve:
-                yield Accuracy(f"curve_{name}", method, point, test(point), point == best)
+                yield Accuracy(f"curve_{name}", method, point, *test(point), point == best)
             if name == "raw":
                 fixed += [("as_printed", method, Setting(k, kernel, 1, truncate=False))]
                 fixed += [("poster", method, Setting(k, kernel))]
@@ -66,7 +67,12 @@ def readings(
             grid = [Setting(*point) for point in product(k_grid, kernels.KERNELS, bandwidths)]
             fixed += [("tuned", "auto", max(grid, key=inner))]
         for reading, method, setting in fixed:
-            yield Accuracy(reading, method, setting, test(setting))
+            yield Accuracy(reading, method, setting, *test(setting))
+
+
+def _tested(search: SharedSearch, truth: np.ndarray, setting: Setting) -> tuple[float, float]:
+    predicted, is_plain = search.decide(*setting)
+    return np.count_nonzero(predicted == truth) / len(truth), float(is_plain.mean())
 
 
 def _accuracy(search: SharedSearch, truth: np.ndarray, setting: Setting) -> float:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from knnlab.evaluate.significance import Paired
 from knnlab.report.results import Frame, Results
+from knnlab.report.standard.tuning import PLAIN_VOTE
 from knnlab.report.tables.table import Cell, Row, Table
 
 from .poster_records import METHODS, READINGS, compared, reference_labels
@@ -71,9 +72,9 @@ def differences(accuracy: Frame, results: Results) -> Table:
 def choices(accuracy: Frame, results: Results) -> Table:
     """How often each value was chosen inside the training sets."""
     tuned = accuracy[accuracy.reading == "tuned"].astype({"k": int})
-    long = tuned.melt(METHOD, ["k", "kernel", "bandwidth"], var_name="parameter").astype(
-        {"value": str}
-    )
+    kept = tuned.filter([*METHOD, "test_rows", "plain_vote"]).columns  # older records lack the last
+    long = tuned.melt(kept, ["k", "kernel", "bandwidth"], var_name="parameter")
+    long = long.astype({"value": str})
     long = long[(long.method == "auto") | (long.parameter == "k")]
     keys = ["dataset", "method", "parameter"]
     data = long.groupby(keys, sort=False).value.value_counts(normalize=True, sort=False)
@@ -91,9 +92,22 @@ def choices(accuracy: Frame, results: Results) -> Table:
         ]
         for (method, parameter), block in data.groupby(keys[1:], sort=False)
     ]
-    note = "The three commonest choices. Among settings that tie, the smallest k is chosen."
+    notes = ["The three commonest choices. Among settings that tie, the smallest k is chosen."]
+    if "plain_vote" in tuned:
+        data = data.join(_plain_vote(long, [*keys, "value"]), on=[*keys, "value"])
+        # Only this method can choose a fixed bandwidth, and under `next` no weight vanishes.
+        shares = _plain_vote(tuned[tuned.method == "auto"], ["dataset"])
+        cells = [f"{shares[setup.name]:.1%}" for setup in results.setups]
+        rows.append([METHODS["auto"], "plain vote", *cells])
+        notes.append(PLAIN_VOTE)
     header = ["method", "parameter", *(setup.label for setup in results.setups)]
-    return Table("What tuning chose", data, header, rows, [note], prose=len(results.setups), stub=2)
+    return Table("What tuning chose", data, header, rows, notes, prose=len(results.setups), stub=2)
+
+
+def _plain_vote(holdouts: Frame, keys: list[str]) -> pd.Series:
+    """The share of each group's test rows that the plain vote decided."""
+    counts = holdouts.assign(plain_rows=holdouts.plain_vote * holdouts.test_rows).groupby(keys)
+    return (counts.plain_rows.sum() / counts.test_rows.sum()).rename("plain_vote")
 
 
 def _by_dataset(data: Frame, results: Results, show: Callable[[pd.Series], Cell]) -> list[Row]:

@@ -46,9 +46,9 @@ class Readings(Exhibit):
             {"dataset": material.setup.name, "reading": reading, "method": method, "holdout": n}
             | {"accuracy": accuracy, "test_rows": len(split.y_test), "overlap": split.overlap}
             | {"chosen": int(chosen), "k": setting.k, "kernel": setting.kernel}
-            | {"bandwidth": setting.bandwidth}
+            | {"bandwidth": setting.bandwidth, "plain_vote": plain}
             for n, split in material.holdouts()
-            for reading, method, setting, accuracy, chosen in readings(split, **dict(self))
+            for reading, method, setting, accuracy, plain, chosen in readings(split, **dict(self))
         ]
 
     def show(self, results: Results) -> Shown:

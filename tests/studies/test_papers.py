@@ -10,6 +10,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from ranked import rank_points
 from scipy import sparse
+from scipy.spatial.distance import cdist
 from sklearn.pipeline import make_pipeline
 
 from knnlab import KUNN, KernelKNNClassifier, UnifiedKNN
@@ -18,6 +19,7 @@ from knnlab.classify.grid import SharedSearch
 from knnlab.config.description import Claim, Entrant, Setup, Study
 from knnlab.core import user_code
 from knnlab.core.errors import InputError
+from knnlab.core.kernels import COMPACT
 from knnlab.data import prepared, store
 from knnlab.data.events import Events
 from knnlab.evaluate import protocols, search
@@ -29,6 +31,7 @@ from knnlab.report import contents
 from knnlab.report import exhibits as exhibiting
 from knnlab.report.exhibits.base import name_of
 from knnlab.report.results import Results
+from knnlab.report.standard import tuning
 from knnlab.report.verdicts import FAILS, HOLDS, NOISE, NOT_SELECTED
 from knnlab.workflow.steps import exhibit, measure, split
 from knnlab.workflow.steps import search as search_step
@@ -384,6 +387,51 @@ def test_a_users_classifier_with_a_kernels_name_stays_apart(poster):
     claim = CLAIM.model_copy(update={"winner": ["tricube"], "over": ["knn"]})
     found = poster_claims.kernels_beat(results, claim, results.setups[0])
     assert "tricube minus plain KNN" in found.evidence and not found.tests
+
+
+@pytest.fixture
+def vanishing(tmp_path):
+    """Results under a bandwidth that some test rows have no training row within."""
+    narrow = entrant("KernelKNNClassifier", n_neighbors=[1, 3], kernel="tricube", bandwidth=0.6)
+    entrants = {"narrow": narrow, "wide": entrant("KernelKNNClassifier", n_neighbors=3)}
+    entrants["other"] = entrant("sklearn.svm.SVC", C=1)
+    setup = set_up("table", entrants, ["accuracy", "macro_f1"], "table")
+    study = study_of([setup], readings={"k": 3, "k_grid": [3, 7], "bandwidths": [0.6]})
+    data = {"table": prepared.Labelled(X, Y, np.zeros(3, bool))}
+    return run_steps(study, data, tmp_path, [1, 2, 3, 4, 5, 6])
+
+
+def test_the_tables_of_choices_give_the_share_that_the_plain_vote_decided(vanishing, tmp_path):
+    splits, beyond = Splits(tmp_path / "work/table/test.npz"), []
+    for number in splits.numbers:
+        seen = with_features(splits[number][0], True)
+        beyond.append(np.mean(cdist(seen.X_test, seen.X_train).min(axis=1) >= 0.6))
+    assert 0 < np.mean(beyond) < 1
+
+    table = tuning.parameters(vanishing)
+    assert_allclose(table.data.query("algorithm == 'narrow'").plain_vote, np.repeat(beyond, 2))
+    shown = {(row[1], row[-1]) for row in table.rows}
+    assert shown == {("<narrow>", f"{np.mean(beyond):.1%}"), ("<wide>", "0.0%"), ("<other>", "")}
+
+    auto = vanishing.recorded("readings", []).query("method == 'auto'")
+    expected = np.where(auto.kernel.isin(COMPACT), beyond, 0)
+    assert 0 < expected.mean() < np.mean(beyond)
+    table = show(vanishing, "readings")["choices"]
+    assert table.rows[-1][1:] == ["plain vote", f"{expected.mean():.1%}"]
+    by_kernel = table.data.query("parameter == 'kernel'").set_index("value").plain_vote
+    assert dict(by_kernel) == pytest.approx(
+        dict(auto.assign(x=expected).groupby("kernel").x.mean())
+    )
+    assert not table.data.query("method != 'auto'").plain_vote.any()
+
+
+def test_records_without_the_plain_votes_share_are_still_shown(vanishing, tmp_path):
+    file = tmp_path / "table.readings/holdouts.csv"
+    pd.read_csv(file).drop(columns="plain_vote").to_csv(file, index=False)
+    vanishing.chosen = vanishing.chosen.drop(columns="plain_vote")
+    for table in tuning.parameters(vanishing), show(vanishing, "readings")["choices"]:
+        assert "plain_vote" not in table.data
+        assert "plain vote" not in str([table.header, table.rows, table.notes]).lower()
 
 
 def recorded(folder, gains, chosen=(1,)):

@@ -103,17 +103,21 @@ class KernelKNNClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """The class with most weight; a tie goes to the first in `classes_`."""
-        winners = self._votes(X).argmax(axis=1)
-        return self.classes_[winners]
+        return self._decide(X)[0]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each class's share of the weight. Negative totals are first raised to a least of 0."""
-        votes = self._votes(X)
+        votes, _ = self._votes(X)
         votes -= np.minimum(votes.min(axis=1, keepdims=True), 0)
         votes[~votes.any(axis=1)] = 1
         return votes / votes.sum(axis=1, keepdims=True)
 
-    def _votes(self, X: Any) -> np.ndarray:
+    def _decide(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's class, and whether the plain vote gave it because all weights vanished."""
+        votes, is_plain = self._votes(X)
+        return self.classes_[votes.argmax(axis=1)], is_plain
+
+    def _votes(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         check_is_fitted(self)
         X = validate_data(self, X, reset=False, **self._accepted())
         size = self.n_neighbors + 1  # for every bandwidth, so that all of them break ties alike
@@ -124,9 +128,9 @@ class KernelKNNClassifier(ClassifierMixin, BaseEstimator):
         is_apart = np.isnan(distances[:, : self.n_neighbors])
         distances = np.nan_to_num(np.fmax.accumulate(distances.astype(float), axis=1))
         u = kernels.scaled(distances, self.n_neighbors, self.bandwidth)
-        weights = kernels.weights(u, self.kernel, self.truncate)
+        weights, is_plain = kernels.weights(u, self.kernel, self.truncate)
         weights[is_apart & ~is_apart[:, :1]] = 0
-        return kernels.votes(weights, self._labels[neighbours], len(self.classes_))
+        return kernels.votes(weights, self._labels[neighbours], len(self.classes_)), is_plain
 
     def _accepted(self) -> dict[str, Any]:
         finite = "allow-nan" if self.metric == "nan_euclidean" else True

@@ -22,6 +22,12 @@ class SharedSearch:
     def predict(
         self, k: int, kernel: str | kernels.Kernel, bandwidth: kernels.Bandwidth, truncate: bool
     ) -> np.ndarray:
-        weights = kernels.weights(self._scaled(k, bandwidth), kernel, truncate)
+        return self.decide(k, kernel, bandwidth, truncate)[0]
+
+    def decide(
+        self, k: int, kernel: str | kernels.Kernel, bandwidth: kernels.Bandwidth, truncate: bool
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's class, and whether the plain vote gave it because all weights vanished."""
+        weights, is_plain = kernels.weights(self._scaled(k, bandwidth), kernel, truncate)
         votes = kernels.votes(weights, self._labels, len(self._classes))
-        return self._classes[votes.argmax(axis=1)]
+        return self._classes[votes.argmax(axis=1)], is_plain

@@ -26,8 +26,10 @@ def scaled(distances: np.ndarray, k: int, bandwidth: Bandwidth) -> np.ndarray:
     return np.clip(nearest / np.where(width > 0, width, 1), MARGIN, 1 - MARGIN)
 
 
-def weights(u: np.ndarray, kernel: str | Kernel, truncate: bool = True) -> np.ndarray:
-    """K(u). A row whose weights all vanish or underflow gets the plain vote."""
+def weights(
+    u: np.ndarray, kernel: str | Kernel, truncate: bool = True
+) -> tuple[np.ndarray, np.ndarray]:
+    """K(u), and which rows get the plain vote because their weights all vanish or underflow."""
     if isinstance(kernel, str):
         name = KKNN_NAMES.get(kernel, kernel)
         w = KERNELS[name](u)
@@ -37,8 +39,9 @@ def weights(u: np.ndarray, kernel: str | Kernel, truncate: bool = True) -> np.nd
         w = np.array(kernel(u), dtype=float)
         if w.shape != u.shape or not np.isfinite(w).all():
             raise ValueError("A kernel must return one finite weight for each scaled distance.")
-    w[~w.any(axis=1)] = 1
-    return w
+    is_plain = np.asarray(~w.any(axis=1))
+    w[is_plain] = 1
+    return w, is_plain
 
 
 def votes(w: np.ndarray, labels: np.ndarray, n_classes: int) -> np.ndarray:

@@ -50,11 +50,16 @@ def _fitted(
     started = time.process_time()
     model.fit(X, y)
     seconds = time.process_time() - started
-    predicted, classes = np.asarray(model.predict(data.X_test.copy())), np.unique(data.y_train)
+    if make is KernelKNNClassifier:
+        predicted, is_plain = model._decide(data.X_test.copy())
+    else:
+        predicted, is_plain = np.asarray(model.predict(data.X_test.copy())), None
+    classes = np.unique(data.y_train)
     if predicted.shape != data.y_test.shape or not np.isin(predicted, classes).all():
         raise InputError(f"{type(model).__name__}.predict must return one known class per row.")
-    beliefs = _beliefs(model, data, classes) if with_beliefs else ()
-    return Predictions(data.y_test, predicted.astype(classes.dtype), seconds, *beliefs)
+    known, beliefs = _beliefs(model, data, classes) if with_beliefs else (None, None)
+    predicted = predicted.astype(classes.dtype)
+    return Predictions(data.y_test, predicted, seconds, known, beliefs, is_plain)
 
 
 def _beliefs(model: Any, data: Holdout, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -80,4 +85,5 @@ def _from_one_search(points: Sequence[Point], data: Holdout) -> list[Predictions
     widest = max(voters, key=lambda voter: voter.n_neighbors).fit(data.X_train, data.y_train)
     search = SharedSearch(widest, data.X_test)
     settings = [[getattr(voter, name) for name in VOTING] for voter in voters]
-    return [Predictions(data.y_test, search.predict(*voting)) for voting in settings]
+    decided = (search.decide(*voting) for voting in settings)
+    return [Predictions(data.y_test, predicted, is_plain=plain) for predicted, plain in decided]

@@ -30,6 +30,14 @@ class Tested(NamedTuple):
             return Ranking(split, **self.arrays[at])
         return Predictions(split.y_test, **self.arrays[at])
 
+    def recorded_choices(self) -> list[dict[str, object]]:
+        """A kernel's choice also has the share of test rows that it left to the plain vote."""
+        rows = [dict(choice) for choice in self.choices]
+        for row, arrays in zip(rows, self.arrays, strict=True):
+            if "is_plain" in arrays:
+                row["plain_vote"] = float(arrays["is_plain"].mean())
+        return rows
+
 
 @dataclass
 class Outcome:

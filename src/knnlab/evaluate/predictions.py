@@ -13,6 +13,7 @@ class Predictions:
     seconds: float = 0.0  # of fitting
     classes: np.ndarray | None = None  # that the classifier knows, if a measure reads `beliefs`
     beliefs: np.ndarray | None = None  # rows × those: probabilities, or else decision values
+    is_plain: np.ndarray | None = None  # for each row, whether a kernel's weights all vanished
 
     def belief_in(self, label: object) -> np.ndarray:
         """For each row. It is 0 for a class that training lacked."""
@@ -33,4 +34,5 @@ class Predictions:
 
     def arrays(self) -> dict[str, np.ndarray]:
         kept = {"predicted": self.predicted, "classes": self.classes, "beliefs": self.beliefs}
+        kept["is_plain"] = self.is_plain
         return {name: array for name, array in kept.items() if array is not None}

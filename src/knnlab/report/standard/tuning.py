@@ -11,6 +11,10 @@ from knnlab.report.results import RUN, Frame, Results
 from knnlab.report.tables.table import Row, Table
 
 COMMONEST = 5
+PLAIN_VOTE = (
+    "Plain vote: the share of test rows for which every weight of the chosen kernel vanished, so "
+    "that plain KNN decided."
+)
 
 
 class Chosen(Exhibit):
@@ -55,7 +59,8 @@ def choices(results: Results) -> Frame:
 
 def parameters(results: Results) -> Table:
     keys = ["dataset", "algorithm", "measure"]
-    data = choices(results)[[*keys, "split", "parameters", "edges"]]
+    data = choices(results).filter([*keys, "split", "parameters", "edges", "plain_vote"])
+    has_plain_votes = "plain_vote" in data and (data.plain_vote > 0).any()  # older records lack it
     data = data.assign(parameters=data.parameters.map(_describe))
     rows = [
         [
@@ -64,13 +69,26 @@ def parameters(results: Results) -> Table:
             results.measure_labels[measure],
             _tally(block.parameters),
             _tally(block.edges),
+            *([_plain_vote(block, results)] if has_plain_votes else []),
         ]
         for (dataset, algorithm, measure), block in data.groupby(keys, sort=False)
         if any(block.parameters)
     ]
     header = [*keys, "chosen (× splits)", "warning: on an edge"]
     notes = ["A warning means that a wider search might find a better value.", *shortcuts(results)]
-    return Table("Chosen parameters", data, header, rows, notes, keys=2, prose=2)
+    if has_plain_votes:
+        header.append("plain vote")
+        notes.append(PLAIN_VOTE)
+    prose = len(header) - len(keys)
+    return Table("Chosen parameters", data, header, rows, notes, keys=2, prose=prose)
+
+
+def _plain_vote(block: Frame, results: Results) -> str:
+    """Over the test rows of all splits. It is blank for a model that has no such fallback."""
+    if block.plain_vote.isna().any():
+        return ""
+    splits = block.merge(results.counts, on=["dataset", "split"])
+    return f"{(splits.plain_vote * splits.test_rows).sum() / splits.test_rows.sum():.1%}"
 
 
 def text(value: object) -> str:

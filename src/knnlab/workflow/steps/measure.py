@@ -88,7 +88,7 @@ def _write_batch(
         per_user = {m.name: values[m.name] for m in reported if m.per_user}
         whole = {m.name: values[m.name].item() for m in reported if not m.per_user}
         lists.append(key | {"fit_seconds": tested.fit_seconds} | whole)
-        chosen += [key | dict(choice) for choice in tested.choices if run == 1]
+        chosen += [key | choice for choice in tested.recorded_choices() if run == 1]
         if isinstance(split, Holdout):
             users.append(key | {"user": number} | {name: v.item() for name, v in per_user.items()})
             continue
