@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
@@ -49,6 +49,11 @@ class KernelKNNClassifier(ClassifierMixin, BaseEstimator):
     >>> model.predict([[0.5]]).tolist()
     ['a']
     """
+
+    space: ClassVar[dict[str, Any]] = {
+        "n_neighbors": {"low": 1, "high": 100, "log": True},
+        "kernel": ["uniform", "gaussian", "exponential", "epanechnikov", "tricube", "inverse"],
+    }
 
     def __init__(
         self,
@@ -108,9 +113,15 @@ class KernelKNNClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each class's share of the weight. Negative totals are first raised to a least of 0."""
         votes, _ = self._votes(X)
-        votes -= np.minimum(votes.min(axis=1, keepdims=True), 0)
-        votes[~votes.any(axis=1)] = 1
-        return votes / votes.sum(axis=1, keepdims=True)
+        return kernels.shares(votes)
+
+    def explain(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The positions of each row's k neighbours, nearest first, and their weights.
+
+        Summed by class, the weights are the vote. Where the plain vote decides, each is 1.
+        """
+        positions, weights, _ = self._weighted(X)
+        return positions, weights
 
     def _decide(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         """Each row's class, and whether the plain vote gave it because all weights vanished."""
@@ -118,6 +129,10 @@ class KernelKNNClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[votes.argmax(axis=1)], is_plain
 
     def _votes(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        positions, weights, is_plain = self._weighted(X)
+        return kernels.votes(weights, self._labels[positions], len(self.classes_)), is_plain
+
+    def _weighted(self, X: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         check_is_fitted(self)
         X = validate_data(self, X, reset=False, **self._accepted())
         size = self.n_neighbors + 1  # for every bandwidth, so that all of them break ties alike
@@ -130,7 +145,7 @@ class KernelKNNClassifier(ClassifierMixin, BaseEstimator):
         u = kernels.scaled(distances, self.n_neighbors, self.bandwidth)
         weights, is_plain = kernels.weights(u, self.kernel, self.truncate)
         weights[is_apart & ~is_apart[:, :1]] = 0
-        return kernels.votes(weights, self._labels[neighbours], len(self.classes_)), is_plain
+        return neighbours[:, : self.n_neighbors], weights, is_plain
 
     def _accepted(self) -> dict[str, Any]:
         finite = "allow-nan" if self.metric == "nan_euclidean" else True

@@ -48,3 +48,10 @@ def votes(w: np.ndarray, labels: np.ndarray, n_classes: int) -> np.ndarray:
     """Σ_i w_i δ(c = y_i) for each row and class c, given the neighbours' class numbers."""
     cells = labels[:, : w.shape[1]] + n_classes * np.arange(len(w))[:, None]
     return np.bincount(cells.ravel(), w.ravel(), len(w) * n_classes).reshape(-1, n_classes)
+
+
+def shares(votes: np.ndarray) -> np.ndarray:
+    """Each class's share of a row's votes. Negative totals are first raised to a least of 0."""
+    votes = votes - np.minimum(votes.min(axis=1, keepdims=True), 0)
+    votes[~votes.any(axis=1)] = 1
+    return votes / votes.sum(axis=1, keepdims=True)
