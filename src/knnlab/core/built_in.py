@@ -26,7 +26,10 @@ RECOMMENDERS = {
 RECOMMENDER_CLASSES = {
     name: f"knnlab.recommend.models.{file}" for file, name in RECOMMENDERS.values()
 }
-CLASSES = RECOMMENDER_CLASSES | {"KernelKNNClassifier": "knnlab.classify.classifier"}
+CLASSES = RECOMMENDER_CLASSES | {
+    "KernelKNNClassifier": "knnlab.classify.classifier",
+    "LearnedKNNClassifier": "knnlab.classify.learned",
+}
 EXPORTED = CLASSES | {
     "fit": "knnlab.serve.fitting",
     "load": "knnlab.serve.fitted",

@@ -9,9 +9,11 @@ import numpy as np
 import sklearn
 from scipy import sparse
 
+from knnlab.classify import kernels
 from knnlab.classify.classifier import KernelKNNClassifier
 from knnlab.classify.features import features
 from knnlab.classify.grid import SharedSearch
+from knnlab.classify.learned import LearnedKNNClassifier, shared_votes
 from knnlab.core.errors import InputError
 from knnlab.evaluate import models
 from knnlab.evaluate.grids import Point
@@ -39,6 +41,8 @@ def predict_points(
         is_plain = searches[0].get("metric") != "precomputed"
         if is_plain and all(search == searches[0] for search in searches):
             return _from_one_search(points, data)
+    if len(points) > 1 and make is LearnedKNNClassifier:
+        return _from_shared_blocks(points, data, with_beliefs)
     return [_fitted(make, point, data, with_beliefs) for point in points]
 
 
@@ -87,3 +91,16 @@ def _from_one_search(points: Sequence[Point], data: Holdout) -> list[Predictions
     settings = [[getattr(voter, name) for name in VOTING] for voter in voters]
     decided = (search.decide(*voting) for voting in settings)
     return [Predictions(data.y_test, predicted, is_plain=plain) for predicted, plain in decided]
+
+
+def _from_shared_blocks(
+    points: Sequence[Point], data: Holdout, with_beliefs: bool
+) -> list[Predictions]:
+    voters = [models.build(LearnedKNNClassifier, point) for point in points]
+    widest = max(voters, key=lambda voter: voter.n_neighbors).fit(data.X_train, data.y_train)
+    found = []
+    for votes in shared_votes(widest, voters, data.X_test):
+        predicted = widest.classes_[votes.argmax(axis=1)]
+        known, beliefs = (widest.classes_, kernels.shares(votes)) if with_beliefs else (None, None)
+        found.append(Predictions(data.y_test, predicted, classes=known, beliefs=beliefs))
+    return found
