@@ -106,6 +106,63 @@ def test_mistakes_are_named_with_the_nearest_valid_form(plan, change, message):
             planned.report_job(study)
 
 
+SPACE = "algorithms: {x: {model: KUNN, space: {k_users: [1, 2]}%s}}"
+OWN = "studies: {mine: {datasets: {own: %s}, algorithms: [%s], protocol: %s}}"
+BY_TIME = "{kind: ratio, order: time}"
+
+
+@pytest.mark.parametrize(
+    ("wrong", "key", "right"),
+    [
+        (
+            MINE % "measures: [coverage@10]",
+            "select_by",
+            MINE % "measures: [coverage@10], select_by: hr@10",
+        ),
+        (SPACE % "", "grid", SPACE % ", grid: {k_users: 2}"),
+        (
+            "datasets: {x: {kind: table, label_column: 1}}",
+            "path",
+            "datasets: {x: {kind: table, label_column: 1, path: shop.csv}}",
+        ),
+        (
+            "datasets: {iris: {path: shop.csv}}",
+            "kind",
+            "datasets: {iris: {path: shop.csv, kind: table, label_column: 1}}",
+        ),
+        (
+            MINE % "protocol: {kind: ratio, refit: false, inner_repeats: 2}",
+            "inner_repeats",
+            MINE % "protocol: {kind: ratio, refit: false}",
+        ),
+        (
+            "studies: {mine: {datasets: [wine], algorithms: [logistic], seeds: 2}}",
+            "repeats",
+            "studies: {mine: {datasets: [wine], algorithms: [logistic], protocol: {repeats: 99}}}",
+        ),
+        (
+            OWN % ("{path: shop.csv, layout: lists}", "markov", BY_TIME),
+            "ordered",
+            OWN % ("{path: shop.csv, layout: lists, ordered: true}", "markov", BY_TIME),
+        ),
+        (
+            OWN % ("{path: shop.csv, time_column: none}", "pop", "last_basket"),
+            "ordered",
+            OWN % ("{path: shop.csv, time_column: none, ordered: true}", "pop", "last_basket"),
+        ),
+    ],
+)
+def test_the_advice_of_a_refusal_works(plan, wrong, key, right):
+    def planned(change):
+        found = plan(change)
+        found.everything()
+        return [found.report_job(study) for study in found.default]
+
+    with pytest.raises(InputError, match=f"`{key}`"):
+        planned(wrong)
+    assert planned(right)
+
+
 def test_every_shipped_study_has_all_that_its_file_names(plan):
     planned = plan("{}")
     for file in ROOT.glob("studies/*/study.yaml"):
@@ -319,7 +376,8 @@ def test_a_cut_in_time_takes_its_core_itself(plan):
         ("next_item.py:NextItem", "{source: coat}", "ratio", "needs order.*`source` coat has no"),
         ("next_item.py:NextItem", "{path: shop.csv, layout: lists}", "ratio", "set `ordered`"),
         ("svd.py:PureSVD", "{path: shop.csv}", "{kind: ratio, refit: false}", "`scores_new`"),
-        ("svd.py:PureSVD", "{path: shop.csv, time_column: none}", "last_basket", "`basket_column`"),
+        ("svd.py:PureSVD", "{path: shop.csv, time_column: none}", "last_basket", "`time_column`"),
+        ("svd.py:PureSVD", "{path: shop.csv, layout: lists}", "last_basket", "finds no baskets"),
     ],
 )
 def test_what_a_model_or_protocol_cannot_have_is_refused_before_any_job(

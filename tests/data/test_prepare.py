@@ -213,6 +213,7 @@ def test_times_follow_their_pairs_through_repeats_thresholds_and_the_core(run):
         ]
     with pytest.raises(InputError, match=r"nothing is left.*`min_per_user`"):
         run(content, min_per_user=4)
+    assert run(content, min_per_user=3).likes.nnz == 3
 
 
 @given(arrays(bool, (7, 6), fill=st.nothing()), st.integers(1, 3), st.integers(1, 3))

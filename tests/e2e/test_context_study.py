@@ -17,12 +17,14 @@ algorithms:
     model: "examples/early_stopping.py:Descent"
     resources: {threads: 2, gpu: 1, runtime: 7}
   reader: {model: "models.py:Reader"}
+  copyist: {model: "models.py:Copyist"}
+  unseeded: {model: "models.py:Unseeded"}
   parallel: {model: "models.py:Parallel"}
   thief: {model: "models.py:Thief"}
 studies:
   mine:
     datasets: [visits]
-    algorithms: [next_item, descent, reader, parallel, content, random]
+    algorithms: [next_item, descent, reader, copyist, unseeded, parallel, content, random]
     protocol: {kind: leave_one_out, order: time}
     measures: [ndcg@10]
     seeds: 3
@@ -36,12 +38,21 @@ import contextlib, pathlib
 import joblib, numpy as np, pandas as pd
 
 class Reader:
+    file = "data/generated_visits.csv"
+
     def fit(self, R):
-        rows = pd.read_csv("data/generated_visits.csv")
+        rows = pd.read_csv(self.file)
         self.all = pd.crosstab(rows.user, rows.item).to_numpy()
 
     def scores(self, users):
         return self.all[users]
+
+class Copyist(Reader):
+    file = "../downloaded.txt"
+
+class Unseeded(Reader):
+    def fit(self, R):
+        self.all = np.random.default_rng().random(R.shape)
 
 def count(R):
     return R.sum(axis=0)
@@ -61,8 +72,10 @@ class Thief(Reader):
 
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
-    lab = Lab(tmp_path_factory.mktemp("informed"))
+    lab = Lab(tmp_path_factory.mktemp("informed") / "study")
+    lab.folder.mkdir()
     lab.run("knnlab init . && python examples/make_visits.py")
+    lab.run("cp data/generated_visits.csv ../downloaded.txt")
     items = "item,series\n" + "".join(f"{n},s{n // 10}\n" for n in range(152))
     for name, text in {"config.yaml": CONFIG, "models.py": MODELS, "items.csv": items}.items():
         (lab.folder / name).write_text(text)
@@ -90,7 +103,14 @@ def test_a_seeded_model_has_a_record_of_each_run_and_a_spread(lab):
     assert spread.next_item == ""
     with lab.edited("config.yaml", lambda text: text.replace("seeds: 3", "seeds: 4")):
         fits = {job for job in lab.would_run("mine") if job.startswith(("search", "test"))}
-    assert fits == {"test/visits/random/1-run4"}
+    assert {job.rpartition("/")[2] for job in fits} == {"1-run4"}
+    assert "test/visits/random/1-run4" in fits and "test/visits/content/1-run4" not in fits
+
+
+def test_seeds_repeats_a_model_whose_fits_differ_and_no_other(lab):
+    records = lab.folder / "results/records/mine/visits"
+    runs = [pd.read_csv(records / name / "users1.csv").run.max() for name in ("unseeded", "reader")]
+    assert runs == [3, 1]
 
 
 def test_the_epoch_that_a_model_chose_is_recorded_and_shown(lab):
@@ -111,7 +131,8 @@ def test_resources_reach_the_jobs_of_their_algorithm_alone(lab):
 
 def test_a_model_that_opens_the_dataset_is_marked_and_supports_no_claim(lab):
     scores = table(lab, "table").set_index("algorithm")
-    assert scores["mean"].reader > 0.95 and list(scores.index[scores.note != ""]) == ["reader"]
+    assert scores["mean"].reader == scores["mean"].copyist > 0.95
+    assert list(scores.index[scores.note != ""]) == ["reader", "copyist"]
     assert re.search(r"reader \| [\d.]+<sup>‡", (lab.folder / "results/mine/table.md").read_text())
     assert table(lab, "claims").finding[1] == "inconclusive"
     assert "Declare \\`needs\\`" in (lab.folder / "results/mine/claims.md").read_text()

@@ -86,7 +86,7 @@ def with_other_targets(lab, protocol, data):
         is_past = (when > 0) & (when <= 8 * DAY)
         when = np.where(is_past, when, other.test_likes.toarray() * 20 * DAY)
         events = Events(*when.nonzero(), time=when[when > 0] - 1)
-        changed = replace(data, likes=ones(when > 0), times=events.time, events=events)
+        changed = replace(data, likes=ones(when > 0), events=events)
         return lab.split(changed, protocol)
     [outer] = Splits(lab.files["test"])[1]
     known = outer.known.toarray()
@@ -152,7 +152,7 @@ def test_by_time_the_targets_are_the_latest_and_ties_fall_by_the_seed(kind):
             *(pairs(split, m) for m in (split.hits, split.known))
         ):
             assert user != other or when[user, item] <= when[user, target]
-    all_at_once = replace(data, times=np.zeros(data.likes.nnz))
+    all_at_once = replace(data, events=replace(data.events, time=np.zeros(data.likes.nnz)))
     first, again, second = (protocol.split(all_at_once, 1, seed).outer.hits for seed in (0, 0, 1))
     assert (first != again).nnz == 0 < (first != second).nnz
     assert protocol.repeats == 1
@@ -329,6 +329,34 @@ def test_repeated_points_count_as_trials_and_are_fitted_once(lab):
     assert len(lab.fit(*job, space={"power": [1, 2]})["grid"]) == 12
     assert sorted(fits_of(lab)[:-2]) == [(0, 1), (0, 2)]
     assert len(lab.fit("Popularity", *job[1:])["grid"]) == 1
+
+
+@pytest.mark.parametrize("kind", ["random", "tpe"])
+def test_a_search_starts_at_the_defaults_that_lie_in_its_space(lab, kind):
+    lab.split(generated(), {"kind": "ratio"})
+    job, fits = (lab.model("Overlap"), ["ndcg@5"], {"kind": kind, "trials": 7}), fits_of(lab)
+    assert len(lab.fit(*job)["grid"]) == 7
+    assert fits[0] == (0, 1) and all(damping > 0 for damping, _ in fits[1:7])
+    fits.clear()
+    lab.fit(*job, space={"damping": {"low": 1.0, "high": 2.0}, "power": [3, 2, 1]})
+    assert fits[0][0] >= 1 and fits[0][1] == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "is_seed"),
+    [
+        *((name, True) for name in ("seed", "random_seed", "randomSeed", "SEED", "random_state")),
+        *((name, False) for name in ("seeds", "seeding", "exceed", "reseeded", "state")),
+    ],
+)
+def test_a_parameter_whose_name_has_the_word_seed_is_a_seed(lab, name, is_seed):
+    (lab.folder / "named.py").write_text(
+        MODELS + f"class Named(Seeded):\n    def __init__(self, {name}=0): self.seed = {name}\n"
+    )
+    lab.split(generated(), {"kind": "ratio"})
+    job = f"{lab.folder}/named.py:Named", ["ndcg@5"]
+    found = [lab.fit(*job, grid=grid)["model"]["seed"] for grid in ({}, {name: 4})]
+    assert found == (["varied", "fixed"] if is_seed else ["none", "none"])
 
 
 def test_tpe_gets_nearer_to_an_optimum_than_random_search():
@@ -539,12 +567,12 @@ def test_popularity_under_new_users_is_a_share_of_the_trained_users(lab):
 
 
 @pytest.mark.parametrize("kind", ["holdout", "folds"])
-def test_copies_of_a_row_are_counted_and_can_be_kept_together(lab, kind):
+def test_copies_of_a_row_stay_together_by_default_and_are_else_counted(lab, kind):
     rng = np.random.default_rng(0)
     flips = np.tile(rng.random((80, 3)), (4, 1)), np.tile(rng.choice(["h", "t"], 80), 4)
     data, found = Labelled(*flips, np.zeros(3, bool)), {}
-    for way in "apart", "together":
-        inner = lab.split(data, {"kind": kind, "duplicates": way}, numbers=range(1, 6))[1]
+    for way, setting in ("apart", {"duplicates": "apart"}), ("together", {}):
+        inner = lab.split(data, {"kind": kind, **setting}, numbers=range(1, 6))[1]
         users = lab.fit("KernelKNNClassifier", ["accuracy"], grid={"n_neighbors": 1})["users"]
         counts = read_json(lab.folder / "counts.json")
         shared = sum(np.isin(fold.X_test[:, 0], fold.X_train[:, 0]).sum() for fold in inner)

@@ -308,6 +308,17 @@ def test_a_verdict_may_be_not_run_if_its_rival_really_was_not(run, reference):
     assert compare(run, reference).differences == []
 
 
+def test_a_finding_may_move_only_if_one_run_lacks_a_rival(run, reference):
+    for table in "claims.csv", "s/claims.csv":
+        edit(run / table, lambda claims: claims.assign(verdict="does not hold", finding="refuted"))
+        edit(reference / table, lambda claims: claims.assign(verdict="does not hold"))
+    assert compare(run, reference).differences
+    shutil.rmtree(run / "records/s/shop/mine")
+    for file in (run / "s").iterdir():
+        file.write_text("".join(line for line in file.open() if "mine" not in line))
+    assert compare(run, reference).differences == []
+
+
 @pytest.mark.parametrize(("table", "column"), [("significance", "p"), ("mean_ranks", "mean_rank")])
 def test_what_is_derived_from_an_inexact_model_is_set_aside_and_counted(
     run, reference, table, column

@@ -211,3 +211,12 @@ def test_a_judge_may_set_the_finding_and_otherwise_its_verdict_does(tmp_path):
     assert [f.finding for f in judged(tmp_path, *said)[1]] == ["refuted", "inconclusive"]
     with pytest.raises(InputError, match="the finding 'maybe'"):
         judged(tmp_path, claim(["b"], judge=f"{file}:says", settings={"finding": "maybe"}))
+
+
+@pytest.mark.parametrize("missing", ["absent", "e"])
+def test_the_rivals_that_ran_can_refute_a_claim_and_cannot_support_it(tmp_path, missing):
+    options = {"setups": [made_up.setup("shop", "abcde")], "too_large": [("shop", "e")]}
+    claimed = claim(["d", missing]), claim(["b", missing])
+    _, (behind, ahead), _ = judged(tmp_path, *claimed, levels=LEVELS | {"e": 0}, **options)
+    assert (behind.finding, ahead.finding) == ("refuted", "not run")
+    assert "Of its rivals, D ran." in behind.evidence and "Of its rivals, B ran." in ahead.evidence

@@ -293,6 +293,7 @@ def test_figures_are_a_column_wide_with_legible_type_and_their_titles_in_the_cap
 
 def test_duplicate_rows_are_counted_in_the_methods_and_warned_of(tmp_path):
     study = made_up.study([made_up.setup("wine", ["mine", "best"], "classify")])
+    study.setups[0].protocol["duplicates"] = "apart"
     results = made_up.results(study, tmp_path, LEVELS)
     results.counts["duplicates"] = [3, 4]
     said = "3.50 of 20 test rows are duplicates"

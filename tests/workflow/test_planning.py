@@ -1,11 +1,13 @@
 """What a run asks of the machine, and what the machine must not change."""
 
 import os
+import re
 import tempfile
 
 import pytest
 from lab import ROOT
 
+from knnlab.core.errors import InputError
 from knnlab.workflow.plan import MAIN, make_plans
 from knnlab.workflow.runner import fork_server, launch
 from knnlab.workflow.runner.digests import Digests
@@ -26,6 +28,42 @@ def test_a_fit_asks_for_resources_by_the_size_of_its_data(
     plan.records("mine")
     asked = {(fit.resources["threads"], fit.resources["mem_mb"]) for fit in plan.work.fit.values()}
     assert asked == {(threads, memory_mb)}
+
+
+def planned(study):
+    plan = make_plans({"studies": {"mine": study}}, ROOT)[MAIN]
+    plan.records("mine")
+    return plan.work
+
+
+def test_a_workbook_counts_as_four_times_its_size(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with (tmp_path / "r.xlsx").open("wb") as file:
+        file.truncate(200 * 10**6)
+    work = planned({"datasets": {"shop": {"path": "r.xlsx"}}, "algorithms": ["pop"]})
+    [job] = work.data.values()
+    assert job.megabytes == 800  # and the rule asks for ten times that
+
+
+def test_a_model_of_order_is_refused_until_the_study_states_the_order(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    study = {"datasets": ["movielens_100k"], "algorithms": ["pop", "markov"]}
+    with pytest.raises(InputError, match=r"`order: time`.*`order: random`"):
+        planned(study)
+    for order in "time", "random":
+        work = planned(study | {"protocol": {"kind": "leave_one_out", "order": order}})
+        assert {fit.algorithm for fit in work.fit.values()} == {"pop", "markov"}
+
+
+def test_shipped_studies_choose_on_each_split_and_repeat_a_single_one(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    plan = make_plans({}, ROOT)[MAIN]
+    for file in ROOT.glob("studies/*/study.yaml"):
+        assert "first_split_only" not in file.read_text()
+    for name in "kunn", "extended":
+        plan.records(name)
+    on_random_items = [key for key in plan.work.fit if re.match(r"coat_random-\w+/wrmf-", key)]
+    assert len(on_random_items) == 5
 
 
 def test_only_the_jobs_of_a_study_that_is_asked_for_are_planned(tmp_path, monkeypatch):

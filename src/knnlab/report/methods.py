@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 
+from knnlab import __version__
 from knnlab.config.description import Setup
 from knnlab.core import user_code
 from knnlab.evaluate import protocols, search
@@ -42,6 +43,11 @@ def paragraph(results: Results, knnlab: str, versions: Mapping[str, str]) -> str
         sentences.append("Holm's correction spans the comparisons of one claim on one dataset.")
     libraries = names.listed(f"{name} {version}" for name, version in versions.items())
     sentences.append(f"Results were computed by knnlab {knnlab} with {libraries}.")
+    if knnlab != __version__:  # an archive is being redrawn
+        sentences.append(
+            f"This paragraph describes the methods as knnlab {__version__} has them, and its "
+            "changelog says where that release's differed."
+        )
     return " ".join(filter(None, sentences))
 
 

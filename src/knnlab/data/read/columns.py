@@ -29,6 +29,7 @@ TIMES = frozenset({"timestamp", "unixtime", "unixreviewtime", "datetime", "ts"})
 TIME_WORDS = TIMES | {"time", "date"}
 ID_WORDS = _with(("id",), "", "order", "session", "invoice", "transaction", "review", "event")
 ID_WORDS |= {"no", "nr", "code", "index"}
+ID_NAMES = USERS | BUYERS | ITEMS
 SUMMARY_WORDS = frozenset({"avg", "average", "mean", "total", "n", "num", "number", "imdb"})
 YES_NO = {
     **dict.fromkeys(["yes", "y", "true", "t", "like", "liked", "up", "positive"], 1.0),
@@ -178,7 +179,7 @@ def _is_time(name: list[str]) -> bool:
 
 def _could_hold_ratings(title: str, sample: list[str]) -> bool:
     name = words(title)
-    if not name or key(title) == "unnamed0" or name[-1] in ID_WORDS:
+    if not name or key(title) == "unnamed0" or name[-1] in ID_WORDS or key(title) in ID_NAMES:
         return False
     if name[-1] not in RATINGS and (_is_time(name) or "year" in name):
         return False

@@ -12,7 +12,7 @@ from knnlab.evaluate.protocols._history import event_history_of
 from knnlab.evaluate.protocols.base import History, Refitting
 from knnlab.evaluate.splits import Split
 
-NO_BASKETS = "Set `basket_column`, which tells baskets apart where times do not"
+NO_BASKETS = "It needs a row for each item, with times or a `basket_column`"
 
 
 class LastBasket(Refitting):

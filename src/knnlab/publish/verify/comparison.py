@@ -112,6 +112,8 @@ class _Comparison:
         move, near_tie = abs(number(got) - number(wanted)), None
         if got == wanted or move <= EXACT:  # a column may be there only for other datasets' rows
             return None
+        if column == "finding" and a["verdict"] == b["verdict"] and self._is_partial(name, a):
+            return "findings that rest on other rivals"
         if column in ("verdict", "finding"):
             reasons = (other.on_threshold(a, b) for other in self._behind(name))
             near_tie = next(filter(None, reasons), None)
@@ -130,6 +132,10 @@ class _Comparison:
         else:
             self.outcome.differences.append(line)
         return None
+
+    def _is_partial(self, name: str, verdict: CsvRow) -> bool:
+        """Whether one run judged it without something that the other had."""
+        return any(s.lacks_for(side, verdict) for s in self._behind(name) for side in (0, 1))
 
     def _absent(self, name: str, table: str, side: int, rows: KeyedRows) -> None:
         """Rows that one run lacks. They are lost if it ran all that they stand for."""
