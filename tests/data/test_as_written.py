@@ -169,6 +169,8 @@ def test_ids_whose_zeros_a_workbook_only_shows_are_refused(shop):
     "text",
     [
         "sku,stock\n0002,0\n1003,4\nTotal,-1\n",
+        'sku,stock\n0002,"0,00"\n1003,"1,200"\n',
+        "sku;stock\n0002;-1.200\n1003;1 200\n",
         "SKU;In stock?\n0002;no\n1003;yes\n",
         "sku,Variant Inventory Qty\n0002,0\n1003,0\n1003,2\n",
         "sku,stock_status\n0002,outofstock\n1003,\n",

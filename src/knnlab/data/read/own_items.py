@@ -13,8 +13,7 @@ from knnlab.data.read import columns, dialect
 from knnlab.data.read.alike import require_zeros_kept
 from knnlab.data.read.columns import ITEM_CODES, ITEMS, QUANTITIES, YES_NO, wanted_names
 from knnlab.data.read.dialect import NUMBER, UnevenRows, key
-from knnlab.data.read.numbers import numbers_in
-from knnlab.data.read.sheet import NoRows, Sheet
+from knnlab.data.read.sheet import MISSING, NoRows, Sheet
 from knnlab.data.read.tabular import TOTAL, content_of, read_sheet, text_of
 from knnlab.data.settings import ColumnName, FileOptions, RatingOptions
 
@@ -25,6 +24,7 @@ STOCK = frozenset({"stock", "instock", "available", "availability", "inventory",
 STOCK |= {name + end for name in STOCK | {"variantinventory"} for end in ("qty", "quantity")}
 STOCK |= QUANTITIES | {"stocklevel", "stockstatus", "unitsinstock", "quantityonhand", "qtyonhand"}
 IN_STOCK = YES_NO | {"instock": 1, "available": 1, "outofstock": 0, "soldout": 0, "unavailable": 0}
+AMOUNT = re.compile(r"[-+]?[0-9][0-9\s.,']*")  # whichever marks are decimal, its sign is clear
 
 
 class ItemSheet(NamedTuple):
@@ -138,12 +138,16 @@ def ids_in(table: ItemSheet, in_stock: bool) -> list[str]:
 def _has_none(sheet: Sheet, column: int) -> np.ndarray:
     """An empty cell says that the stock is not tracked."""
     codes, cells = sheet.cells(column)
-    if any(key(cell) in IN_STOCK for cell in cells):
-        for code, cell in enumerate(cells):
-            if cell and key(cell) not in IN_STOCK:
-                sheet.fail(column, code, f"'{cell[:40]}' does not say whether there is stock.")
-        return np.array([IN_STOCK.get(key(cell)) == 0 for cell in cells])[codes]
-    return numbers_in(sheet, [column], None)[:, 0] <= 0
+    has_none = np.zeros(len(cells), bool)
+    for code, cell in enumerate(cells):
+        if AMOUNT.fullmatch(cell):
+            has_none[code] = cell.startswith("-") or not re.search("[1-9]", cell)
+        elif key(cell) in IN_STOCK:
+            has_none[code] = not IN_STOCK[key(cell)]
+        elif cell.lower() not in MISSING:
+            problem = f"'{cell[:40]}' does not say whether there is stock."
+            sheet.fail(column, code, f"{problem} Write a number, yes or no, or delete the line.")
+    return has_none[codes]
 
 
 def read_names(
