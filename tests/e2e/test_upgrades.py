@@ -1,5 +1,6 @@
 """What reruns when something changes outside the study's folder."""
 
+import re
 import shutil
 
 import pandas as pd
@@ -56,7 +57,7 @@ def test_a_library_or_a_far_file_refits_its_own_model_and_a_plotting_library_non
     def refitted():
         output = lab.run(f"PYTHONPATH={site} snakemake --cores 2", cold=True)
         means = pd.read_csv(lab.folder / "results/mine/table.csv").set_index("algorithm")["mean"]
-        return {name for name in means.index if f"test/visits/{name}-" in output}, means
+        return set(re.findall(r"logs/test/visits-\w+/(\w+)-", output)), means
 
     install(site, "signs", "1.0", "SIGN = -1")
     install(site, "seaborn", "1.0")

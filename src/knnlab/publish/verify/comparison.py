@@ -8,6 +8,7 @@ from knnlab.core.errors import InputError
 from knnlab.publish.verify import runs
 from knnlab.publish.verify.leeway import Leeway, number
 from knnlab.publish.verify.runs import OVERVIEW, CsvRow, KeyedRows, Run, StudyRun
+from knnlab.report.verdicts import FAILS
 
 SHOWN = 50
 EXACT = 1e-4  # what any number may move by
@@ -142,13 +143,16 @@ class _Comparison:
         study, path = self.studies[name], f"{name}/{table}".lstrip("/")
         run, lost, left_out = study.runs[side], [], []
         is_due = table in run.tables or table in run.description.get("files", [])
+        own_rows = run.tables.get(table, {})
         for key, row in rows.items():
             has_run = any(
                 set(runs.parts(row)) <= other.runs[side].ran or "dataset" not in row
                 for other in self._behind(name)
             )
-            is_waived = "verdict" in row and key in run.tables.get(table, {})
+            is_waived = "verdict" in row and key in own_rows
             is_waived = is_waived and any(s.lacks_for(side, row) for s in self._behind(name))
+            # Earlier releases did not judge a claim by those of its rivals that ran.
+            is_waived |= self.are_old[side] and row.get("verdict") == FAILS and key in own_rows
             # Worked examples are chosen by several algorithms together.
             lacks_partner = "example" in row and not study.have_same_scope
             if not is_due or not has_run or is_waived or lacks_partner:
