@@ -160,6 +160,21 @@ algorithms:
 
 # Any scikit-learn classifier.
 classifiers:
+  learned_knn:
+    model: LearnedKNNClassifier
+    label: solved weights
+    grid: {n_neighbors: [30, 100, 200], gamma: [0.25, 0.5, 1, 2, 4], ridge: [0.01, 0.1, 1]}
+  kernel_knn:
+    model: KernelKNNClassifier
+    label: kernel KNN
+    grid:
+      n_neighbors: [1, 3, 5, 9, 15, 29, 49, 99]
+      kernel: [uniform, gaussian, epanechnikov, tricube, inverse]
+  linear_svm:
+    model: sklearn.svm.LinearSVC
+    label: linear SVM
+    grid: {C: [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30]}
+    space: {C: {low: 0.01, high: 30.0, log: true}}
   svm: {model: sklearn.svm.SVC, label: RBF SVM}
   logistic:
     model: sklearn.linear_model.LogisticRegression

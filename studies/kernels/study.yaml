@@ -59,6 +59,8 @@ algorithms:
     {<<: *tuned, label: "triweight, tuned", grid: {kernel: triweight, n_neighbors: *k}}
   tuned_cosine:
     {<<: *tuned, label: "cosine, tuned", grid: {kernel: cosine, n_neighbors: *k}}
+  learned_knn:  # nine points, as each tuned kernel has
+    grid: {n_neighbors: 100, gamma: [0.5, 1, 2], ridge: [0.01, 0.1, 1]}
   svm:
 ours: tuned_tricube
 protocol: {kind: holdout, test_share: 0.2, repeats: 20, inner_repeats: 3}
@@ -74,6 +76,11 @@ claims:
     says: With k tuned, Epanechnikov and tricube beat Gaussian, exponential and plain KNN.
     winner: [tuned_epanechnikov, tuned_tricube]
     over: [tuned_knn, tuned_gaussian, tuned_exponential]
+    measures: [accuracy]
+  - name: solved_weights
+    says: Solved weights beat tuned plain KNN.
+    winner: [learned_knn]
+    over: [tuned_knn]
     measures: [accuracy]
 exhibits:
   weighting.py:Weighting: {answer_from: new}
