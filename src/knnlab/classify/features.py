@@ -14,11 +14,16 @@ from sklearn.preprocessing import (
     StandardScaler,
 )
 
-from knnlab.data.prepare.terms import PosterTfidf
+from knnlab.data.prepare.terms import LogTfidf, PosterTfidf
+from knnlab.data.prepared import Form
 
 
 def features(
-    X: Any, standardised: bool, categorical: np.ndarray | None = None, impute: bool = True
+    X: Any,
+    standardised: bool,
+    categorical: np.ndarray | None = None,
+    impute: bool = True,
+    form: Form = "poster",
 ) -> Pipeline:
     """Sparse X is term counts, for which standardising means rows of length 1.
 
@@ -26,7 +31,8 @@ def features(
     A `categorical` column becomes one 0/1 column for each value in training, missing included.
     """
     if sparse.issparse(X):
-        return make_pipeline(PosterTfidf(), Normalizer() if standardised else FunctionTransformer())
+        weights = LogTfidf() if form == "log" else PosterTfidf()
+        return make_pipeline(weights, Normalizer() if standardised else FunctionTransformer())
     steps = [SimpleImputer(keep_empty_features=True)] if impute else []
     numbers = make_pipeline(*steps, StandardScaler() if standardised else FunctionTransformer())
     if categorical is None or not categorical.any():

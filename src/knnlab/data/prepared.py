@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -11,6 +11,9 @@ from knnlab.data.events import Events
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# How rows become features: as on the poster, or from term counts as (1 + log tf) · idf.
+Form = Literal["poster", "log"]
 
 
 class Fold(NamedTuple):
@@ -56,6 +59,7 @@ class Labelled(NamedTuple):
     X: np.ndarray | sparse.csr_array  # features, NaN where missing; or term counts
     y: np.ndarray
     categorical: np.ndarray  # by column: whether it holds codes 0, 1, … for text
+    form: Form = "poster"
 
     def first_copies(self) -> np.ndarray:
         """For each row, the position of the first one with the same features and class."""

@@ -292,6 +292,9 @@ class TextData(Dataset, TextOptions):
     """The language, for stemming and stop words, or `none`."""
     stop_words: Literal["nltk", "sklearn", "none"] = "nltk"
     """The words to leave out. NLTK's list is downloaded, and scikit-learn's is English."""
+    term_weights: Literal["poster", "log"] = "poster"
+    """A term's weight: its share of the document times idf (`poster`), or (1 + log tf) · idf
+    (`log`)."""
 
 
 KINDS: dict[str, type[Dataset]] = {"ratings": RatingsData, "table": TableData, "text": TextData}

@@ -27,7 +27,7 @@ def with_features(data: Holdout, standardised: bool) -> Holdout:
     """The split as a classifier sees it."""
     X_train, X_test = data.X_train, data.X_test
     has_gaps = not sparse.issparse(X_train) and (np.isnan(X_train).any() or np.isnan(X_test).any())
-    transform = features(X_train, standardised, data.categorical, impute=bool(has_gaps))
+    transform = features(X_train, standardised, data.categorical, bool(has_gaps), data.form)
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         X_train, X_test = transform.fit_transform(X_train), transform.transform(X_test)
     return Holdout(X_train, data.y_train, X_test, data.y_test)

@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from scipy import sparse
 
+from knnlab.data.prepared import Form
 from knnlab.evaluate.seeds import derived
 
 Features: TypeAlias = np.ndarray | sparse.csr_array
@@ -16,6 +17,7 @@ class Holdout(NamedTuple):
     X_test: Features
     y_test: np.ndarray
     categorical: np.ndarray | None = None
+    form: Form = "poster"
 
     @property
     def overlap(self) -> float:

@@ -25,8 +25,9 @@ class RowSplit(NamedTuple):
         return len(self.train), self.data.X.shape[1]
 
     def holdout(self) -> Holdout:
-        (X, y, categorical), train, test, _ = self
-        return Holdout(X[train], y[train], X[test], y[test], categorical)
+        data, train, test, _ = self
+        X, y = data.X, data.y
+        return Holdout(X[train], y[train], X[test], y[test], data.categorical, data.form)
 
 
 def save(train: Path, test: Path, splits: Mapping[int, Nested]) -> None:

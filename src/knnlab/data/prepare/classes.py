@@ -58,7 +58,7 @@ def text(data: TextData, files: dict[str, str], account: Account) -> Labelled:
         raise InputError("no document has a word left after cleaning and removing stop words.")
     counts = terms.counts(documents)
     account.say(f"{counts.shape[0]:,} documents, {counts.shape[1]:,} terms")
-    return Labelled(counts, labels, np.zeros(counts.shape[1], bool))
+    return Labelled(counts, labels, np.zeros(counts.shape[1], bool), data.term_weights)
 
 
 def _read(data: TableData | TextData, files: dict[str, str], account: Account) -> published.Parsed:

@@ -91,3 +91,17 @@ class PosterTfidf(TransformerMixin, BaseEstimator):
 
     def transform(self, counts: sparse.csr_array) -> sparse.csr_array:
         return normalize(counts, norm="l1") @ sparse.diags_array(self.idf_, format="csr")
+
+
+class LogTfidf(TransformerMixin, BaseEstimator):
+    """(1 + ln count) · (1 + ln((1 + N) / (1 + df))). A term unseen in training gets weight 0."""
+
+    def fit(self, counts: sparse.csr_array, y: Any = None) -> Self:
+        df = (counts > 0).sum(axis=0)
+        self.idf_ = (1 + np.log((1 + counts.shape[0]) / (1 + df))) * (df > 0)
+        return self
+
+    def transform(self, counts: sparse.csr_array) -> sparse.csr_array:
+        damped = counts.astype(float)
+        damped.data = 1 + np.log(damped.data)
+        return damped @ sparse.diags_array(self.idf_, format="csr")
