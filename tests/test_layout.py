@@ -66,6 +66,8 @@ def test_every_library_that_the_source_imports_is_declared():
     )
     outside = {a or b for a, b in imported} - {"knnlab", *sys.stdlib_module_names}
     providers = packages_distributions() | {"pydantic_core": ["pydantic"]}  # which pins it
+    extra = [re.match(r"[\w-]+", line)[0] for line in project["optional-dependencies"]["encoders"]]
+    outside -= {name.replace("-", "_") for name in extra}  # which need not be installed
     named = {m: {p.lower().replace("_", "-") for p in providers[m]} for m in outside}
     assert [module for module, own in named.items() if not own & declared] == []
 
