@@ -63,6 +63,11 @@ datasets:
   digits: {source: sklearn_digits, label: Digits}
   bbc_all: {source: bbc, label: "BBC News, five classes"}
 
+  # Labelled text, with its authors' split.
+  r8: {source: r8, label: R8, term_weights: log, stop_words: none}
+  mr: {source: mr, label: MR, term_weights: log, stop_words: none}
+  banking77: {source: banking77, label: Banking77, term_weights: log, stop_words: none}
+
   # An entry of your own that no study names runs in the papers' studies, as this one would:
   # shop: {kind: ratings, path: data/shop.csv}
 

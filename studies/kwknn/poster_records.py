@@ -57,8 +57,8 @@ def accuracy(results: Results, setup: Setup) -> Frame:
     holdouts = rows[["dataset", "holdout", "test_rows", "overlap"]].drop_duplicates()
     for name in _references(results):
         if name in results.ran(setup):
-            own = results.users[results.users.algorithm == name]
-            own = holdouts.merge(own.rename(columns={"split": "holdout"}))
+            own = results.per_run.query("algorithm == @name and measure == 'accuracy'")
+            own = holdouts.merge(own.rename(columns={"split": "holdout", "value": "accuracy"}))
             # Records are rounded. Without this, equal accuracies would differ in the last digits.
             exact = (own.accuracy * own.test_rows).round() / own.test_rows
             part = own[holdouts.columns].assign(reading="reference", method=_method(name))

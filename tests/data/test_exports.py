@@ -18,7 +18,7 @@ import knnlab
 from knnlab.cli import main
 from knnlab.core.errors import InputError
 from knnlab.data import store
-from knnlab.data.read.own_classes import read_table
+from knnlab.data.read.own_classes import read_tables
 from knnlab.data.read.own_items import read_ids, read_names
 from knnlab.data.read.own_ratings import read_ratings
 from knnlab.data.settings import RatingOptions, TableOptions
@@ -324,7 +324,7 @@ def test_values_that_differ_by_a_slip_are_matched_or_pointed_out(tmp_path):
     assert len(pairs) == 2 and "1 by `where` on column 'status' (such as 'lost')" in account
     assert "2 users count as different" in rated.warnings[0]
     plants = saved(tmp_path, "colour,class\n" + "red,oak\nRed,elm\n" * 6)
-    assert "'colour' count as different" in read_table(str(plants), TableOptions())[1]
+    assert "'colour' count as different" in read_tables({"main": str(plants)}, TableOptions())[1]
     items = saved(tmp_path, "sku,price\na,1\nb,2\nTotal,3\n")
     assert read_ids(str(items), RatingOptions(), (), False) == ["a", "b"]
     assert read_ids(str(saved(tmp_path, "")), RatingOptions(), (), False) == []

@@ -3,10 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+import stand_in
 from hypothesis import given
 from hypothesis import strategies as st
 from lab import ROOT
 from scipy import sparse
+from sklearn.preprocessing import normalize
 
 import knnlab
 from knnlab.cli import main
@@ -110,8 +112,41 @@ def test_an_item_that_is_only_in_the_table_is_recommended_by_its_text(tmp_path, 
     main(f"fit {orders} --model content {reading} --output {tmp_path}/m".split())
     main(f"recommend {tmp_path}/m --items jam -n 1 --explain".split())
     assert "new" in capsys.readouterr().out
-    with pytest.raises(InputError, match=r"ContentKNN needs features.*`item_table`"):
+    with pytest.raises(InputError, match=r"ContentKNN needs items.*`item_table`"):
         knnlab.fit(ORDERS, "content")
+
+
+def test_content_takes_the_items_vectors_also_after_an_update(tmp_path):
+    vectors = {"tea": [3, 0], "chai": [-1, 1], "jam": [3, 4], "rye": None}
+    table = pd.DataFrame({"item": list(vectors), "v": list(vectors.values())})
+    knnlab.fit(ORDERS, "content", item_table=table, vector_column="v").save(tmp_path / "m")
+    fitted = knnlab.load(tmp_path / "m")
+    similar = fitted.similar("tea")
+    assert (similar.item.tolist(), similar.score.tolist()) == (["jam"], [pytest.approx(0.6)])
+    fitted.update(item_table=pd.DataFrame({"item": ["new"], "v": [[1, 0.1]]}))
+    assert fitted.similar("tea").item.tolist() == ["new", "jam"]
+    with pytest.raises(InputError, match=r"ContentKNN needs features.*`vector_column`"):
+        knnlab.fit(ORDERS, "content", item_table=table)
+
+
+def test_an_encoder_gives_a_model_the_vectors_of_the_items_text(tmp_path, monkeypatch):
+    stand_in.install(tmp_path / "modules", monkeypatch)
+    (table := tmp_path / "items.csv").write_text(TABLE)
+    fitted = knnlab.fit(ORDERS, "content", item_table=table, encoder="made/up", **OPTIONS)
+    jam, new = normalize([stand_in.vector("Red jam"), stand_in.vector("Jams")])
+    scores = fitted.similar("jam").set_index("item").score
+    assert scores["new"] == pytest.approx(jam @ new)
+    assert "rye" not in scores  # which has no text
+
+
+def test_neighbours_by_vectors_are_those_by_the_same_features(monkeypatch):
+    monkeypatch.setattr("knnlab.recommend.models.content_knn.BLOCK_CELLS", 90)
+    rng = np.random.default_rng(0)
+    V, R = normalize(rng.random((30, 4))), sparse.csr_array(rng.random((8, 30)) < 0.3)
+    by_features = Context(pd.DataFrame(), features=sparse.csr_array(V))
+    by_vectors = Context(pd.DataFrame(), features=sparse.csr_array((30, 0)), vectors=V)
+    a, b = (knnlab.ContentKNN(k=5).fit(R, c).scores(range(8)) for c in (by_features, by_vectors))
+    assert a == pytest.approx(b, abs=1e-5)
 
 
 def test_own_top_lists_a_users_most_frequent_items_and_then_popular_ones(tmp_path):

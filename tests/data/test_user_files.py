@@ -9,7 +9,7 @@ import pytest
 from knnlab.core.errors import InputError
 from knnlab.data.datasets import NumberedRatings, require_classes
 from knnlab.data.prepare.preferences import binarise
-from knnlab.data.read.own_classes import read_corpus, read_table
+from knnlab.data.read.own_classes import read_corpus, read_tables
 from knnlab.data.read.own_items import read_names
 from knnlab.data.read.own_ratings import read_ratings
 from knnlab.data.settings import RatingOptions, TableOptions, TextOptions
@@ -71,7 +71,8 @@ def ratings(path, **options):
 
 
 def table(path, **options):
-    data = read_table(path, TableOptions(**{"label_column": "kind"} | options))[0].sorted()
+    data = read_tables({"main": path}, TableOptions(**{"label_column": "kind"} | options))[0]
+    data = data["main"].sorted()
     return data.X.tolist(), data.y.tolist()
 
 
@@ -258,7 +259,9 @@ def test_text_features_are_coded_whatever_the_order_and_ids_are_left_out(save):
     rows = [f"{n * n},tree {n},{['red', 'blue', ''][n % 3]},{n % 2},{n // 6}" for n in range(12)]
     for order in rows, rows[::-1]:
         path = save("\n".join(["TreeId,name,colour,plot,kind", *order]))
-        data, account = read_table(path, TableOptions(label_column=5, categorical_columns=[4]))
+        options = TableOptions(label_column=5, categorical_columns=[4])
+        tables, account = read_tables({"main": path}, options)
+        data = tables["main"]
         assert data.categorical == (0, 1)
         assert str(data.sorted().X[:6, 0].tolist()) == "[0.0, 0.0, 1.0, 1.0, nan, nan]"
         assert "left out column 'TreeId'" in account and "left out column 'name'" in account

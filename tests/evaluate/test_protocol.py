@@ -274,7 +274,8 @@ def test_a_classifiers_grid_is_searched_as_scikit_learn_would(lab):
     scores = [float(row["accuracy"]) for row in records["grid"]]
     assert scores == pytest.approx(theirs.cv_results_["mean_test_score"])
     assert records["chosen"][0]["parameters"] == theirs.best_params_
-    assert float(records["users"][0]["accuracy"]) == theirs.score(*outer[2:4])
+    is_right = theirs.predict(outer.X_test) == outer.y_test
+    assert [float(row["accuracy"]) for row in records["users"]] == is_right.tolist()
 
 
 def test_one_neighbour_search_gives_what_each_classifier_gives(monkeypatch):
@@ -613,18 +614,19 @@ def test_roc_auc_and_log_loss_are_scikit_learns_and_the_lower_loss_is_chosen(lab
     lab.split(wine(), {"kind": "folds"})
     split = classifiers.with_features(Splits(lab.files["test"])[1][0], True)
     if "Ridge" in model:  # which has decision values alone
-        [found] = lab.fit(model, ["roc_auc"])["users"]
+        rows = lab.fit(model, ["roc_auc"])["users"]
         values = models.load(model)().fit(*split[:2]).decision_function(split.X_test)
         expected = roc_auc_score(split.y_test[:, None] == list("abc"), values)
     else:
         job = ["log_loss", "roc_auc"], {"kind": "grid"}
         records = lab.fit(model, *job, grid={"n_neighbors": [1, 25]})
         assert [choice["parameters"]["n_neighbors"] for choice in records["chosen"]] == [25, 25]
-        [found] = records["users"]
+        rows = records["users"]
         chances = KernelKNNClassifier(25).fit(*split[:2]).predict_proba(split.X_test)
-        assert float(found["log_loss"]) == pytest.approx(log_loss(split.y_test, chances))
+        losses = [float(row["log_loss"]) for row in rows]
+        assert np.mean(losses) == pytest.approx(log_loss(split.y_test, chances))
         expected = roc_auc_score(split.y_test, chances, multi_class="ovr")
-    assert float(found["roc_auc"]) == pytest.approx(expected)
+    assert np.mean([float(row["roc_auc"]) for row in rows]) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("include_seen", "counted"), [(False, (12, 4)), (True, (0, 12))])

@@ -40,3 +40,24 @@ rule prepare:
         job=data.step("prepare", "dataset", "settings", "fingerprints", "has_core"),
     shell:
         STEP
+
+
+rule encode:
+    """Turn a dataset's texts into vectors, once for all its splits and algorithms."""
+    input:
+        prepared=data("unencoded"),
+        record=data("unencoded_record"),
+    output:
+        encoded="{out}/work/data/{data}/encoded.pickle",
+        encoded_record="{out}/work/data/{data}/encoded.json",
+    log:
+        "{out}/logs/encode/{data}.log",
+    conda:
+        ENVIRONMENT
+    threads: 4
+    resources:
+        mem_mb=data.sized(3000, 30),
+    params:
+        job=data.step("encode", "encoder", "encoder_revision"),
+    shell:
+        STEP

@@ -25,14 +25,16 @@ def features(
     impute: bool = True,
     form: Form = "poster",
 ) -> Pipeline:
-    """Sparse X is term counts, for which standardising means rows of length 1.
+    """Sparse X is term counts. For those and for vectors, standardising means rows of length 1.
 
     A missing number becomes its column's mean; `impute=False` saves that step where none is.
     A `categorical` column becomes one 0/1 column for each value in training, missing included.
     """
+    lengths = Normalizer() if standardised else FunctionTransformer()
+    if form == "vectors":
+        return make_pipeline(lengths)
     if sparse.issparse(X):
-        weights = LogTfidf() if form == "log" else PosterTfidf()
-        return make_pipeline(weights, Normalizer() if standardised else FunctionTransformer())
+        return make_pipeline(LogTfidf() if form == "log" else PosterTfidf(), lengths)
     steps = [SimpleImputer(keep_empty_features=True)] if impute else []
     numbers = make_pipeline(*steps, StandardScaler() if standardised else FunctionTransformer())
     if categorical is None or not categorical.any():

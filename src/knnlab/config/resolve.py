@@ -185,9 +185,11 @@ def _setups(
 
 
 def _protocol(written: Settings, data: DataEntry, task: Task) -> protocols.Protocol:
-    usual = "given" if data.given_folds else "leave_one_out"
-    settings: Settings = {"kind": "holdout" if task == "classify" else usual}
+    usual = "holdout" if task == "classify" else "leave_one_out"
+    settings: Settings = {"kind": "given" if data.given_folds else usual}
     settings |= {key: v for key, v in written.items() if key not in BESIDE_A_PROTOCOL}
+    if settings["kind"] == "given" and task == "classify":
+        settings["kind"] = "given_rows"
     if settings["kind"] == "holdout" and data.holdouts:
         settings.setdefault("repeats", data.holdouts)
     return protocols.build(settings)

@@ -157,8 +157,8 @@ class Method(Section):
     """What a study sets for all its datasets, and can change for one."""
 
     protocol: Kind | None = None
-    """How the data is split. The default is `leave_one_out`, or `given` for a given split, or
-    `holdout` for classifiers."""
+    """How the data is split. The default is `given` for a given split, and else `leave_one_out`,
+    or `holdout` for classifiers."""
     protocols: dict[Name, Kind] = {}
     """Several protocols by name, each of which may have its own `measures`, `select_by` and
     `seeds`. A dataset runs under each that it can serve, as `<dataset>_<name>` if that is more than

@@ -135,10 +135,16 @@ class Examples:
     X: np.ndarray
     y: np.ndarray
     categorical: tuple[int, ...] = ()  # the columns that hold codes for text
+    texts: np.ndarray | None = None  # for an encoder
+    has_only_vectors: bool = False
+
+    def where(self, rows: Sequence[int] | np.ndarray) -> "Examples":
+        texts = None if self.texts is None else self.texts[rows]
+        return replace(self, X=self.X[rows], y=self.y[rows], texts=texts)
 
     def sorted(self) -> "Examples":
-        order = np.lexsort([*self.X.T[::-1], self.y])
-        return Examples(self.X[order], self.y[order], self.categorical)
+        texts = [] if self.texts is None else [np.unique(self.texts, return_inverse=True)[1]]
+        return self.where(np.lexsort([*texts, *self.X.T[::-1], self.y]))
 
     def summary(self) -> str:
         line = f"kept {len(self.y):,} rows of {self.X.shape[1]} features in {_classes(self.y)}"
@@ -150,16 +156,20 @@ class Examples:
 
     def fingerprint(self) -> str:
         rows = self.sorted()
-        return fingerprint(rows.y.tolist(), rows.X, np.array(self.categorical))
+        texts = [] if rows.texts is None else rows.texts.tolist()
+        return fingerprint(rows.y.tolist() + texts, rows.X, np.array(self.categorical))
 
 
 @dataclass
 class Corpus:
     documents: list[tuple[str, str]]  # (label, text)
 
+    @property
+    def labels(self) -> np.ndarray:
+        return np.array([label for label, _ in self.documents], str)
+
     def summary(self) -> str:
-        labels = [label for label, _ in self.documents]
-        return f"kept {len(labels):,} documents in {_classes(labels)}"
+        return f"kept {len(self.documents):,} documents in {_classes(self.labels)}"
 
     def fingerprint(self) -> str:
         return fingerprint(sorted((label, text.split()) for label, text in self.documents))

@@ -12,8 +12,8 @@ from knnlab.data.events import Events
 if TYPE_CHECKING:
     import pandas as pd
 
-# How rows become features: as on the poster, or from term counts as (1 + log tf) · idf.
-Form = Literal["poster", "log"]
+# How rows become features: as on the poster, as (1 + log tf) · idf, or as the vectors they are.
+Form = Literal["poster", "log", "vectors"]
 
 
 class Fold(NamedTuple):
@@ -32,10 +32,13 @@ class ItemTable(NamedTuple):
     frame: "pd.DataFrame"  # id, and the columns of the user's table
     features: sparse.csr_array  # of terms and tags, with rows of length 1 or 0
     is_tag: np.ndarray  # by column of `features`
+    vectors: np.ndarray | None = None  # with rows of length 1 or 0
+    texts: np.ndarray | None = None  # until an encoder has made vectors of them
 
     def where(self, items: np.ndarray) -> "ItemTable":
         frame = self.frame.iloc[items].reset_index(drop=True)
-        return ItemTable(frame, self.features[items], self.is_tag)
+        vectors = None if self.vectors is None else self.vectors[items]
+        return ItemTable(frame, self.features[items], self.is_tag, vectors)
 
 
 @dataclass
@@ -60,6 +63,8 @@ class Labelled(NamedTuple):
     y: np.ndarray
     categorical: np.ndarray  # by column: whether it holds codes 0, 1, … for text
     form: Form = "poster"
+    roles: np.ndarray | None = None  # of a given split's rows: train, validation, and then test
+    texts: np.ndarray | None = None  # until an encoder has added their vectors to X
 
     def first_copies(self) -> np.ndarray:
         """For each row, the position of the first one with the same features and class."""

@@ -60,7 +60,25 @@ class FileOptions(Section):
     """The limit on a file's size, unpacked."""
 
 
-class RatingOptions(FileOptions):
+class VectorOptions(FileOptions):
+    vector_column: ColumnName | None = None
+    """A column with a list of numbers in each cell. For ratings it is one of the `item_table`."""
+    encoder: Annotated[str, Field(min_length=1)] | None = None
+    """A model of sentence-transformers, by name or as a folder, that turns the text into vectors.
+    It needs the extra `encoders`."""
+    encoder_revision: Text | None = None
+    """Its commit or tag on the Hugging Face Hub. The default is the latest."""
+
+    @model_validator(mode="after")
+    def _has_one_kind_of_vectors(self) -> Self:
+        if self.encoder and self.vector_column is not None:
+            raise ValueError("give either `vector_column` or `encoder`")
+        if self.encoder_revision and not self.encoder:
+            raise ValueError("`encoder_revision` needs an `encoder`")
+        return self
+
+
+class RatingOptions(VectorOptions):
     layout: Literal["rows", "lists", "baskets", "matrix"] | None = None
     """What a line holds: one user and item (`rows`, the default), a user and then that user's items
     (`lists`), one basket's items (`baskets`), or a user's row of a `matrix`."""
@@ -100,6 +118,12 @@ class RatingOptions(FileOptions):
     """The words to leave out of it: scikit-learn's English list, or none."""
 
     @property
+    def described(self) -> list[ColumnName]:
+        """The columns of the item table that are used."""
+        vectors = [] if self.vector_column is None else [self.vector_column]
+        return [*self.text_columns, *self.tag_columns, *vectors]
+
+    @property
     def threshold(self) -> float | None:
         """`like_from`, or None where the scale of the ratings decides it."""
         return ANY_AMOUNT if self.like_from is None and self.combine == "sum" else self.like_from
@@ -118,12 +142,16 @@ class Reading(RatingOptions):
         return cls(**{name: value for name, value in options if name in cls.model_fields})
 
 
-class ClassOptions(FileOptions):
+class ClassOptions(VectorOptions):
     label_column: ColumnName | None = None
     """The column of classes. The default is one named label, class, target or category, and in ARFF
     otherwise the last."""
     label_case: Literal["keep", "ignore"] | None = None
     """What to do if labels differ only in letter case. `keep` also accepts a class named `NA`."""
+
+    def of_file(self, role: str) -> Self:
+        """`ignore_lines` counts the lines of the first file alone."""
+        return self if role in ("main", "train") else self.model_copy(update={"ignore_lines": []})
 
 
 class TableOptions(ClassOptions):
@@ -133,6 +161,8 @@ class TableOptions(ClassOptions):
     """Features that would otherwise be left out as ids."""
     categorical_columns: list[ColumnName] = []
     """Columns of numbers that stand for categories."""
+    text_columns: Columns = []
+    """The columns that the `encoder` reads."""
 
 
 class TextOptions(ClassOptions):
@@ -140,7 +170,7 @@ class TextOptions(ClassOptions):
     """The column of text. The default is one named text, body, content or document."""
 
 
-class Dataset(FileOptions):
+class Dataset(VectorOptions):
     kind: str
     """`ratings` (the default), `table` or `text`."""
     source: str | None = None
@@ -154,19 +184,39 @@ class Dataset(FileOptions):
     """The checksum that the download must have."""
     terms: Text | None = None
     """The terms of use, which the report and the archive record."""
+    train: str | None = None
+    """The training file of a given split, in place of `path`."""
+    validation: str | None = None
+    """Its validation file, if it has one."""
+    test: str | None = None
+    """Its test file. Beside the `path` of ratings, it holds ratings of randomly selected items."""
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
         known = [name for name, source in SOURCES.items() if source.kind == self.kind]
         if self.source is not None and self.source not in known:
             raise ValueError(f"unknown source '{self.source}'. {nearest(self.source, known)}")
-        if (self.path and self.url) or not self._has_origin():
+        has_origin = self.source or self.path or self.url or self.train or self.validation
+        if (self.path and self.url) or not has_origin:
             raise ValueError("give either `path` or `url`")
         if isinstance(self.path, list) and (self.source or self.kind != "ratings"):
             raise ValueError("only ratings of your own can be a list of files")
         source = SOURCES.get(self.source or "")
         if source and (self.path or self.url) and not (source.url or source.needs_licence):
             raise ValueError(f"{self.source} needs no file. For data of your own, add its `kind`")
+        if source and self.kind != "ratings" and self.vector_column is not None:
+            raise ValueError("`vector_column` is for files of your own")
+        return self
+
+    @model_validator(mode="after")
+    def _has_a_whole_split(self) -> Self:
+        if self.train and (self.source or self.path or self.url or self.sha256):
+            raise ValueError("`train` takes the place of `source`, `path`, `url` and `sha256`")
+        if self.source and self.test:
+            raise ValueError("`test` cannot be added to a built-in `source`")
+        is_split = self.train or self.validation or (self.test and self.kind != "ratings")
+        if is_split and not (self.train and self.test):
+            raise ValueError("a given split needs both `train` and `test`")
         return self
 
     @property
@@ -176,22 +226,13 @@ class Dataset(FileOptions):
     @property
     def given_folds(self) -> int:
         """How many splits come with it as files."""
-        return 0
-
-    def _has_origin(self) -> bool:
-        return bool(self.source or self.path or self.url)
+        return len(SOURCES[self.source].folds) if self.source else int(bool(self.train))
 
 
 class RatingsData(Dataset, RatingOptions):
     """`test` is the test part of a given split beside `train`, and else ratings of random items."""
 
     kind: Literal["ratings"] = "ratings"
-    train: str | None = None
-    """The training file of a given split, in place of `path`."""
-    validation: str | None = None
-    """Its validation file, if it has one."""
-    test: str | None = None
-    """Its test file. Beside `path`, it holds ratings of randomly selected items."""
     names: str | None = None
     """A table of item ids and names, for worked explanations."""
     item_table: str | None = None
@@ -205,10 +246,6 @@ class RatingsData(Dataset, RatingOptions):
     candidates: Literal["training", "all"] | None = None
     """In a given split, the items that are ranked: those seen in `training`, or `all`. The default
     is `training`, and for `citeulike` it is `all`."""
-
-    @property
-    def given_folds(self) -> int:
-        return len(SOURCES[self.source].folds) if self.source else int(bool(self.train))
 
     @property
     def has_random_test(self) -> bool:
@@ -251,25 +288,20 @@ class RatingsData(Dataset, RatingOptions):
         key = "time_column" if need == "times" else "rating_column"
         return f"`{key}` is none" if is_none(getattr(self, key)) else None
 
-    def _has_origin(self) -> bool:
-        return bool(self.train or self.validation) or super()._has_origin()
-
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         like, dislike = self.like_from, self.dislike_up_to
         if like is not None and dislike is not None and dislike >= like:
             raise ValueError("`dislike_up_to` must be below `like_from`")
-        if self.train and (self.source or self.path or self.url or self.sha256):
-            raise ValueError("`train` takes the place of `source`, `path`, `url` and `sha256`")
-        if (self.train or self.validation) and not (self.train and self.test):
-            raise ValueError("a given split needs both `train` and `test`")
         if (self.text_columns or self.tag_columns) and not self.item_table:
             raise ValueError("`text_columns` and `tag_columns` are columns of an `item_table`")
+        if self.vector_column is not None and not self.item_table:
+            raise ValueError("`vector_column` is a column of an `item_table`")
+        if self.encoder and self.lacks("items"):
+            raise ValueError("`encoder` reads the `text_columns` of an `item_table`")
         own = {"ordered", "basket_column", "where", "guest_ids", "combine"}
         if self.source and (given := sorted(self.model_dump(include=own, exclude_defaults=True))):
             raise ValueError(f"`{given[0]}` is for files of your own")
-        if self.source and self.test:
-            raise ValueError("`test` cannot be added to a built-in `source`")
         if self.given_folds and (self.min_per_user or self.min_per_item):
             raise ValueError("a given split is fixed: remove `min_per_user` and `min_per_item`")
         is_pinned = self.source and (self.given_folds or SOURCES[self.source].files)
@@ -281,13 +313,22 @@ class RatingsData(Dataset, RatingOptions):
 class TableData(Dataset, TableOptions):
     kind: Literal["table"] = "table"
 
+    @model_validator(mode="after")
+    def _has_text_for_its_encoder(self) -> Self:
+        if bool(self.encoder) != bool(self.text_columns):
+            raise ValueError("in a table, `encoder` and `text_columns` need each other")
+        if self.encoder and self.source:
+            raise ValueError(f"{self.source} has no text for an `encoder`")
+        return self
+
 
 class TextData(Dataset, TextOptions):
     kind: Literal["text"] = "text"
     classes: list[Annotated[str, BeforeValidator(str)]] = Field(default=[])
     """The classes to keep. The default is all."""
     per_class: PositiveInt | None = None
-    """Keep the first so many of each class: by file name, or in a table by text."""
+    """Keep the first so many of each class: by file name, or in a table by text. In a given split,
+    it cuts only the training file."""
     language: str = "english"
     """The language, for stemming and stop words, or `none`."""
     stop_words: Literal["nltk", "sklearn", "none"] = "nltk"

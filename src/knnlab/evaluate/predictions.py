@@ -20,6 +20,9 @@ class Predictions:
         assert self.beliefs is not None
         return self.beliefs[:, self.classes == label].sum(axis=1)
 
+    def without(self, row: int) -> "Predictions":
+        return Predictions(np.delete(self.truth, row), np.delete(self.predicted, row))
+
     @cached_property
     def by_class(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each class in either: the rows predicted rightly, its rows, and those predicted."""

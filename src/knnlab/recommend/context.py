@@ -29,6 +29,7 @@ class Context:
     """events: user, item and, as needed, basket, time and value; by user, and then oldest first.
     items, features: a row for each column of R.
     is_tag: marks the columns of `features` that are tags, and not words.
+    vectors: a dense row of length 1 for each item, or of 0 if it has none.
     validate: gives a model's score on the inner split. It is None in the final fit.
     """
 
@@ -37,6 +38,7 @@ class Context:
     features: sparse.csr_array | None = None
     validate: Validate | None = None
     is_tag: np.ndarray | None = None
+    vectors: np.ndarray | None = None
 
     @classmethod
     def of(cls, events: Events) -> "Context":
@@ -57,7 +59,9 @@ def context_for(
     require_met(model, events, table)
     context = Context(_frame(events, needs))
     if table and takes_items(model):
-        context.items, context.features, context.is_tag = (part.copy() for part in table)
+        context.items, context.features = table.frame.copy(), table.features.copy()
+        context.is_tag = table.is_tag.copy()
+        context.vectors = None if table.vectors is None else table.vectors.copy()
     context.validate = validate if "validation" in needs else None
     return context
 

@@ -19,6 +19,11 @@ TESTS = {
     "classify": "Differences are tested by a paired t-test over the splits, with Nadeau and "
     "Bengio's correction for the rows that they share.",
 }
+BY_ROW = (
+    "On a dataset with one split, differences are tested by a paired t-test over its test rows, or "
+    "by a permutation test below 20 rows. That compares the fitted classifiers, and leaves out "
+    "the variation between training sets and seeds."
+)
 
 
 FINDINGS = SUPPORTED, verdicts.INCONCLUSIVE, verdicts.REFUTED, verdicts.NOT_RUN
@@ -114,11 +119,18 @@ def _judge(claim: Claim) -> Judge:
     return verdicts.beats if claim.judge is None else user_code.load(claim.judge)
 
 
+def how_tested(results: Results) -> str:
+    usual, by_row = TESTS[results.study.task], results.tested_by_row
+    if not by_row:
+        return usual
+    return BY_ROW if len(by_row) == len(results.setups) else f"{usual} {BY_ROW}"
+
+
 def rules(results: Results) -> list[str]:
     """The rule of each judge in use."""
     texts = [inspect.getdoc(_judge(claim)) or "" for claim in results.study.claims]
     if any(claim.winner for claim in results.study.claims):
-        texts.append(TESTS[results.study.task])
+        texts.append(how_tested(results))
     return [" ".join(text.split()) for text in dict.fromkeys(texts) if text]
 
 

@@ -8,7 +8,7 @@ from knnlab.config.description import Setup
 from knnlab.core import user_code
 from knnlab.evaluate import protocols, search
 from knnlab.report import names
-from knnlab.report.claims import TESTS
+from knnlab.report.claims import how_tested
 from knnlab.report.results import Results
 from knnlab.report.standard import datasets, scores
 
@@ -38,7 +38,7 @@ def paragraph(results: Results, knnlab: str, versions: Mapping[str, str]) -> str
         sentences += _where(results, ran, _runs)
     sentences.append(f"Every split, search and model derives its seed from {study.seed}.")
     if len(study.labels) > 1:
-        sentences.append(TESTS[study.task])
+        sentences.append(how_tested(results))
     if study.claims:
         sentences.append("Holm's correction spans the comparisons of one claim on one dataset.")
     libraries = names.listed(f"{name} {version}" for name, version in versions.items())
@@ -86,6 +86,9 @@ def _data(results: Results) -> list[str]:
                 left = {k: v for k, v in steps[-1].items() if k not in ("users", "items")}
                 text += f" as read, and {_size(left)} after filtering ({done})"
             sentences.append(f"{text}.")
+        if encoder := about.get("encoder"):
+            name, revision = encoder["name"], encoder["revision"]
+            sentences.append(f"Its texts are encoded by {name}, at revision {revision}.")
         if rule := THRESHOLD.search(" ".join(about["account"])):
             sentences.append(f"A preference is a pair {rule[1]}.")
         if core := LATE_CORE.search(" ".join(about["account"])):

@@ -39,7 +39,7 @@ class Comparison(NamedTuple):
     measure: str
     algorithm: str
     baseline: str
-    users: int  # the observations; for classifiers, the splits
+    users: int  # the observations; for classifiers, the splits or one split's test rows
     difference: float
     low: float
     high: float
@@ -254,7 +254,7 @@ class Results:
         return [name for name in self.ran(setup) if self.models[setup.name, name].opened_data]
 
     def compare(self, setup: Setup, measure: str, algorithm: str, baseline: str) -> Comparison:
-        """A paired test over users and runs, or Nadeau and Bengio's over a classifier's splits."""
+        """A paired test over users and runs, over a classifier's splits, or over its one's rows."""
         if not {algorithm, baseline} <= set(self.ran(setup)):
             raise NotRun(setup, [algorithm, baseline])
         if setup.name not in self._observations:
@@ -277,11 +277,19 @@ class Results:
         return found
 
     @cached_property
+    def tested_by_row(self) -> list[str]:
+        """The set-ups on which classifiers have one split, and are compared over its test rows."""
+        if self.study.task == "recommend":
+            return []
+        splits = self.counts.dataset.value_counts()
+        return [setup.name for setup in self.setups if splits[setup.name] == 1]
+
+    @cached_property
     def _overlaps(self) -> dict[str, float]:
         if self.study.task == "recommend":
             return {}
         rows = self.counts.groupby("dataset")[["test_rows", "train_rows"]].sum()
-        return (rows.test_rows / rows.train_rows).to_dict()
+        return (rows.test_rows / rows.train_rows).drop(self.tested_by_row).to_dict()
 
     def _of_algorithms(self, kind: str, columns: list[str], **defaults: float) -> Frame:
         """`defaults` fill the columns that older records lack."""

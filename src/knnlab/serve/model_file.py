@@ -211,7 +211,7 @@ def _stored_ledger(ledger: Ledger) -> StoredLedger:
         from knnlab.data.prepare.item_table import cells_of
 
         (sheet, id_column), reading = table, ledger.reading
-        used = {named(sheet, n, "") for n in (*reading.text_columns, *reading.tag_columns)}
+        used = {named(sheet, n, "") for n in reading.described}
         is_used = [at in used or at == id_column for at in range(len(sheet.columns))]
         columns = [cells_of(table, at).tolist() if kept else [] for at, kept in enumerate(is_used)]
         if titles := sheet.header:

@@ -28,7 +28,10 @@ OF_ITEMS = "names", "item_table"
 FOR_NAMES = "names", "name_column", "encoding", "max_megabytes"
 FOR_FILES = "separator", "decimal", "header", "sheet", "ignore_lines", "layout"
 # These give all the rows their meaning, so an update cannot change them.
-FIXED = "like_from", "combine", "ordered", "text_columns", "tag_columns", "language", "stop_words"
+FIXED = (
+    *("like_from", "combine", "ordered", "text_columns", "tag_columns", "language", "stop_words"),
+    *("vector_column", "encoder", "encoder_revision"),
+)
 
 
 def read(
@@ -132,6 +135,10 @@ def _prepared(
     ratings, account = NumberedRatings.of(rows), Account("The data")
     prepared = binarised(ratings, reading, account)
     prepared.item_table = catalogue.of(ratings.items) if catalogue else None
+    if reading.encoder:
+        from knnlab.data.prepare.encoder import with_vectors
+
+        prepared = with_vectors(prepared, reading.encoder, reading.encoder_revision)
     for line in *account.lines, *account.warnings:
         log(line)
     names = names_in(given.get("names", {}), reading, ratings.items, log)
@@ -153,8 +160,10 @@ def _item_table(
     source: Input | None, ledger: Ledger | None, reading: Reading, items: list[str]
 ) -> ItemSheet | None:
     old = ledger.item_table if ledger else None
-    described = [*reading.text_columns, *reading.tag_columns]
+    described = reading.described
     if source is None:
+        if old is None and (reading.encoder or reading.vector_column is not None):
+            raise InputError("`vector_column` and `encoder` need an `item_table`.")
         if old is None and described:
             raise InputError("`text_columns` and `tag_columns` are columns of an `item_table`.")
         return old

@@ -21,7 +21,7 @@ PACKAGES = "knnlab:recommend", "knnlab:classify", "knnlab:workflow/check.py"
 # Targets, rules and folders of results/, which a study's name would collide with.
 TAKEN = {
     *("all", "demo", "archive", "redraw", "verify", "reference", "download", "prepare", "split"),
-    *("search", "test", "measure", "exhibit", "describe", "overview", "pack"),
+    *("search", "test", "measure", "exhibit", "describe", "overview", "pack", "encode"),
     *("work", "logs", "records", "redrawn", "benchmarks"),
 }
 

@@ -16,6 +16,7 @@ SPLITS_PER_JOB = {"recommend": 1, "classify": 80}  # starting a job costs more t
 PACKING = dict.fromkeys((".gz", ".zip", ".parquet", ".xlsx", ".xlsm", ".xls"), 4)
 USUAL_DEPTH = {"recommend": 100, "classify": 0}  # of what is kept, unless a measure reads more
 WITHOUT_ANSWERS = {"names", "item_table", "stop_words", "attributes", "products", "titles"}
+WITHOUT_ANSWERS |= {"encoder"}
 MOST_THREADS = 8  # which any cluster's nodes have
 
 
@@ -55,6 +56,10 @@ class DataJob:
         self.downloads = f"{folder}/downloads" if any(o.is_remote for o in files) else None
         self.prepared, self.names = f"{folder}/prepared.pickle", f"{folder}/names.json"
         self.record = f"{folder}/record.json"
+        self.encoder, self.encoder_revision = entry.encoder, entry.encoder_revision
+        if entry.encoder:  # later jobs read what the rule `encode` makes of those
+            self.unencoded, self.unencoded_record = self.prepared, self.record
+            self.prepared, self.record = f"{folder}/encoded.pickle", f"{folder}/encoded.json"
         # Where a model could find the answers: the user's files, and any copy of a download.
         answers = [o for role, o in origins(entry).items() if role not in WITHOUT_ANSWERS]
         self.answers = [o.local_name if o.is_remote else o.location for o in answers]

@@ -3,11 +3,17 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
+from sklearn.preprocessing import normalize
 
 from knnlab.core.errors import InputError
+from knnlab.data.prepared import Labelled, Preferences
+
+Prepared = TypeVar("Prepared", Labelled, Preferences)
 
 
 def encode(texts: Sequence[str], name: str, revision: str | None = None) -> np.ndarray:
@@ -24,6 +30,20 @@ def encode(texts: Sequence[str], name: str, revision: str | None = None) -> np.n
     place = {text: at for at, text in enumerate(sorted(set(texts)))}
     vectors = np.asarray(model.encode(list(place)), float)
     return vectors[[place[text] for text in texts]]
+
+
+def with_vectors(data: Prepared, name: str, revision: str | None = None) -> Prepared:
+    """The data with vectors in place of the texts of its rows, or of its items."""
+    if isinstance(data, Labelled):
+        assert data.texts is not None
+        vectors = encode(data.texts.tolist(), name, revision)
+        categorical = np.append(data.categorical, np.zeros(vectors.shape[1], bool))
+        return data._replace(X=np.hstack([data.X, vectors]), categorical=categorical, texts=None)
+    table = data.item_table
+    assert table and table.texts is not None
+    vectors = normalize(encode(table.texts.tolist(), name, revision))
+    vectors[table.texts == ""] = 0  # or all items without text would be each other's neighbours
+    return replace(data, item_table=table._replace(vectors=vectors, texts=None))
 
 
 def revision_of(name: str, revision: str | None = None) -> str:

@@ -1,4 +1,4 @@
-"""A user's table of items: its columns as they are, and its text and tags as features."""
+"""A user's table of items: its columns as they are, its text and tags as features, and vectors."""
 
 import re
 import unicodedata
@@ -23,6 +23,7 @@ from knnlab.data.read.numbers import numbers_in
 from knnlab.data.read.own_items import ItemSheet
 from knnlab.data.read.sheet import MISSING, Sheet
 from knnlab.data.read.tabular import from_arrow
+from knnlab.data.read.vectors import vectors_in
 from knnlab.data.settings import RatingOptions
 
 
@@ -34,13 +35,25 @@ class Catalogue:
         texts = [columns.named(sheet, name, "text_columns") for name in options.text_columns]
         tags = [columns.named(sheet, name, "tag_columns") for name in options.tag_columns]
         self._where = f"{sheet.name}, column {sheet.title(at)}"
-        cells = _one_row_each(_frame(table), at, [*texts, *tags], self._where)
+        if options.encoder and not texts:
+            raise InputError(f"{sheet.name}: `encoder` needs `text_columns` to read.")
+        every, vector, used = _frame(table), None, [*texts, *tags]
+        if options.vector_column is not None:
+            vector = columns.named(sheet, options.vector_column, "vector_column")
+            used.append(vector)
+        cells = _one_row_each(every, at, used, self._where)
+        self._texts = _joined(cells[texts]) if options.encoder else None
+        self._vectors = None
+        if vector is not None:
+            row_of = {cell: row for row, cell in enumerate(every[vector])}
+            vectors = vectors_in(sheet, vector, may_be_empty=True)
+            self._vectors = normalize(vectors[[row_of[cell] for cell in cells[vector]]])
         self.ids: list[str] = cells[at].tolist()
         self._features, self._is_tag = _features(cells[texts], cells[tags], options, sheet.name)
         frame = {
             _title(sheet, n): cells[n] if n in (*texts, *tags) else _typed(sheet, cells[n])
             for n in cells
-            if n != at and (any(cells[n]) or (sheet.header and sheet.header[n]))
+            if n not in (at, vector) and (any(cells[n]) or (sheet.header and sheet.header[n]))
         }
         self._frame = pd.DataFrame(frame, cells.index).reset_index(drop=True)
         self.fingerprint = fingerprint(cells.to_numpy().tolist())
@@ -49,6 +62,8 @@ class Catalogue:
             f"{sheet.titles(texts) or 'none'}; tags in {sheet.titles(tags) or 'none'}; "
             f"{self._features.shape[1]:,} terms and tags"
         )
+        if vector is not None:
+            self._summary += f"; vectors in {sheet.title(vector)}"
 
     def account(self, items: Sequence[str]) -> str:
         """What the table and the events have in common. Nothing at all is an error."""
@@ -70,7 +85,16 @@ class Catalogue:
         frame = frame.fillna(dict.fromkeys(frame.select_dtypes(exclude="number"), ""))
         frame.insert(0, "id", items)
         nothing = sparse.csr_array((1, self._features.shape[1]))
-        return ItemTable(frame, sparse.vstack([self._features, nothing], "csr")[rows], self._is_tag)
+        features = sparse.vstack([self._features, nothing], "csr")[rows]
+        vectors = None if self._vectors is None else np.pad(self._vectors, ((0, 1), (0, 0)))[rows]
+        texts = None if self._texts is None else np.append(self._texts, "")[rows]
+        return ItemTable(frame, features, self._is_tag, vectors, texts)
+
+
+def _joined(texts: pd.DataFrame) -> np.ndarray:
+    """Each item's text, as an encoder reads it."""
+    rows = ([cell for cell in row if cell.lower() not in MISSING] for row in texts.to_numpy())
+    return np.array([terms.without_markup("\n".join(cells)) for cells in rows], object)
 
 
 def _one_row_each(cells: pd.DataFrame, at: int, used: list[int], where: str) -> pd.DataFrame:
@@ -90,7 +114,7 @@ def _one_row_each(cells: pd.DataFrame, at: int, used: list[int], where: str) -> 
 
 def renewed(old: ItemSheet, new: ItemSheet, options: RatingOptions) -> ItemSheet:
     """The new table, and the rows of the old one that it lacks. Columns go by their names."""
-    for name in *options.text_columns, *options.tag_columns:
+    for name in options.described:
         columns.named(new.sheet, name, "item_table")
     if bool(old.sheet.header) != bool(new.sheet.header):
         raise InputError(

@@ -63,7 +63,7 @@ def _own(data: RatingsData, files: dict[str, str], account: Account) -> dict[str
     from knnlab.data.read.own_ratings import read_ratings
 
     by_role: dict[str, list[str]] = {}
-    for role in [role for role in files if role not in ("names", "item_table")]:
+    for role in [role for role in files if role not in ("names", "item_table", "encoder")]:
         by_role.setdefault(role.rstrip("0123456789"), []).append(files[role])
     parts: dict[str, RatingRows] = {}
     for role, locations in by_role.items():
@@ -87,12 +87,13 @@ def _catalogue(
     from knnlab.data.read.tabular import from_arrow
 
     if "item_table" in files:
-        described = *data.text_columns, *data.tag_columns
-        table = read_items(files["item_table"], account.reading or data, items, *described)
+        table = read_items(files["item_table"], account.reading or data, items, *data.described)
         catalogue = Catalogue(table, data)
     else:
         sheet = from_arrow("The published items", sequences.item_table(str(data.source), files))
-        options = RatingOptions(tag_columns=[columns[0]], text_columns=[*columns[1:]])
+        options = RatingOptions(
+            tag_columns=[columns[0]], text_columns=[*columns[1:]], encoder=data.encoder
+        )
         catalogue = Catalogue(ItemSheet(sheet, 0), options)
     account.say(catalogue.account(items))
     account.fingerprint = fingerprint([account.fingerprint, catalogue.fingerprint])

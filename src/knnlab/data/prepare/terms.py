@@ -32,7 +32,7 @@ def words(text: str) -> list[str]:
     (['size', '42', 'काला'], ['绿茶', '茶叶'])
     """
     found = []
-    for unspaced, word in WORD.findall(_without_markup(text).lower()):
+    for unspaced, word in WORD.findall(without_markup(text).lower()):
         characters = regex.findall(r"\X", unspaced) if unspaced else []
         found += [a + b for a, b in pairwise(characters)] or [unspaced or word]
     return found
@@ -48,7 +48,7 @@ class _Text(HTMLParser):
             self.parts.append(data)
 
 
-def _without_markup(text: str) -> str:
+def without_markup(text: str) -> str:
     if not MARKUP.search(text):
         return text
     parser = _Text()

@@ -1,11 +1,12 @@
 """Which columns of a user's table are features, and whether they are numbers or categories."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 
 from knnlab.core.errors import InputError
-from knnlab.data.datasets import MIN_ROWS, Column, Examples
+from knnlab.data.datasets import MIN_ROWS, Column
 from knnlab.data.read.alike import lookalikes
 from knnlab.data.read.dialect import NUMBER, key, words
 from knnlab.data.read.numbers import numbers_in
@@ -17,43 +18,68 @@ MAX_CATEGORIES = 1000
 QUANTITY = re.compile(r"[$€£(]?\s*[+−-]?[$€£]?[.,]?\d[\d.,'’\s]*(%|[^\d\s-]{1,4})?")
 
 
-def examples_of(
-    sheet: Sheet,
-    label: int,
-    labels: np.ndarray,
-    ignored: set[int],
-    kept: set[int],
-    categorical: set[int],
-    decimal: str | None,
-) -> tuple[Examples, list[str]]:
-    """The rows, and lines on the columns that were used and left out."""
+class FeatureColumns(NamedTuple):
+    """What the first file settled. Later files are held to it."""
+
+    header: list[str] | None
+    used: list[int]
+    categories: dict[int, list[str]]  # of the columns of text, in the order of their codes
+
+
+def feature_columns(
+    sheet: Sheet, taken: set[int], ignored: set[int], kept: set[int], categorical: set[int]
+) -> tuple[FeatureColumns, list[str]]:
+    """Those that are not `taken`, and lines on the columns that were used and left out."""
     lines, numeric, coded = [], [], {}
-    for column in (at for at in range(len(sheet.columns)) if at != label):
+    for column in (at for at in range(len(sheet.columns)) if at not in taken):
         cells = sheet.cells(column)
         is_text = column in categorical or column in sheet.nominal or _is_text(cells)
         if column in ignored:
             lines.append(f"left out column {sheet.title(column)}: it is in `ignore_columns`")
+        elif column in sheet.lists:
+            lines.append(f"left out column {sheet.title(column)}: only `vector_column` takes lists")
         elif all(value.lower() in MISSING for value in cells.values):
             lines.append(f"left out column {sheet.title(column)}: it is empty")
         elif column not in kept | categorical and (why := _names_rows(sheet, column, is_text)):
             lines.append(f"left out column {sheet.title(column)}: {why} (`keep_columns` keeps it)")
         elif is_text:
-            coded[column] = _codes(sheet, column)
+            coded[column] = _categories(sheet, column)
             alike = lookalikes(cells.values, f"categories in column {sheet.title(column)}")
             lines += [f"Warning: {warning}" for warning in alike]
         else:
             numeric.append(column)
-    features = coded | _numbers(sheet, numeric, decimal)
-    if not features:
-        raise InputError("; ".join([f"{sheet.name} has no feature beside its label", *lines]) + ".")
-    used = sorted(features)
     if coded:
         lines.insert(0, f"categories in columns {sheet.titles(coded)}")
     if numeric:
         more = f" and {len(numeric) - 20:,} more" if len(numeric) > 20 else ""
         lines.insert(0, f"numbers in columns {sheet.titles(numeric[:20])}{more}")
-    X = np.column_stack([features[column] for column in used])
-    return Examples(X, labels, tuple(used.index(column) for column in coded)), lines
+    return FeatureColumns(sheet.header, sorted([*numeric, *coded]), coded), lines
+
+
+def features_in(sheet: Sheet, settled: FeatureColumns, decimal: str | None) -> np.ndarray:
+    """Rows × features, with NaN for missing. Categories that are new share the next code."""
+    places = [_place(sheet, settled.header, column) for column in settled.used]
+    features = {
+        at: _codes(sheet, at, settled.categories[column])
+        for column, at in zip(settled.used, places, strict=True)
+        if column in settled.categories
+    }
+    features |= _numbers(sheet, [at for at in places if at not in features], decimal)
+    return np.column_stack([np.empty((len(sheet), 0)), *(features[at] for at in places)])
+
+
+def _place(sheet: Sheet, header: list[str] | None, column: int) -> int:
+    """Of the first file's column in this one: by its name, or without a header by its number."""
+    if header and header != sheet.header:
+        keys = list(map(key, sheet.header or []))
+        if keys.count(key(header[column])) != 1:
+            raise InputError(
+                f"{sheet.name} needs one column '{header[column]}', as the training file has."
+            )
+        return keys.index(key(header[column]))
+    if column >= len(sheet.columns):
+        raise InputError(f"{sheet.name} lacks column {column + 1}, which the training file has.")
+    return column
 
 
 def _is_text(cells: Column) -> bool:
@@ -92,16 +118,22 @@ def _names_rows(sheet: Sheet, column: int, is_text: bool) -> str | None:
     return None
 
 
-def _codes(sheet: Sheet, column: int) -> np.ndarray:
-    codes, values = sheet.cells(column)
+def _categories(sheet: Sheet, column: int) -> list[str]:
+    values = sheet.cells(column).values
     categories = sorted({value for value in values if value.lower() not in MISSING})
     if len(categories) > MAX_CATEGORIES:
         raise InputError(
             f"{sheet.name}: column {sheet.title(column)} has {len(categories):,} categories; the "
             f"limit is {MAX_CATEGORIES:,}. Put it in `ignore_columns`."
         )
+    return categories
+
+
+def _codes(sheet: Sheet, column: int, categories: list[str]) -> np.ndarray:
+    codes, values = sheet.cells(column)
     number = {category: float(at) for at, category in enumerate(categories)}
-    return np.array([number.get(value, np.nan) for value in values])[codes]
+    found = [np.nan if v.lower() in MISSING else number.get(v, len(number)) for v in values]
+    return np.array(found, float)[codes]
 
 
 def _numbers(sheet: Sheet, columns: list[int], decimal: str | None) -> dict[int, np.ndarray]:

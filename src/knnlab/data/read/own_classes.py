@@ -8,24 +8,68 @@ import numpy as np
 from knnlab.core.errors import InputError
 from knnlab.data.datasets import Corpus, Examples
 from knnlab.data.read import columns, files
-from knnlab.data.read.features import examples_of
+from knnlab.data.read.features import FeatureColumns, feature_columns, features_in
 from knnlab.data.read.sheet import MISSING, Sheet
 from knnlab.data.read.tabular import read_sheet, refuse_total_row
+from knnlab.data.read.vectors import vectors_in
 from knnlab.data.settings import ClassOptions, TableOptions, TextOptions
 
 LABELS = frozenset({"label", "class", "target", "category"})
 TEXTS = frozenset({"text", "body", "content", "document"})
 
 
-def read_table(location: str, options: TableOptions) -> tuple[Examples, str]:
-    """The table's rows, and an account of what was read."""
-    sheet, label, labels = _labelled(location, options)
+def read_tables(
+    locations: dict[str, str], options: ClassOptions
+) -> tuple[dict[str, Examples], str]:
+    """Each file's rows by its role, and an account of what was read. The first has the say.
+
+    Of text, only the `vector_column` is read here.
+    """
+    tables: dict[str, Examples] = {}
+    lines, settled = [], None
+    for role, location in locations.items():
+        sheet, label, labels = _labelled(location, options.of_file(role))
+        lines += [sheet.summary, f"classes in column {sheet.title(label)}"]
+        taken, vectors, texts = {label}, np.empty((len(sheet), 0)), None
+        if options.vector_column is not None:
+            taken.add(at := columns.named(sheet, options.vector_column, "vector_column"))
+            vectors = vectors_in(sheet, at)
+            lines.append(f"vectors in column {sheet.title(at)}")
+        if isinstance(options, TableOptions) and options.encoder:
+            found = [columns.named(sheet, name, "text_columns") for name in options.text_columns]
+            taken.update(found)
+            texts = _joined(sheet, found)
+            lines.append(f"text to encode in columns {sheet.titles(found)}")
+        if settled is None:
+            settled, said = _settled(sheet, taken, options)
+            lines += said
+        X = np.hstack([features_in(sheet, settled, options.decimal), vectors])
+        if any(table.X.shape[1] != X.shape[1] for table in tables.values()):
+            raise InputError(f"{sheet.name} has vectors of another length than the training file.")
+        coded = tuple(map(settled.used.index, settled.categories))
+        tables[role] = Examples(X, labels, coded, texts, has_only_vectors=not settled.used)
+    return tables, "\n".join(lines)
+
+
+def _joined(sheet: Sheet, texts: list[int]) -> np.ndarray:
+    cells = (np.array(values, object)[codes] for codes, values in map(sheet.cells, texts))
+    return np.array(["\n".join(row).strip() for row in zip(*cells, strict=True)], object)
+
+
+def _settled(
+    sheet: Sheet, taken: set[int], options: ClassOptions
+) -> tuple[FeatureColumns, list[str]]:
+    """The features beside the label and any vectors, which are `taken`."""
+    if not isinstance(options, TableOptions):
+        return FeatureColumns(sheet.header, [], {}), []
     ignored, kept, categorical = (
         {columns.named(sheet, name, option) for name in getattr(options, option)}
         for option in ("ignore_columns", "keep_columns", "categorical_columns")
     )
-    examples, lines = examples_of(sheet, label, labels, ignored, kept, categorical, options.decimal)
-    return examples, "\n".join([sheet.summary, f"classes in column {sheet.title(label)}", *lines])
+    settled, lines = feature_columns(sheet, taken, ignored, kept, categorical)
+    if not settled.used and len(taken) == 1:
+        raise InputError("; ".join([f"{sheet.name} has no feature beside its label", *lines]) + ".")
+    return settled, lines
 
 
 def read_corpus(location: str, options: TextOptions) -> tuple[Corpus, str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-KEYS = "path", "url", "train", "validation", "test", "names", "item_table"
+KEYS = "path", "url", "train", "validation", "test", "names", "item_table", "encoder"
 HARMLESS = "download", "dl", "raw", "format"  # any other parameter of an address may be a key
 IN_YAML = re.compile(rf"""(\b(?:{"|".join(KEYS)}): *["']?)(https?://[^\s"',}}]+)""")
 

@@ -12,6 +12,7 @@ ANELLI_2022 = (
 S3_REC = f"{GITHUB}/RUCAIBox/CIKM2020-S3Rec/2a81540ae18615d88ef88227b0c066e5b74781e5/data"
 RD_REC = f"{GITHUB}/WangXFng/RDRec/4055c3028d3afbd57a0fffd54076825836b7cad7/data"
 LLM_REC = f"{GITHUB}/dh-r/LLM-Sequential-Recommendation/6464b39064f369b251580c63edbf635de0934101"
+TEXT_GCN = f"{GITHUB}/yao8839836/text_gcn/962223652e9bb164ac2d83cd09fc7b8845ce860b/data"
 UCI_TERMS = "CC BY 4.0, UCI Machine Learning Repository."
 SKLEARN_TERMS = "CC BY 4.0, UCI; the copy that scikit-learn ships."
 MOVIELENS_TERMS = "Research use, no redistribution. Cite Harper and Konstan (2015)."
@@ -33,7 +34,7 @@ class Source:
     has_times: bool = False
     generated: bool = False
     needs_licence: bool = False
-    folds: tuple[dict[str, str], ...] = ()  # files under `url`, pinned in published_splits.py
+    folds: tuple[dict[str, str], ...] = ()  # files under `url`, pinned by their reader
     all_candidates: bool = False
     files: dict[str, str] = field(default_factory=dict)  # by role, pinned in sequences.py
     ordered: bool = False
@@ -192,6 +193,32 @@ SOURCES = {
         "http://mlg.ucd.ie/files/datasets/bbc-fulltext.zip",
         fingerprint="80b20099801e4801578e5f0afc90b877f80126a4928e077ec586baef4c2d2175",
         is_posters=True,
+    ),
+    "r8": Source(
+        "text",
+        f"{SPLIT_TERMS} Yao, Mao and Luo (2019), and Lewis for Reuters-21578.",
+        f"{TEXT_GCN}/R8",
+        folds=({"train": "train.txt", "test": "test.txt"},),
+    ),
+    "mr": Source(
+        "text",
+        f"{SPLIT_TERMS} Yao, Mao and Luo (2019), and Pang and Lee (2005).",
+        f"{TEXT_GCN}/mr",
+        folds=(
+            {
+                "train": "text_train.txt",
+                "train_labels": "label_train.txt",
+                "test": "text_test.txt",
+                "test_labels": "label_test.txt",
+            },
+        ),
+    ),
+    "banking77": Source(
+        "text",
+        "CC BY 4.0. Cite Casanueva et al. (2020).",
+        f"{GITHUB}/PolyAI-LDN/task-specific-datasets/57ec275d8078af65b7731c2a98be812d844a6d6b"
+        "/banking_data",
+        folds=({"train": "train.csv", "test": "test.csv"},),
     ),
     "stopwords": Source(
         "words",

@@ -94,10 +94,12 @@ def _check(path: Path, origin: Origin, sha256: str | None) -> None:
     if start.startswith(LFS_POINTER):
         raise InputError("it is a Git LFS pointer, and not the data that it points to.")
     if origin.source and actual != SOURCES[origin.source].sha256:
-        from knnlab.data.sources import published, published_splits, sequences
+        from knnlab.data.sources import corpora, published, published_splits, sequences
 
         if SOURCES[origin.source].files:
             sequences.content(origin.source, origin.part, path)
+        elif origin.source in corpora.READERS:
+            corpora.content(origin.source, origin.part, path)
         elif origin.part:
             published_splits.load(origin.source, origin.part, path)
         else:

@@ -74,7 +74,11 @@ def origins(data: Dataset) -> dict[str, Origin]:
     for role in ("train", "validation", "test", "names", "item_table"):
         if location := getattr(data, role, ""):
             found[role] = Origin(*split_member(_at_home(location)))
-    if isinstance(data, TextData) and data.stop_words == "nltk" and data.language != "none":
+    if data.encoder and Path(_at_home(data.encoder)).is_dir():
+        found["encoder"] = Origin(_at_home(data.encoder))
+    has_terms = not data.encoder and data.vector_column is None
+    has_nltk = isinstance(data, TextData) and data.stop_words == "nltk" and data.language != "none"
+    if has_terms and has_nltk:
         found["stop_words"] = Origin(SOURCES["stopwords"].url, source="stopwords")
     return found
 

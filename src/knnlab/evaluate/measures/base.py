@@ -18,6 +18,8 @@ class Measure:
     selects: says how good a model is, so that by default it chooses and is tested.
     needs_lists: reads top lists, and not only the targets' ranks.
     methods: a classifier needs one of these, as the measure reads its belief in each class.
+    shares: gives a classifier's test rows values with the measure's mean and standard error. A
+        measure of beliefs has it, and any other may do without.
     """
 
     name: str
@@ -32,6 +34,7 @@ class Measure:
     file: str | None = None
     sign: int = 1
     methods: tuple[str, ...] = ()
+    shares: Callable[[Predictions], np.ndarray] | None = None
 
     @property
     def depth(self) -> int:
@@ -41,3 +44,16 @@ class Measure:
     def of(self, result: Ranking | Predictions) -> np.ndarray:
         values = self.formula(result, self.cutoff) if self.takes_cutoff else self.formula(result)
         return np.atleast_1d(values)
+
+    def by_row(self, result: Predictions) -> np.ndarray:
+        """A value for each test row, on which classifiers can be compared. Their mean is `of`."""
+        whole, n = self.of(result), len(result.truth)
+        if self.shares:
+            return self.shares(result)
+        if n == 1:
+            return whole
+        # The jackknife's pseudo-values. Rows with one class and one prediction have the same.
+        pairs = np.column_stack([result.truth, result.predicted])
+        _, firsts, place = np.unique(pairs, axis=0, return_index=True, return_inverse=True)
+        without = np.concatenate([self.of(result.without(row)) for row in firsts])[place.ravel()]
+        return whole + (n - 1) * (without.mean() - without)

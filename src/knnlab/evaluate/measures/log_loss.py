@@ -6,10 +6,14 @@ from knnlab.evaluate.measures.base import Measure
 from knnlab.evaluate.predictions import Predictions
 
 
-def log_loss(predictions: Predictions) -> float:
+def losses(predictions: Predictions) -> np.ndarray:
     truth = predictions.truth
-    chances = [predictions.belief_in(c)[truth == c] for c in np.unique(truth)]
-    return float(-np.log(np.concatenate(chances).clip(np.finfo(float).eps, 1)).mean())
+    chances = sum(predictions.belief_in(c) * (truth == c) for c in np.unique(truth))
+    return -np.log(np.clip(chances, np.finfo(float).eps, 1))
+
+
+def log_loss(predictions: Predictions) -> float:
+    return float(losses(predictions).mean())
 
 
 MEASURE = Measure(
@@ -20,4 +24,5 @@ MEASURE = Measure(
     takes_cutoff=False,
     sign=-1,
     methods=("predict_proba",),
+    shares=losses,
 )

@@ -16,6 +16,22 @@ def roc_auc(predictions: Predictions) -> float:
     return float(np.mean(aucs))
 
 
+def placements(predictions: Predictions) -> np.ndarray:
+    """Each row's part, from the share of the other side that it is rightly ordered against.
+
+    This is the variance of DeLong, DeLong and Clarke-Pearson (1988).
+    """
+    from scipy.stats import rankdata
+
+    classes, parts = np.unique(predictions.truth), np.zeros(len(predictions.truth))
+    for c in classes:
+        is_own, belief = predictions.truth == c, predictions.belief_in(c)
+        for side, turned in (is_own, belief), (~is_own, -belief):
+            right = (rankdata(turned)[side] - rankdata(turned[side])) / np.count_nonzero(~side)
+            parts[side] += right.mean() + (right - right.mean()) / side.mean()
+    return parts / len(classes)
+
+
 MEASURE = Measure(
     "roc_auc",
     "ROC AUC",
@@ -23,4 +39,5 @@ MEASURE = Measure(
     "classify",
     takes_cutoff=False,
     methods=("predict_proba", "decision_function"),
+    shares=placements,
 )

@@ -23,10 +23,10 @@ class Folds(RowsProtocol):
         if self.folds > len(y):
             raise InputError(f"{len(y)} rows cannot fill {self.folds} folds. Lower `folds`.")
         shuffle, fold = divmod(number - 1, self.folds)
-        return _dealt(y, self.folds, derived(seed, "shuffle", shuffle)) == fold
+        return dealt(y, self.folds, derived(seed, "shuffle", shuffle)) == fold
 
     def inner_folds(self, y: np.ndarray, seed: int) -> np.ndarray:
-        return _dealt(y, self.inner_repeats, seed)
+        return dealt(y, self.inner_repeats, seed)
 
     def describe(self) -> str:
         return (
@@ -36,7 +36,7 @@ class Folds(RowsProtocol):
         )
 
 
-def _dealt(y: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
+def dealt(y: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
     """Each row's fold, when the shuffled rows of one class after another are dealt in turn."""
     folds = np.empty(len(y), int)
     order = np.lexsort((np.random.default_rng(seed).random(len(y)), y))

@@ -4,7 +4,7 @@ from itertools import combinations
 
 from knnlab.config.description import Setup, Study
 from knnlab.report import names
-from knnlab.report.claims import TESTS, judge_all
+from knnlab.report.claims import how_tested, judge_all
 from knnlab.report.exhibits.base import Exhibit, Shown, table_files
 from knnlab.report.results import Comparison, Frame, Results
 from knnlab.report.standard import scores
@@ -57,7 +57,7 @@ def significance(results: Results, claimed: list[Lead]) -> Table:
     note = (
         f"Mean difference and its plain p, with no correction for multiple tests. Bold: p below "
         f"{LEVEL}, unless a model that takes a seed has only one run. "
-        f"{TESTS[results.study.task]} The CSV file has every pair, and each p as "
+        f"{how_tested(results)} The CSV file has every pair, and each p as "
         "corrected within the claim that tests it."
     )
     title = f"{results.labels.get(results.ours, 'Ours')} minus each other algorithm"

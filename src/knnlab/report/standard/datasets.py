@@ -84,10 +84,10 @@ def duplicates(results: Results, setup: Setup) -> str:
     counts = results.counts[results.counts.dataset == setup.name]
     if "duplicates" not in counts or not counts.duplicates.any():
         return ""
-    return (
-        f"on average {counts.duplicates.mean():,.2f} of {_whole(counts.test_rows.mean())} test "
-        "rows are duplicates of a training row"
-    )
+    mean = counts.duplicates.mean()
+    how_many = _whole(mean) if len(counts) == 1 else f"on average {mean:,.2f}"
+    test_rows = _whole(counts.test_rows.mean())
+    return f"{how_many} of {test_rows} test rows are duplicates of a training row"
 
 
 def warnings(results: Results) -> list[str]:
@@ -99,8 +99,10 @@ def warnings(results: Results) -> list[str]:
     for setup in results.setups:
         lines += [f"{where[setup.name]}: {w}" for w in protocols.build(setup.protocol).warnings()]
         if text := duplicates(results, setup):
-            advice = "Set the protocol's `duplicates` to together, to keep copies on one side."
-            lines.append(f"{where[setup.name]}: {text}, which can flatter a classifier. {advice}")
+            line = f"{where[setup.name]}: {text}, which can flatter a classifier."
+            if "duplicates" in setup.protocol:  # a given split cannot be changed
+                line += " Set the protocol's `duplicates` to together, to keep copies on one side."
+            lines.append(line)
     return lines + [
         f"{results.labels[name]} on {where[setup]}: {line}"
         for (setup, name), model in results.models.items()

@@ -8,7 +8,7 @@ from functools import partial
 from knnlab.config.description import Setup, Study
 from knnlab.evaluate.measures import sign_of
 from knnlab.report import names
-from knnlab.report.claims import TESTS
+from knnlab.report.claims import how_tested
 from knnlab.report.exhibits.base import Exhibit, Shown, table_files
 from knnlab.report.results import Frame, Results
 from knnlab.report.standard import tuning
@@ -139,7 +139,7 @@ def _notes(results: Results, spread: bool) -> list[str]:
             f" Bold: the best. Underlined: the runner-up. {AHEAD} marks a rival that {ours} "
             f"significantly leads, and {BEHIND} one that it trails (plain p below {LEVEL}). "
             f"The gain is that of {ours}, "
-            f"as a share of its best rival's mean. {TESTS[results.study.task]}"
+            f"as a share of its best rival's mean. {how_tested(results)}"
         )
         notes += stand_in(results)
     lower = [label for name, label in results.measure_labels.items() if sign_of(name) < 0]

@@ -46,9 +46,10 @@ def run(
     ran = {name: found for name, found in by_algorithm.items() if _write_model(records, found)}
     for splits in map(Splits, test):
         outer = {number: splits[number][0] for number in splits.numbers}
+        is_only_split = len(test) == len(outer) == 1
         for algorithm, found in ran.items():
             key = {"dataset": described.name, "algorithm": algorithm}
-            _write_batch(records / algorithm, key, found, outer, reported, first)
+            _write_batch(records / algorithm, key, found, outer, reported, first, is_only_split)
     for searched in map(read_json, trials):
         if searched["algorithm"] in ran:
             key = {"dataset": described.name, "algorithm": searched["algorithm"]}
@@ -79,7 +80,9 @@ def _write_batch(
     outer: Mapping[int, Split | Holdout],
     reported: list[Measure],
     first: Measure,
+    is_only_split: bool,
 ) -> None:
+    """A classifier's `user`, over which it is compared, is the split or the only split's row."""
     users, lists, chosen, grouped = (list[RecordRow]() for _ in range(4))
     fits = [(n, own.run, own.splits[n]) for own in outcomes for n in own.splits if n in outer]
     for number, run, tested in fits:
@@ -89,6 +92,9 @@ def _write_batch(
         whole = {m.name: values[m.name].item() for m in reported if not m.per_user}
         lists.append(key | {"fit_seconds": tested.fit_seconds} | whole)
         chosen += [key | choice for choice in tested.recorded_choices() if run == 1]
+        if isinstance(split, Holdout) and is_only_split:
+            users += [key | row for row in _by_row(tested, split, reported)]
+            continue
         if isinstance(split, Holdout):
             users.append(key | {"user": number} | {name: v.item() for name, v in per_user.items()})
             continue
@@ -103,6 +109,12 @@ def _write_batch(
     write_json(folder / f"chosen{batch}.json", chosen)
     if grouped:
         write_rows(folder / f"groups{batch}.csv", grouped)
+
+
+def _by_row(tested: Tested, split: Holdout, reported: list[Measure]) -> Iterator[RecordRow]:
+    values = {m.name: m.by_row(tested.result(split, m.name)).round(10) + 0.0 for m in reported}
+    for row in range(len(split.y_test)):
+        yield {"user": row + 1} | {name: own[row].item() for name, own in values.items()}
 
 
 def _groups(tested: Tested, split: Split, preferred: list[Measure]) -> Iterator[groups.Group]:

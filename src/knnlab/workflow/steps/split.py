@@ -12,6 +12,7 @@ from knnlab.data import store
 from knnlab.data.prepared import Labelled, Preferences
 from knnlab.evaluate import protocols, stored
 from knnlab.evaluate.protocols.base import RatingsProtocol, RowsProtocol, as_mask
+from knnlab.evaluate.protocols.given_rows import GivenRows
 from knnlab.evaluate.seeds import derived
 from knnlab.evaluate.splits import WHOLE_BASKETS, Nested, Untestable, per_row
 from knnlab.evaluate.stored import RowSplit
@@ -39,6 +40,8 @@ def run(
         elif isinstance(splitter, RowsProtocol) and isinstance(data, Labelled):
             copies = data.first_copies()
             nested = {n: _rows(splitter, data, copies, n, derived(seed, setup)) for n in numbers}
+        elif isinstance(splitter, GivenRows) and isinstance(data, Labelled):
+            nested = {1: splitter.split(data, derived(seed, setup))}
         else:
             raise InputError(f"The protocol `{splitter.kind}` is not for this kind of data.")
         if plain:
