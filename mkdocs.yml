@@ -35,6 +35,7 @@ nav:
       - KUNN: findings/kunn.md
       - Kernel-weighted KNN: findings/kwknn.md
       - Weighting neighbours: findings/kernels.md
+      - Classifying text: findings/texts.md
       - Today's baselines: findings/extended.md
       - Published benchmarks: findings/published.md
       - LearnedKNN's parts: findings/ablation.md

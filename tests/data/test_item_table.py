@@ -122,9 +122,9 @@ def test_content_takes_the_items_vectors_also_after_an_update(tmp_path):
     knnlab.fit(ORDERS, "content", item_table=table, vector_column="v").save(tmp_path / "m")
     fitted = knnlab.load(tmp_path / "m")
     similar = fitted.similar("tea")
-    assert (similar.item.tolist(), similar.score.tolist()) == (["jam"], [pytest.approx(0.6)])
+    assert (similar.similar.tolist(), similar.score.tolist()) == (["jam"], [pytest.approx(0.6)])
     fitted.update(item_table=pd.DataFrame({"item": ["new"], "v": [[1, 0.1]]}))
-    assert fitted.similar("tea").item.tolist() == ["new", "jam"]
+    assert fitted.similar("tea").similar.tolist() == ["new", "jam"]
     with pytest.raises(InputError, match=r"ContentKNN needs features.*`vector_column`"):
         knnlab.fit(ORDERS, "content", item_table=table)
 
@@ -134,7 +134,7 @@ def test_an_encoder_gives_a_model_the_vectors_of_the_items_text(tmp_path, monkey
     (table := tmp_path / "items.csv").write_text(TABLE)
     fitted = knnlab.fit(ORDERS, "content", item_table=table, encoder="made/up", **OPTIONS)
     jam, new = normalize([stand_in.vector("Red jam"), stand_in.vector("Jams")])
-    scores = fitted.similar("jam").set_index("item").score
+    scores = fitted.similar("jam").set_index("similar").score
     assert scores["new"] == pytest.approx(jam @ new)
     assert "rye" not in scores  # which has no text
 

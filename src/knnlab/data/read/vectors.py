@@ -35,9 +35,9 @@ def _numbers(sheet: Sheet, row: int, column: int) -> np.ndarray:
     if column in sheet.lists:
         cell = sheet.lists[column][row].as_py() or []
     else:
-        cell = [part for part in BETWEEN.split(sheet.columns[column][row].as_py()) if part]
+        cell = BETWEEN.split(sheet.columns[column][row].as_py())
     try:
-        numbers = np.array(cell, float)
+        numbers = np.array([part for part in cell if part != ""], float)
     except (ValueError, TypeError):
         numbers = np.array([np.nan])
     if numbers.ndim != 1 or not np.isfinite(numbers).all():
