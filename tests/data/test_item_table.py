@@ -123,7 +123,7 @@ def test_content_takes_the_items_vectors_also_after_an_update(tmp_path):
     fitted = knnlab.load(tmp_path / "m")
     similar = fitted.similar("tea")
     assert (similar.similar.tolist(), similar.score.tolist()) == (["jam"], [pytest.approx(0.6)])
-    fitted.update(item_table=pd.DataFrame({"item": ["new"], "v": [[1, 0.1]]}))
+    fitted = fitted.update(item_table=pd.DataFrame({"item": ["new"], "v": [[1, 0.1]]}))
     assert fitted.similar("tea").similar.tolist() == ["new", "jam"]
     with pytest.raises(InputError, match=r"ContentKNN needs features.*`vector_column`"):
         knnlab.fit(ORDERS, "content", item_table=table)
