@@ -15,6 +15,7 @@ setup: .venv/installed
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
 	$(BIN)/python -m compileall -q -j 0 -x /tests/ src .venv/lib  # pip would use one core
 	$(BIN)/python -m knnlab.recommend.precompile
+	$(BIN)/python -m knnlab.classify.precompile
 	touch $@
 
 demo: setup

@@ -14,9 +14,9 @@ from scipy import sparse
 
 import knnlab
 from knnlab import EASE, KUNN, Popularity
+from knnlab.core.compiled import kernel
 from knnlab.core.errors import InputError
 from knnlab.recommend import memory
-from knnlab.recommend.kernels.compiled import kernel
 
 SOUND = np.array([[1, 0, 1, 0], [0, 1, 1, 0], [1, 1, 0, 1]])
 

@@ -107,7 +107,7 @@ class LearnedKNNClassifier(ClassifierMixin, BaseEstimator):
 
     def _in_blocks(self, X: Any, work: Callable[[Neighbourhoods], Any]) -> list[Any]:
         """What `work` makes of each block. No row's result depends on the others, or on threads."""
-        from knnlab.classify import solver
+        from knnlab.core.compiled import on_threads
 
         check_is_fitted(self)
         X = validate_data(self, X, reset=False, accept_sparse="csr", dtype=np.float64)
@@ -124,7 +124,7 @@ class LearnedKNNClassifier(ClassifierMixin, BaseEstimator):
             to_x = np.take_along_axis(distances, positions, axis=1) / m
             return work(Neighbourhoods(positions, to_x, among))
 
-        return solver.on_threads(block, range(0, X.shape[0], size))
+        return on_threads(block, range(0, X.shape[0], size))
 
     def _validate_params(self) -> None:
         k, gamma, ridge = self.n_neighbors, self.gamma, self.ridge

@@ -4,36 +4,18 @@ A symmetric matrix is packed: its rows follow each other, each up to and with it
 matrix of the k nearest rows is a prefix of that of any larger k.
 """
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-import numba
 import numpy as np
 from scipy import sparse
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
+from knnlab.core.compiled import kernel
+
 Arrays = tuple[np.ndarray, np.ndarray, np.ndarray]  # a CSR matrix's starts, columns and values
 COMMON = 0.125  # past this share of the neighbours, a feature is faster as a dense column
 
-
-def _compiled(function: Callable[..., Any], **options: Any) -> Any:
-    try:
-        return numba.njit(nogil=True, cache=True, **options)(function)
-    except RuntimeError:  # there is no folder to write a cache to
-        return numba.njit(nogil=True, **options)(function)
-
-
-def _vectorised(function: Callable[..., Any]) -> Any:
-    return _compiled(function, fastmath={"reassoc", "contract"}, error_model="numpy")
-
-
-def on_threads(work: Callable[[Any], Any], parts: Sequence[Any]) -> list[Any]:
-    threads = min(numba.config.NUMBA_NUM_THREADS, len(parts))  # type: ignore[attr-defined]
-    if threads == 1:
-        return [work(part) for part in parts]
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, parts))
+_vectorised = kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
 
 
 class DenseRows:
@@ -107,7 +89,7 @@ def _dense_among(positions: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return packed
 
 
-@_compiled
+@kernel
 def _sparse_from(X: Arrays, own: np.ndarray, columns: Arrays, norms: np.ndarray) -> np.ndarray:
     (starts, features, values), (firsts, rows, entries) = X, columns
     distances = np.zeros((len(own), len(norms)))
@@ -122,7 +104,7 @@ def _sparse_from(X: Arrays, own: np.ndarray, columns: Arrays, norms: np.ndarray)
     return distances
 
 
-@_compiled
+@kernel
 def _sparse_among(positions: np.ndarray, rows: Arrays, norms: np.ndarray, width: int) -> np.ndarray:
     """A rare feature lists the neighbours so far that have it. A common one is a dense column."""
     starts, features, values = rows
@@ -157,7 +139,7 @@ def _sparse_among(positions: np.ndarray, rows: Arrays, norms: np.ndarray, width:
     return packed
 
 
-@_compiled
+@kernel
 def _count(near: np.ndarray, rows: Arrays, counts: np.ndarray) -> np.ndarray:
     """Add to `counts` how many of these rows have each feature, and return those features."""
     starts, features, _ = rows
@@ -170,7 +152,7 @@ def _count(near: np.ndarray, rows: Arrays, counts: np.ndarray) -> np.ndarray:
     return used[:n]
 
 
-@_compiled
+@kernel
 def _start(row: int) -> int:
     return row * (row + 1) // 2
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from knnlab.recommend.kernels.compiled import kernel
+from knnlab.core.compiled import kernel
 from knnlab.recommend.kernels.rows import Rows, in_chunks, rows_of
 
 MOST_BYTES = 2**28  # which is 8,192 rows

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from knnlab.recommend.kernels.compiled import kernel
+from knnlab.core.compiled import kernel
 from knnlab.recommend.kernels.gram import ends_of
 from knnlab.recommend.kernels.rows import Rows, in_chunks, rows_of
 from knnlab.recommend.kernels.simd import LANES

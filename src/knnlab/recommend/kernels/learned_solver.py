@@ -8,7 +8,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from scipy import sparse
 
-from knnlab.recommend.kernels.compiled import kernel
+from knnlab.core.compiled import kernel
 from knnlab.recommend.kernels.learned_blocks import Batch, filled_batches
 from knnlab.recommend.kernels.prefetch import CACHE_LINE, prefetch
 from knnlab.recommend.kernels.rows import Rows, in_chunks, rows_of

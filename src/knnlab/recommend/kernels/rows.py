@@ -1,12 +1,13 @@
 """Sparse rows as compiled kernels take them, and threads to run those kernels on."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 from scipy import sparse
+
+from knnlab.core.compiled import on_threads, thread_count
 
 # A row that visits fewer entries than this share of all columns lists those it reaches.
 # Any other row scans them all, which vectorises.
@@ -29,17 +30,6 @@ def rows_of(matrix: sparse.csr_array) -> Rows:
     )
 
 
-def thread_count() -> int:
-    """Numba's. Asking for it would start Numba's own threads, which fixes how the caller's
-    `multiprocessing` starts processes. So it is asked only if something else has started them.
-    """
-    try:
-        numba.threading_layer()
-    except ValueError:
-        return numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
-    return numba.get_num_threads()
-
-
 def in_chunks(kernel: Callable[..., None], n_rows: int, *arguments: Any) -> None:
     """Call `kernel(first, last, *arguments)` over all rows.
 
@@ -50,5 +40,4 @@ def in_chunks(kernel: Callable[..., None], n_rows: int, *arguments: Any) -> None
         kernel(0, n_rows, *arguments)
         return
     cuts = np.linspace(0, n_rows, min(16 * threads, n_rows) + 1).astype(int).tolist()
-    with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(lambda first, last: kernel(first, last, *arguments), cuts, cuts[1:]))
+    on_threads(lambda ends: kernel(*ends, *arguments), list(pairwise(cuts)))

@@ -9,9 +9,9 @@ from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveIn
 from pydantic.dataclasses import dataclass
 from scipy import sparse
 
+from knnlab.core.compiled import kernel
 from knnlab.recommend.base import PARAMETERS, WrittenSpace
 from knnlab.recommend.iterative import SMALLEST_RIDGE, IterativeModel, initial_factors
-from knnlab.recommend.kernels.compiled import kernel
 from knnlab.recommend.kernels.prefetch import CACHE_LINE, prefetch
 from knnlab.recommend.kernels.simd import LANES, load, padded, spread, store, total
 

@@ -13,9 +13,9 @@ from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 from pydantic.dataclasses import dataclass
 from scipy import sparse
 
+from knnlab.core.compiled import kernel
 from knnlab.recommend.base import PARAMETERS, WrittenSpace
 from knnlab.recommend.iterative import SMALLEST_RIDGE, IterativeModel, initial_factors
-from knnlab.recommend.kernels.compiled import kernel
 from knnlab.recommend.kernels.rows import Rows, in_chunks, rows_of
 from knnlab.recommend.kernels.simd import LANES, load, padded, spread, store, total
 

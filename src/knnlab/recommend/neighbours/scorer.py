@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from knnlab.recommend.kernels.compiled import kernel
+from knnlab.core.compiled import kernel
 from knnlab.recommend.kernels.prefetch import CACHE_LINE, prefetch
 from knnlab.recommend.kernels.rows import SPARSE_SHARE, Rows, in_chunks, rows_of
 from knnlab.recommend.ranks import Ranks, empty_ranks

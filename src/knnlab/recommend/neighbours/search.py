@@ -6,10 +6,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
+from knnlab.core.compiled import kernel
 from knnlab.core.errors import InputError
 from knnlab.recommend import sharing
 from knnlab.recommend.kernels import gram
-from knnlab.recommend.kernels.compiled import kernel
 from knnlab.recommend.kernels.rows import SPARSE_SHARE, Rows, in_chunks, rows_of
 from knnlab.recommend.memory import require_memory
 from knnlab.recommend.ranks import best_of
