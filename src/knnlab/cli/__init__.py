@@ -69,11 +69,10 @@ def _parser() -> argparse.ArgumentParser:
 
     init = commands.add_parser("init", help="set up an experiment folder")
     init.add_argument("folder", type=Path, metavar="DIR")
-    text = "ratings or a labelled table, to study; repeat it for more files of ratings"
+    text = "ratings, a table or text, to study; repeat it for more files of ratings"
     init.add_argument("--data", action="append", metavar="FILE", help=text)
-    init.add_argument("--kind", choices=["ratings", "table"], help="default: told by its columns")
-    init.add_argument("--label-column", metavar="COLUMN", help="the classes of a table")
     reading_flags.add(init)
+    reading_flags.add_for_classes(init)
 
     check = commands.add_parser("check", help="test that an algorithm keeps the contract")
     check.add_argument("model", help="file.py:Class, or package.Class")

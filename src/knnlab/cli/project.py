@@ -10,9 +10,8 @@ from knnlab.core.errors import InputError
 def init(arguments: Namespace) -> None:
     from knnlab.publish import folder
 
-    given = {"kind": arguments.kind, "label_column": arguments.label_column}
     try:
-        options = reading_flags.given(arguments) | {k: v for k, v in given.items() if v}
+        options = reading_flags.given_with_classes(arguments)
         if options and not arguments.data:
             raise InputError(f"`{min(options)}` describes a file. Give `data` too.")
         account = folder.create(arguments.folder, arguments.data or (), options)

@@ -3,14 +3,17 @@
 import argparse
 import csv
 import re
+from collections.abc import Iterable
 from typing import Any, Literal, get_args, get_origin
 
 from knnlab.config.schema import naming
 from knnlab.core.errors import InputError
-from knnlab.data.settings import RatingOptions, RatingsData
+from knnlab.data.settings import RatingOptions, RatingsData, TableData, TextData
 
 FILES = "names", "item_table"
 KEYS = *RatingOptions.model_fields, *FILES
+FIELDS = TableData.model_fields | TextData.model_fields | RatingsData.model_fields
+CLASS_KEYS = tuple(key for key in FIELDS if key not in RatingsData.model_fields)
 # These are written otherwise than in the config.
 OWN_FORMS: dict[str, dict[str, Any]] = {
     "where": {
@@ -26,14 +29,24 @@ OWN_FORMS: dict[str, dict[str, Any]] = {
 
 
 def add(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("reading the file")
-    for key in KEYS:
+    add_keys(parser.add_argument_group("reading the file"), KEYS)
+
+
+def add_for_classes(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading a labelled table or text")
+    text = "what the file holds"
+    group.add_argument("--kind", choices=["ratings", "table", "text"], help=text)
+    add_keys(group, CLASS_KEYS)
+
+
+def add_keys(group: argparse._ActionsContainer, keys: Iterable[str]) -> None:
+    for key in keys:
         group.add_argument(as_flags(f"`{key}`"), **(OWN_FORMS.get(key) or _form(key)))
 
 
 def _form(key: str) -> dict[str, Any]:
     """argparse's settings for a key, from its type and its docstring."""
-    field = RatingsData.model_fields[key]
+    field = FIELDS[key]
     form: dict[str, Any] = {"help": str(field.description).replace("`", "").replace("%", "%%")}
     if field.annotation is bool:
         return form | {"action": "store_const", "const": True}
@@ -48,7 +61,7 @@ def _form(key: str) -> dict[str, Any]:
 
 def given(arguments: argparse.Namespace) -> dict[str, Any]:
     """The flags that were used, as the config would have them."""
-    options = {key: value for key in KEYS if (value := getattr(arguments, key)) is not None}
+    options = used(arguments, KEYS)
     files = {key: options.pop(key) for key in FILES if key in options}
     if "guest_ids" in options:
         options["guest_ids"] = cells(options["guest_ids"])
@@ -58,6 +71,14 @@ def given(arguments: argparse.Namespace) -> dict[str, Any]:
             raise InputError("`where` names a column twice. Give its values together, as A,B.")
     with naming(""):
         return RatingOptions.model_validate(options).model_dump(exclude_unset=True) | files
+
+
+def used(arguments: argparse.Namespace, keys: Iterable[str]) -> dict[str, Any]:
+    return {key: value for key in keys if (value := getattr(arguments, key)) is not None}
+
+
+def given_with_classes(arguments: argparse.Namespace) -> dict[str, Any]:
+    return given(arguments) | used(arguments, ["kind", *CLASS_KEYS])
 
 
 def cells(listed: str) -> list[str]:

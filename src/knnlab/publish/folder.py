@@ -49,7 +49,7 @@ def _adopt(locations: Sequence[str], options: Mapping[str, Any], folder: Path) -
         raise InputError(f"{error}\nNothing was changed. {advice}") from None
     others = {key: str(entry[key]) for key in ("names", "item_table") if key in entry}
     places = _copied([*locations, *others.values()], folder)
-    stem = Path(split_member(locations[0])[1] or locations[0]).name.lstrip(".").partition(".")[0]
+    stem = _whole(split_member(locations[0])[1] or locations[0]).name.lstrip(".").partition(".")[0]
     paths = [places[location] for location in locations]
     entry |= {key: places[location] for key, location in others.items()}
     entry |= {"path": paths if paths[1:] else paths[0], "label": stem}
@@ -67,15 +67,27 @@ def _copied(locations: list[str], folder: Path) -> dict[str, str]:
     """Each with its place in the folder."""
     files = {location: split_member(location)[0] for location in locations}
     sources: dict[Path, Path] = {}
-    for source in (Path(file).expanduser() for file in files.values()):
+    for source in map(_whole, files.values()):
         copy = folder / "data" / source.name
         taken = copy if copy.exists() else sources.setdefault(copy, source)
+        if source.is_dir() and folder.resolve().is_relative_to(source):
+            raise InputError(f"{folder} would lie inside {source}. Choose a folder outside it.")
         if not (taken.samefile(source) or filecmp.cmp(taken, source, shallow=False)):
             raise InputError(f"{taken} exists, and is not {source}. Nothing was changed.")
     for copy, source in sources.items():
         copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(source, copy)  # with its mode, as its owner may have closed it to others
-    return {at: f"data/{Path(file).name}{at.removeprefix(file)}" for at, file in files.items()}
+        # With its mode, as its owner may have closed it to others.
+        if source.is_dir():
+            shutil.copytree(source, copy)
+        else:
+            shutil.copy(source, copy)
+    return {at: f"data/{_whole(file).name}{at.removeprefix(file)}" for at, file in files.items()}
+
+
+def _whole(file: str) -> Path:
+    """A folder may be named as `.` or `..`, which is no name for its copy."""
+    path = Path(file).expanduser()
+    return path.resolve() if path.is_dir() else path
 
 
 def _free_name(stem: str) -> str:

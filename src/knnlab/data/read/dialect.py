@@ -17,6 +17,24 @@ STAND_IN = "\x1f"  # for separators that are not one character, and where nothin
 SAMPLE_ROWS, SAMPLE_CHARACTERS, MAX_TITLE_ROWS = 200, 2**20, 20
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 RECBOLE_TYPE = r":(token|float)(_seq)?$"
+# Above sentences, one of these is the name of a column rather than a very short document.
+TEXT_NAMES = frozenset(
+    {
+        "text",
+        "body",
+        "content",
+        "document",
+        "message",
+        "review",
+        "sentence",
+        "comment",
+        "description",
+    }
+)
+SINGLE_QUOTES = (
+    "a value is in single quotes, which do not keep its separators in one cell. Save the file "
+    'with double quotes (") around such values.'
+)
 
 # A header is known by its keys: it has one from each set, for any one of these alternatives.
 Headers = Sequence[Sequence[frozenset[str]]]
@@ -102,6 +120,12 @@ def has_stray_quotes(text: str, delimiter: str, found: Dialect) -> bool:
         return delimiter == "\t"  # whose files seldom quote; in others it is more likely a slip
 
 
+def is_cut_in_single_quotes(cells: list[str]) -> bool:
+    """Whether a quote opens one cell and closes a later one, as in `'a` and `b'`."""
+    opening = [at for at, cell in enumerate(cells) if cell[:1] == "'" and cell[-1] != "'"]
+    return bool(opening) and any(cell.endswith("'") for cell in cells[opening[0] + 1 :])
+
+
 def detect(
     text: str, headers: Headers, separator: str | None, header: bool | None, headerless: bool
 ) -> Dialect:
@@ -120,6 +144,10 @@ def detect(
             fits = len(row.cells) == _usual_width(rows[at:])
             if fits and sum(map(bool, row.cells)) > 1 and is_known(row.cells, headers):
                 return Dialect(candidate, row.cells, len(row.cells), row.line - 1, row.last_line)
+    for candidate, rows in samples.items():
+        cut = [row.line for row in rows if is_cut_in_single_quotes(row.cells)]
+        if candidate != " " and 2 * len(cut) >= len(rows) > 0:
+            raise InputError(f"line {cut[0]}: {SINGLE_QUOTES}")
     shares = {candidate: _usual_share(rows) for candidate, rows in samples.items()}
     # Spaces also stand beside other separators, so they never outbid one.
     best = max((share for candidate, share in shares.items() if candidate != " "), default=0)
@@ -177,6 +205,8 @@ def _is_header(first: Record, rest: list[list[str]]) -> bool:
     counts_columns = len(first.cells) > 2 and first.cells == list(map(str, range(len(first.cells))))
     if not counts_columns and (any(is_number) or any(cell in below for cell, below in columns)):
         return False
+    if any(key(cell) in TEXT_NAMES and " " in "".join(below) for cell, below in columns):
+        return True
     raise InputError(
         f"line {first.line} ({', '.join(first.cells[:4])}) could be a header or data. "
         "Set `header` to true or false."

@@ -1,13 +1,11 @@
 """A user's classification data: a table, or text as a table or as a folder per class."""
 
-import zipfile
-from pathlib import Path, PurePosixPath
-
 import numpy as np
 
 from knnlab.core.errors import InputError
+from knnlab.data import folders
 from knnlab.data.datasets import Corpus, Examples
-from knnlab.data.read import columns, files
+from knnlab.data.read import columns
 from knnlab.data.read.features import FeatureColumns, feature_columns, features_in
 from knnlab.data.read.sheet import MISSING, Sheet
 from knnlab.data.read.tabular import read_sheet, refuse_total_row
@@ -74,14 +72,9 @@ def _settled(
 
 def read_corpus(location: str, options: TextOptions) -> tuple[Corpus, str]:
     """The documents, in the order of their file names or, for a table, of their text."""
-    with files.reading(location):
-        contents = _folders(location, options.max_megabytes)
-    if contents is not None:
-        documents = [
-            (path.parent.name, files.decode(content, f"{location}/{path}", options.encoding))
-            for path, content in contents
-        ]
-        return Corpus(documents), f"read {len(documents):,} .txt files from {location}"
+    if folders.has_classes(location):
+        found, account = folders.read_classes(location, options)
+        return Corpus([(path.parent.name, text) for path, text in found.items()]), account
     sheet, label, labels = _labelled(location, options)
     text = _column(sheet, options.text_column, TEXTS, "text_column")
     codes, texts = sheet.text(text)
@@ -92,35 +85,15 @@ def read_corpus(location: str, options: TextOptions) -> tuple[Corpus, str]:
     return Corpus(sorted(rows)), f"{sheet.summary}\n{used}"
 
 
-def _folders(location: str, max_megabytes: float) -> list[tuple[PurePosixPath, bytes]] | None:
-    """The .txt files in the deepest folders of a folder or a zip; None if it is a table."""
-    root = Path(location)
-    if root.is_dir():
-        found = {p.relative_to(root).as_posix(): p.stat().st_size for p in root.rglob("*.*")}
-        names = _documents(found, location, max_megabytes)
-        if not names:
-            raise InputError(f"{location} must hold a folder of .txt files for each class.")
-        return [(PurePosixPath(name), (root / name).read_bytes()) for name in names]
-    if root.suffix.lower() != ".zip":
-        return None
-    with zipfile.ZipFile(root) as archive:
-        found = {info.filename: info.file_size for info in files.members(archive)}
-        names = _documents(found, location, max_megabytes)
-        return [(PurePosixPath(name), archive.read(name)) for name in names] if names[1:] else None
-
-
-def _documents(sizes: dict[str, int], location: str, max_megabytes: float) -> list[str]:
-    names = [n for n in sizes if n.lower().endswith(".txt") and not files.is_hidden(Path(n))]
-    folders = {PurePosixPath(name).parent for name in names}
-    outer = {PurePosixPath(), *(parent for folder in folders for parent in folder.parents)}
-    names = sorted(name for name in names if PurePosixPath(name).parent not in outer)
-    files.require_size(sum(sizes[name] for name in names), location, max_megabytes)
-    return names
+def class_sheet(location: str, options: ClassOptions) -> Sheet:
+    headers = [[columns.wanted_names(options.label_column, LABELS)]]
+    if text := columns.wanted_names(getattr(options, "text_column", None), frozenset()):
+        headers.append([text])
+    return read_sheet(location, options, headers)
 
 
 def _labelled(location: str, options: ClassOptions) -> tuple[Sheet, int, np.ndarray]:
-    given = options.label_column
-    sheet = read_sheet(location, options, [[columns.wanted_names(given, LABELS)]])
+    sheet, given = class_sheet(location, options), options.label_column
     refuse_total_row(sheet)
     last = len(sheet.columns) - 1
     if (

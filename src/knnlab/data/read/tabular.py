@@ -249,6 +249,8 @@ def _find_fault(text: str, delimiter: str, found: dialect.Dialect) -> None:
         if len(cells) < found.width:
             column = f"'{found.header[len(cells)]}'" if found.header else len(cells) + 1
             raise dialect.UnevenRows(f"line {line}, column {column}: the value is missing.")
+        if len(cells) > found.width and dialect.is_cut_in_single_quotes(cells):
+            raise InputError(f"line {line}: {dialect.SINGLE_QUOTES}")
         if len(cells) > found.width:
             raise dialect.UnevenRows(
                 f"line {line} has {len(cells)} cells, and the table has {found.width} columns. "
