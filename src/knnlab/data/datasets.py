@@ -142,9 +142,12 @@ class Examples:
         texts = None if self.texts is None else self.texts[rows]
         return replace(self, X=self.X[rows], y=self.y[rows], texts=texts)
 
-    def sorted(self) -> "Examples":
+    def order(self) -> np.ndarray:
         texts = [] if self.texts is None else [np.unique(self.texts, return_inverse=True)[1]]
-        return self.where(np.lexsort([*texts, *self.X.T[::-1], self.y]))
+        return np.lexsort([*texts, *self.X.T[::-1], self.y])
+
+    def sorted(self) -> "Examples":
+        return self.where(self.order())
 
     def summary(self) -> str:
         line = f"kept {len(self.y):,} rows of {self.X.shape[1]} features in {_classes(self.y)}"

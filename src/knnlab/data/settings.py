@@ -339,6 +339,11 @@ class TextData(Dataset, TextOptions):
 
 
 KINDS: dict[str, type[Dataset]] = {"ratings": RatingsData, "table": TableData, "text": TextData}
+# The keys that say how labelled rows are read, rather than where they are.
+CLASS_READING = frozenset(
+    {*TableData.model_fields, *TextData.model_fields} - {*Dataset.model_fields}
+    | {"kind", *VectorOptions.model_fields}
+)
 
 
 def kind_of(entry: dict[str, object]) -> str:

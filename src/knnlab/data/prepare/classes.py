@@ -25,10 +25,10 @@ def table(data: TableData, files: dict[str, str], account: Account) -> Labelled:
 def text(data: TextData, files: dict[str, str], account: Account) -> Labelled:
     if data.vector_column is not None:
         tables = _tables(data, files, account)
-        kept = _chosen({role: part.y for role, part in tables.items()}, data, account.dataset)
+        kept = chosen_rows({role: part.y for role, part in tables.items()}, data, account.dataset)
         return _labelled({role: tables[role].where(kept[role]) for role in kept}, files, account)
     whole = _corpora(data, files, account)
-    kept = _chosen({role: part.labels for role, part in whole.items()}, data, account.dataset)
+    kept = chosen_rows({role: part.labels for role, part in whole.items()}, data, account.dataset)
     chosen = {role: Corpus([whole[role].documents[at] for at in kept[role]]) for role in kept}
     labels = {role: part.labels for role, part in chosen.items()}
     _check_classes(labels, files, account)
@@ -56,7 +56,7 @@ def _term_counts(
     """Of the texts that were chosen among the labelled ones that were `read`."""
     from knnlab.data.prepare import terms
 
-    stem = terms.stemmer(data.language)
+    terms.stemmer(data.language)  # so that a wrong one is named before its stop words are missed
     split = terms.poster_words if data.source and SOURCES[data.source].is_posters else terms.words
 
     def count(step: str, documents: list[list[str]], classes: int = classes) -> None:
@@ -70,9 +70,10 @@ def _term_counts(
     stop_words = terms.stop_words(data.stop_words)
     if "stop_words" in files:
         stop_words = frozenset(published.stop_words(Path(files["stop_words"]), data.language).words)
-    documents = [[word for word in words if word not in stop_words] for words in documents]
+    analyser = terms.Analyser(data.language, stop_words)
+    documents = list(map(analyser.kept, documents))
     count("stop words removed", documents)
-    documents = [list(map(stem, words)) for words in documents]
+    documents = list(map(analyser.stemmed, documents))
     count("stemmed", documents)
     if not any(documents):
         raise InputError("no document has a word left after cleaning and removing stop words.")
@@ -130,7 +131,9 @@ def _fingerprint(parts: Mapping[str, Examples | Corpus]) -> str:
     return by_role.get("main") or fingerprint(by_role)
 
 
-def _chosen(labels: dict[str, np.ndarray], data: TextData, dataset: str) -> dict[str, list[int]]:
+def chosen_rows(
+    labels: dict[str, np.ndarray], data: TextData, dataset: str
+) -> dict[str, list[int]]:
     """The positions that each part keeps, by class. `per_class` cuts only the first part."""
     first, *_ = labels
     require_among(data.classes, set(labels[first].tolist()), f"{dataset} has no class")

@@ -1,7 +1,7 @@
 """From texts to vectors, with sentence-transformers. Only this file needs the extra `encoders`."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +18,11 @@ Prepared = TypeVar("Prepared", Labelled, Preferences)
 
 def encode(texts: Sequence[str], name: str, revision: str | None = None) -> np.ndarray:
     """A vector for each text. `name` is a model of the Hugging Face Hub, or a folder."""
+    return loaded(name, revision)(texts)
+
+
+def loaded(name: str, revision: str | None = None) -> Callable[[Sequence[str]], np.ndarray]:
+    """`encode` with its model in memory, to be called many times."""
     found = revision_of(name, revision)
     with _loading(name):
         from sentence_transformers import SentenceTransformer
@@ -26,10 +31,14 @@ def encode(texts: Sequence[str], name: str, revision: str | None = None) -> np.n
             model = SentenceTransformer(str(Path(name).expanduser()))
         else:
             model = SentenceTransformer(name, revision=found)
-    # A batch's padding changes the last digits, so copies are encoded once and in a fixed order.
-    place = {text: at for at, text in enumerate(sorted(set(texts)))}
-    vectors = np.asarray(model.encode(list(place)), float)
-    return vectors[[place[text] for text in texts]]
+
+    def vectors_of(texts: Sequence[str]) -> np.ndarray:
+        # A batch's padding changes the last digits, so copies are encoded once, in a fixed order.
+        place = {text: at for at, text in enumerate(sorted(set(texts)))}
+        vectors = np.asarray(model.encode(list(place)), float)
+        return vectors[[place[text] for text in texts]]
+
+    return vectors_of
 
 
 def with_vectors(data: Prepared, name: str, revision: str | None = None) -> Prepared:

@@ -74,11 +74,32 @@ def stop_words(name: str) -> frozenset[str]:
     return ENGLISH_STOP_WORDS if name == "sklearn" else frozenset()
 
 
+class Analyser:
+    """From a document to its terms: its words, less the stop words, as stems."""
+
+    def __init__(self, language: str, stop_words: frozenset[str]) -> None:
+        self._stem, self._stop_words = stemmer(language), stop_words
+
+    def __call__(self, text: str) -> list[str]:
+        return self.stemmed(self.kept(words(text)))
+
+    def kept(self, found: list[str]) -> list[str]:
+        return [word for word in found if word not in self._stop_words]
+
+    def stemmed(self, found: list[str]) -> list[str]:
+        return list(map(self._stem, found))
+
+
 def counts(documents: Iterable[list[str]]) -> sparse.csr_array:
     """Documents × terms, with the terms in alphabetical order."""
+    return sparse.csr_array(counter().fit_transform(documents))
+
+
+def counter(vocabulary: list[str] | None = None) -> Any:
+    """With a vocabulary it needs no fitting, and passes over other terms."""
     from sklearn.feature_extraction.text import CountVectorizer
 
-    return sparse.csr_array(CountVectorizer(analyzer=list, dtype=float).fit_transform(documents))
+    return CountVectorizer(analyzer=list, dtype=float, vocabulary=vocabulary)
 
 
 class PosterTfidf(TransformerMixin, BaseEstimator):

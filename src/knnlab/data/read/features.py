@@ -7,13 +7,14 @@ import numpy as np
 
 from knnlab.core.errors import InputError
 from knnlab.data.datasets import MIN_ROWS, Column
-from knnlab.data.read.alike import lookalikes
+from knnlab.data.read.alike import folded, lookalikes
 from knnlab.data.read.dialect import NUMBER, key, words
-from knnlab.data.read.numbers import numbers_in
+from knnlab.data.read.numbers import decimal_mark, numbers_in
 from knnlab.data.read.sheet import MISSING, Sheet
 
 ROW_NAMES = frozenset({"", "id", "index", "unnamed0"})
 MAX_CATEGORIES = 1000
+FOR_TRAINING = "`categorical_columns` takes a column as text; `ignore_columns` leaves it out."
 # $3.20, 1 250 and 12 kg are refused as numbers, rather than taken for categories.
 QUANTITY = re.compile(r"[$€£(]?\s*[+−-]?[$€£]?[.,]?\d[\d.,'’\s]*(%|[^\d\s-]{1,4})?")
 
@@ -56,22 +57,39 @@ def feature_columns(
     return FeatureColumns(sheet.header, sorted([*numeric, *coded]), coded), lines
 
 
-def features_in(sheet: Sheet, settled: FeatureColumns, decimal: str | None) -> np.ndarray:
-    """Rows × features, with NaN for missing. Categories that are new share the next code."""
-    places = [_place(sheet, settled.header, column) for column in settled.used]
+def features_in(
+    sheet: Sheet, settled: FeatureColumns, decimal: str | None, advice: str = FOR_TRAINING
+) -> np.ndarray:
+    """Rows × features, with NaN for missing. Categories that are new share the next code.
+
+    The `advice` follows the complaint about a cell that is no number.
+    """
+    places = [place(sheet, settled.header, column) for column in settled.used]
     features = {
         at: _codes(sheet, at, settled.categories[column])
         for column, at in zip(settled.used, places, strict=True)
         if column in settled.categories
     }
-    features |= _numbers(sheet, [at for at in places if at not in features], decimal)
+    features |= _numbers(sheet, [at for at in places if at not in features], decimal, advice)
     return np.column_stack([np.empty((len(sheet), 0)), *(features[at] for at in places)])
 
 
-def _place(sheet: Sheet, header: list[str] | None, column: int) -> int:
+def decimal_of(sheet: Sheet, settled: FeatureColumns, given: str | None) -> str | None:
+    """The features' decimal mark, if they are written with one."""
+    cells = {at: sheet.cells(at) for at in settled.used if at not in settled.categories}
+    has_mark = any("." in v or "," in v for column in cells.values() for v in column.values)
+    return given or (decimal_mark(sheet, cells) if has_mark and sheet.separator else None)
+
+
+def place(sheet: Sheet, header: list[str] | None, column: int) -> int:
     """Of the first file's column in this one: by its name, or without a header by its number."""
     if header and header != sheet.header:
-        keys = list(map(key, sheet.header or []))
+        titles = sheet.header or []
+        if titles.count(header[column]) == 1:  # which tells a% from a
+            return titles.index(header[column])
+        if header.count(header[column]) > 1 and titles[column : column + 1] == [header[column]]:
+            return column
+        keys = list(map(key, titles))
         if keys.count(key(header[column])) != 1:
             raise InputError(
                 f"{sheet.name} needs one column '{header[column]}', as the training file has."
@@ -132,16 +150,20 @@ def _categories(sheet: Sheet, column: int) -> list[str]:
 def _codes(sheet: Sheet, column: int, categories: list[str]) -> np.ndarray:
     codes, values = sheet.cells(column)
     number = {category: float(at) for at, category in enumerate(categories)}
-    found = [np.nan if v.lower() in MISSING else number.get(v, len(number)) for v in values]
-    return np.array(found, float)[codes]
+    alike = {folded(category): code for category, code in number.items()}
+    if len(alike) < len(number):  # in the first file, spelling tells categories apart
+        alike = {}
+    found = np.array([number.get(v, alike.get(folded(v), len(number))) for v in values], float)
+    found[[value.lower() in MISSING for value in values]] = np.nan
+    return found[codes]
 
 
-def _numbers(sheet: Sheet, columns: list[int], decimal: str | None) -> dict[int, np.ndarray]:
+def _numbers(
+    sheet: Sheet, columns: list[int], decimal: str | None, advice: str
+) -> dict[int, np.ndarray]:
     if not columns:
         return {}
     try:
         return dict(zip(columns, numbers_in(sheet, columns, decimal).T, strict=True))
     except InputError as error:
-        raise InputError(
-            f"{error} `categorical_columns` takes a column as text; `ignore_columns` leaves it out."
-        ) from error
+        raise InputError(f"{error} {advice}") from error

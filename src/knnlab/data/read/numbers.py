@@ -18,7 +18,7 @@ def numbers_in(sheet: Sheet, columns: Sequence[int], decimal: str | None) -> np.
         column: Column(codes, [value.replace("−", "-") for value in values])
         for column, (codes, values) in zip(columns, map(sheet.cells, columns), strict=True)
     }
-    decimal = decimal or _decimal_mark(sheet, cells)
+    decimal = decimal or decimal_mark(sheet, cells)
     other = "," if decimal == "." else "."
     parsed = []
     for column, (codes, values) in cells.items():
@@ -34,7 +34,7 @@ def numbers_in(sheet: Sheet, columns: Sequence[int], decimal: str | None) -> np.
     return np.column_stack(parsed)
 
 
-def _decimal_mark(sheet: Sheet, cells: dict[int, Column]) -> str:
+def decimal_mark(sheet: Sheet, cells: dict[int, Column]) -> str:
     """A comma, if some value can be read no other way."""
     doubtful, has_point = None, False
     for column, (_, values) in cells.items():

@@ -26,7 +26,8 @@ def read_tables(
     tables: dict[str, Examples] = {}
     lines, settled = [], None
     for role, location in locations.items():
-        sheet, label, labels = _labelled(location, options.of_file(role))
+        sheet = class_sheet(location, options.of_file(role))
+        label, labels = labels_in(sheet, options)
         lines += [sheet.summary, f"classes in column {sheet.title(label)}"]
         taken, vectors, texts = {label}, np.empty((len(sheet), 0)), None
         if options.vector_column is not None:
@@ -36,10 +37,10 @@ def read_tables(
         if isinstance(options, TableOptions) and options.encoder:
             found = [columns.named(sheet, name, "text_columns") for name in options.text_columns]
             taken.update(found)
-            texts = _joined(sheet, found)
+            texts = joined_text(sheet, found)
             lines.append(f"text to encode in columns {sheet.titles(found)}")
         if settled is None:
-            settled, said = _settled(sheet, taken, options)
+            settled, said = settled_columns(sheet, taken, options)
             lines += said
         X = np.hstack([features_in(sheet, settled, options.decimal), vectors])
         if any(table.X.shape[1] != X.shape[1] for table in tables.values()):
@@ -49,12 +50,12 @@ def read_tables(
     return tables, "\n".join(lines)
 
 
-def _joined(sheet: Sheet, texts: list[int]) -> np.ndarray:
+def joined_text(sheet: Sheet, texts: list[int]) -> np.ndarray:
     cells = (np.array(values, object)[codes] for codes, values in map(sheet.cells, texts))
     return np.array(["\n".join(row).strip() for row in zip(*cells, strict=True)], object)
 
 
-def _settled(
+def settled_columns(
     sheet: Sheet, taken: set[int], options: ClassOptions
 ) -> tuple[FeatureColumns, list[str]]:
     """The features beside the label and any vectors, which are `taken`."""
@@ -75,9 +76,10 @@ def read_corpus(location: str, options: TextOptions) -> tuple[Corpus, str]:
     if folders.has_classes(location):
         found, account = folders.read_classes(location, options)
         return Corpus([(path.parent.name, text) for path, text in found.items()]), account
-    sheet, label, labels = _labelled(location, options)
-    text = _column(sheet, options.text_column, TEXTS, "text_column")
-    codes, texts = sheet.text(text)
+    sheet = class_sheet(location, options)
+    label, labels = labels_in(sheet, options)
+    text = text_in(sheet, options)
+    codes, texts = sheet.cells(text)
     rows = zip(labels.tolist(), (texts[code] for code in codes), strict=True)
     used = f"classes in column {sheet.title(label)}, text in {sheet.title(text)}"
     if others := [at for at in range(len(sheet.columns)) if at not in (label, text)]:
@@ -92,8 +94,16 @@ def class_sheet(location: str, options: ClassOptions) -> Sheet:
     return read_sheet(location, options, headers)
 
 
-def _labelled(location: str, options: ClassOptions) -> tuple[Sheet, int, np.ndarray]:
-    sheet, given = class_sheet(location, options), options.label_column
+def text_in(sheet: Sheet, options: TextOptions) -> int:
+    """The column of text, in which no cell may be empty."""
+    column = _column(sheet, options.text_column, TEXTS, "text_column")
+    sheet.text(column)
+    return column
+
+
+def labels_in(sheet: Sheet, options: ClassOptions) -> tuple[int, np.ndarray]:
+    """The column of classes, and each row's."""
+    given = options.label_column
     refuse_total_row(sheet)
     last = len(sheet.columns) - 1
     if (
@@ -116,7 +126,7 @@ def _labelled(location: str, options: ClassOptions) -> tuple[Sheet, int, np.ndar
         ) != value and not options.label_case:
             advice = "Set `label_case` to ignore or keep."
             sheet.fail(column, code, f"'{value}' and '{first}' could be one class. {advice}")
-    return sheet, column, np.array(values)[codes]
+    return column, np.array(values)[codes]
 
 
 def _column(sheet: Sheet, given: str | int | None, usual: frozenset[str], option: str) -> int:

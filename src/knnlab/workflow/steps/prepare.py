@@ -9,7 +9,15 @@ from knnlab.data import store
 from knnlab.data.prepare import classes, ratings
 from knnlab.data.prepare.account import Account, without_examples
 from knnlab.data.prepared import Labelled, Preferences
-from knnlab.data.settings import Dataset, RatingsData, Reading, TableData, TextData, parse
+from knnlab.data.settings import (
+    CLASS_READING,
+    Dataset,
+    RatingsData,
+    Reading,
+    TableData,
+    TextData,
+    parse,
+)
 from knnlab.data.sources.addresses import in_config, public
 from knnlab.data.sources.catalogue import SOURCES
 from knnlab.data.sources.origins import Origin, origins
@@ -62,6 +70,8 @@ def run(
         reading = (account.reading or Reading.of(data)).model_dump(exclude_defaults=True)
         reading |= data.model_dump(include={"names", "item_table"}, exclude_defaults=True)
         about["reading"] = in_config(reading, is_of_data=True)
+    else:
+        about["reading"] = in_config(_class_reading(data), is_of_data=True)
     store.save(prepared, result)
     names.write_text(json.dumps(account.item_names))
     record.write_text(json.dumps(about))
@@ -76,6 +86,13 @@ def _prepare(
         return classes.table(data, files, account)
     assert isinstance(data, TextData)
     return classes.text(data, files, account)
+
+
+def _class_reading(data: Dataset) -> dict[str, object]:
+    """For `knnlab fit`, which has other defaults for text. A source's classes are its own."""
+    keys = {*CLASS_READING} - ({"classes", "per_class"} if data.source else set())
+    always = data.model_dump(include={"kind", "stop_words", "term_weights"})
+    return data.model_dump(include=keys, exclude_defaults=True) | always
 
 
 def _location(origin: Origin, role: str, downloads: Path | None) -> str:
