@@ -9,8 +9,9 @@ from pathlib import Path
 
 import knnlab
 from knnlab.cli import reading_flags
-from knnlab.core.built_in import RECOMMENDERS
+from knnlab.core.built_in import CLASSIFIERS, RECOMMENDERS
 from knnlab.core.errors import InputError
+from knnlab.data.settings import FileOptions
 
 RATINGS = "ratings: CSV, TSV, Excel, JSON lines, Parquet, MovieLens or RecBole; gzipped or zipped"
 
@@ -25,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name need not fit the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        if arguments.command in ("fit", "update", "recommend", "similar"):
+        if arguments.command in ("fit", "update", "recommend", "similar", "predict"):
             from knnlab.cli import recommend
 
             recommend.run(arguments)
@@ -44,19 +45,23 @@ def main(argv: Sequence[str] | None = None) -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="knnlab",
-        description="Explained nearest-neighbour recommendations, and reproducible experiments.",
+        description="Explained recommendations and classes, and reproducible experiments.",
     )
     parser.add_argument("--version", action="version", version=f"knnlab {knnlab.__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
     for name, add, text in (
         ("recommend", _add_recommend, "recommend items, from ratings or a saved model"),
         ("similar", _add_similar, "list similar items, from ratings or a saved model"),
-        ("fit", _add_fit, "fit a model to a file of ratings, and save it"),
+        ("fit", _add_fit, "fit a recommender or a classifier to a file, and save it"),
     ):
         command = commands.add_parser(name, help=text, allow_abbrev=False)
         add(command)
         _add_model(command)
         reading_flags.add(command)
+    reading_flags.add_for_classes(commands.choices["fit"])
+
+    text = "classify new rows with a saved classifier"
+    _add_predict(commands.add_parser("predict", help=text, allow_abbrev=False))
 
     update = commands.add_parser("update", help="add rows to a saved model", allow_abbrev=False)
     update.add_argument("saved", type=Path, metavar="MODEL", help="which is replaced")
@@ -110,6 +115,17 @@ def _add_similar(parser: argparse.ArgumentParser) -> None:
     _add_listing(parser)
 
 
+def _add_predict(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("saved", type=Path, metavar="CLASSIFIER", help="as knnlab fit saved it")
+    parser.add_argument("file", nargs=1, help="a table of new rows, or a folder of documents")
+    parser.add_argument("--explain", action="store_true", help="give the weightiest neighbours")
+    parser.add_argument("--output", type=Path, metavar="FILE", help=".csv, .parquet or .jsonl")
+    _add_force(parser)
+    text = "Unless these are given, the training file's columns, decimal mark and encoding apply."
+    group = parser.add_argument_group("reading the file", text)
+    reading_flags.add_keys(group, [*FileOptions.model_fields, "text_column"])
+
+
 def _add_listing(parser: argparse.ArgumentParser) -> None:
     for name, text in ("allow", "list only these items"), ("exclude", "never list these items"):
         parser.add_argument(f"--{name}", metavar="A,B,C", help=text)
@@ -126,7 +142,7 @@ def _add_force(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_fit(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", nargs="+", help=RATINGS)
+    parser.add_argument("file", nargs="+", help=f"a labelled table or text, or {RATINGS}")
     parser.add_argument(
         "--output", type=Path, metavar="MODEL", required=True, help="such as shop.knnlab"
     )
@@ -139,6 +155,8 @@ def _add_fit(parser: argparse.ArgumentParser) -> None:
 def _add_model(parser: argparse.ArgumentParser) -> None:
     model = parser.add_argument_group("the model to fit")
     text = f"{', '.join(RECOMMENDERS)} or file.py:Class (default: kunn)"
+    if parser.prog.endswith("fit"):
+        text += f"; to classify, {' (the default) or '.join(CLASSIFIERS)}"
     model.add_argument("--model", help=text)
     _add_parameters(model)
     model.add_argument("--study", metavar="results/NAME", help="use what this study chose")

@@ -1,17 +1,20 @@
-"""The commands fit, update, recommend and similar."""
+"""The commands fit, update, recommend and similar. Those of a classifier start here too."""
 
+import re
 import warnings
 from argparse import Namespace
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from knnlab.cli import parameters, reading_flags, showing
 from knnlab.cli.reading_flags import as_flags, cells
+from knnlab.core.built_in import CLASSIFIERS
 from knnlab.core.errors import InputError
 from knnlab.core.user_code import is_built_in
 from knnlab.data.read.files import split_member
-from knnlab.serve import model_file, output, reading, stock, training
-from knnlab.serve.fitted import Fitted, load
+from knnlab.serve import model_file, output, reading, stock, studied, training
+from knnlab.serve.fitted import Fitted, load_recommender
 from knnlab.serve.models import Recipe
 from knnlab.serve.output import log
 
@@ -19,24 +22,52 @@ FITTING = ["model", "param", "study", "algorithm", "dataset", "same_reading"]
 
 
 def run(arguments: Namespace) -> None:
-    commands = {"fit": _fit, "update": _update, "recommend": _recommend, "similar": _similar}
     try:
         with warnings.catch_warnings(action="always", category=UserWarning):
             warnings.showwarning = lambda message, *_: _log(f"Warning: {message}")  # type: ignore[assignment]
             _check_output(arguments)
-            commands[arguments.command](arguments)
+            _command(arguments)(arguments)
     except InputError as error:
         raise InputError(as_flags(str(error))) from error
 
 
+def _command(arguments: Namespace) -> Callable[[Namespace], None]:
+    if arguments.command == "fit":
+        _refuse_saved(arguments.file, "fit takes a file of data")
+    if arguments.command == "predict" or (arguments.command == "fit" and _has_classes(arguments)):
+        from knnlab.cli import classify  # which imports scikit-learn
+
+        return classify.predict if arguments.command == "predict" else classify.fit
+    commands = {"fit": _fit, "update": _update, "recommend": _recommend, "similar": _similar}
+    return commands[arguments.command]
+
+
+def _has_classes(arguments: Namespace) -> bool:
+    """Whether the flags of `fit` ask for a classifier."""
+    if reading_flags.used(arguments, reading_flags.CLASS_KEYS):
+        return True
+    if arguments.kind:
+        return bool(arguments.kind != "ratings")
+    if arguments.study and not (arguments.model or arguments.tune):  # which are refused beside it
+        return studied.described(Path(arguments.study))[0].task == "classify"
+    is_named = (
+        str(arguments.model).lower() in CLASSIFIERS or arguments.model in CLASSIFIERS.values()
+    )
+    return is_named or Path(arguments.file[0]).is_dir()
+
+
 def _fit(arguments: Namespace) -> None:
-    _refuse_saved(arguments.file, "fit takes a file of ratings")
     model_file.require_free(arguments.output, arguments.force)
     account = output.Transcript(_log)
     recipe, taken = _recipe(arguments, arguments.tune, account)
     if not is_built_in(type(model := recipe.build())):
         raise InputError(model_file.unsaveable(model))
-    data = reading.read(arguments.file, reading_flags.given(arguments), account, taken)
+    try:
+        data = reading.read(arguments.file, reading_flags.given(arguments), account, taken)
+    except InputError as error:
+        if arguments.kind or arguments.model or not re.search("`(user|item)_column`", str(error)):
+            raise
+        raise InputError(f"{error} For a classifier, set `kind` to text or table.") from error
     Fitted(data, recipe, account).save(arguments.output, force=arguments.force)
     log(f"wrote {arguments.output}")
 
@@ -51,7 +82,7 @@ def _update(arguments: Namespace) -> None:
     else:
         model_file.require_saved(path)
     with model_file.locked(path):
-        fitted = load(arguments.saved)
+        fitted = load_recommender(arguments.saved)
         updated = fitted._updated(arguments.file, arguments.forget, options, _log)
         if updated is fitted and not arguments.output:
             return log(f"{path} stays as it is")
@@ -118,13 +149,14 @@ def _saved(arguments: Namespace) -> Fitted | None:
     path, *others = arguments.file
     if others or not _is_saved(path):
         return None
+    model_file.require_saved(Path(path))
     options = reading_flags.given(arguments)
     for name in [*options, *(name for name in FITTING if getattr(arguments, name))]:
         if not (arguments.names and name in reading.FOR_NAMES):
             raise InputError(
                 f"{path} is fitted already, so `{name}` cannot apply. Give it to knnlab fit."
             )
-    fitted = load(path)
+    fitted = load_recommender(path)
     log(f"loaded {repr(fitted).strip('<>')}")
     if arguments.names:
         data = fitted._data
@@ -136,7 +168,9 @@ def _saved(arguments: Namespace) -> Fitted | None:
 
 def _is_saved(file: str) -> bool:
     """By its name too, so that a broken model is not mistaken for ratings."""
-    return Path(file).suffix == ".knnlab" or model_file.is_model_file(Path(file))
+    path = Path(file)
+    is_ours = model_file.is_model_file(path) or model_file.is_classifier_file(path)
+    return path.suffix == ".knnlab" or is_ours
 
 
 def _refuse_saved(files: list[str], advice: str) -> None:

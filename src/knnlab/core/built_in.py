@@ -22,6 +22,9 @@ RECOMMENDERS = {
     "own_top": ("own_top", "OwnTop"),
     "random": ("chance", "Random"),
 }
+# By short name, each one's class.
+CLASSIFIERS = {"learned_knn": "LearnedKNNClassifier", "kernel_knn": "KernelKNNClassifier"}
+USUAL_CLASSIFIER = "learned_knn"
 # By class or function, its module.
 RECOMMENDER_CLASSES = {
     name: f"knnlab.recommend.models.{file}" for file, name in RECOMMENDERS.values()
@@ -32,6 +35,7 @@ CLASSES = RECOMMENDER_CLASSES | {
 }
 EXPORTED = CLASSES | {
     "fit": "knnlab.serve.fitting",
+    "fit_classifier": "knnlab.serve.classifier.fitting",
     "load": "knnlab.serve.fitted",
     "recommend_for": "knnlab.serve.fitting",
 }

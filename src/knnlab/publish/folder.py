@@ -53,6 +53,8 @@ def _adopt(locations: Sequence[str], options: Mapping[str, Any], folder: Path) -
     paths = [places[location] for location in locations]
     entry |= {key: places[location] for key, location in others.items()}
     entry |= {"path": paths if paths[1:] else paths[0], "label": stem}
+    if entry.get("encoder") and _whole(entry["encoder"]).is_dir():  # which is too large to copy
+        entry["encoder"] = str(_whole(entry["encoder"]))
     config = render(
         "config.yaml",
         study=entry["kind"],

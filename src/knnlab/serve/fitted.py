@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from tqdm import tqdm
@@ -28,6 +28,9 @@ from knnlab.serve.output import Log, Transcript, log
 from knnlab.serve.recommendations import Model
 from knnlab.serve.sources import File, Input
 from knnlab.serve.stock import Stock
+
+if TYPE_CHECKING:
+    from knnlab.serve.classifier.fitted import FittedClassifier
 
 
 class Fitted:
@@ -253,13 +256,21 @@ class Fitted:
         return pd.DataFrame(cells)
 
 
-def load(path: str | PathLike[str]) -> Fitted:
-    """The model that `save` or `knnlab fit` wrote. Loading refits nothing, and runs no code.
+def load(path: str | PathLike[str]) -> "Fitted | FittedClassifier":
+    """The recommender or classifier that `save` or `knnlab fit` wrote. Loading runs no code.
 
     Parameters
     ----------
     path
         The file.
     """
+    if model_file.is_classifier_file(Path(path)):
+        from knnlab.serve.classifier.fitted import load_classifier  # which imports scikit-learn
+
+        return load_classifier(Path(path))
+    return load_recommender(path)
+
+
+def load_recommender(path: str | PathLike[str]) -> Fitted:
     model, data, account = model_file.read(Path(path))
     return Fitted(data, recipe_of(model), Transcript(text=account), model)

@@ -64,6 +64,12 @@ def rows_in(
     return rated._replace(users=users, items=items), account, user_ids, item_ids
 
 
+def with_labels_as_names(frame: pd.DataFrame, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that name one column, as the readers take them."""
+    labels = frame.columns.tolist()
+    return {k: _number(v, labels, False) for k, v in given.items() if k.endswith("_column")}
+
+
 def _could_be_a_matrix(frame: pd.DataFrame) -> bool:
     is_pivoted = frame.columns.name is not None
     is_binary = frame.iloc[:, :2].isin([0, 1]).all(axis=None)

@@ -17,10 +17,12 @@ ItemNames = Mapping[Id, str]
 Fields = dict[str, Any]
 IDS = ("user", "item", "similar")
 RECOMMENDATIONS, SIMILAR_ITEMS = "recommendations", "similar items"
+PREDICTIONS = "predictions"
 # For each kind of list, the columns that it always has, and those that it may have.
 COLUMNS = {
     RECOMMENDATIONS: (["user", "rank", "item", "score", "basis"], {"name", "because"}),
     SIMILAR_ITEMS: (["item", "rank", "similar", "score"], {"name", "basis"}),
+    PREDICTIONS: (["row", "predicted", "share"], {"because"}),
 }
 LONGEST_LINE = 10**7
 

@@ -6,6 +6,8 @@ Compiled kernels check no index, so everything that is read is checked here or b
 import json
 import math
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple
@@ -38,7 +40,7 @@ from knnlab.serve.output import require_replaceable
 from knnlab.serve.recommendations import Model
 
 FORMAT, FORMAT_VERSION = "knnlab model", 3
-MANIFEST = "model.json"
+MANIFEST, CLASSIFIER_MANIFEST = "model.json", "classifier.json"
 EVENTS = ("user", "item", "value", "time", "basket")
 CSR_PARTS = ("data", "indices", "indptr", "shape")
 
@@ -98,11 +100,15 @@ def write(path: Path, saved: Saved) -> None:
     if data.ledger and manifest.ledger:
         events = data.ledger.events
         arrays |= {f"events/{name}": getattr(events, name) for name in manifest.ledger.events}
+    write_zip(path, MANIFEST, manifest, arrays)
+
+
+def write_zip(path: Path, first: str, manifest: BaseModel, arrays: State) -> None:
     path = path.resolve()
     with locked(path), replacing(path) as [partial], zipfile.ZipFile(partial, "w") as file:
         partial.chmod(0o600)
         # A bare ZipInfo has a fixed date, so that the same model gives the same bytes.
-        file.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(manifest.model_dump()))
+        file.writestr(zipfile.ZipInfo(first), json.dumps(manifest.model_dump()))
         for name, array in _flat(arrays).items():
             with file.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
                 npy.write_array(member, array, version=(1, 0), allow_pickle=False)
@@ -126,44 +132,78 @@ def unsaveable(model: Model) -> str:
 
 
 def is_model_file(path: Path) -> bool:
-    """Whether it starts as a saved model does. It may still be cut or damaged."""
+    return _starts_with(path, MANIFEST)
+
+
+def is_classifier_file(path: Path) -> bool:
+    return _starts_with(path, CLASSIFIER_MANIFEST)
+
+
+def _starts_with(path: Path, member: str) -> bool:
+    """Whether it starts as a zip with this member does. It may still be cut or damaged."""
     if not path.is_file():
         return False
     with path.open("rb") as file:
         start = file.read(256)
-    return start.startswith(b"PK") and start[30:].startswith(MANIFEST.encode())
+    return start.startswith(b"PK") and start[30:].startswith(member.encode())
 
 
 def require_saved(path: Path) -> None:
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
+    if is_classifier_file(path):
+        raise InputError(
+            f"{path} is a classifier, not a recommender. Ask it with knnlab predict, and to add "
+            "rows, fit it anew."
+        )
     if not is_model_file(path):
         raise InputError(f"{path} is not a model saved by knnlab. knnlab fit makes one.")
 
 
 def read(path: Path) -> Saved:
     require_saved(path)
+    with open_zip(path) as file:
+        values = json.loads(file.read(MANIFEST))
+        _require_readable(values, path)
+        flat = arrays_in(file, MANIFEST)
+        manifest = Manifest.model_validate(old_models.migrated(values, flat))
+        return _restored(manifest, nested(flat))
+
+
+@contextmanager
+def open_zip(path: Path) -> Iterator[zipfile.ZipFile]:
+    """Whatever goes wrong in the block is reported as damage to the file."""
     try:
         with zipfile.ZipFile(path) as file:
             members = file.infolist()
             is_plain = all(m.compress_type == zipfile.ZIP_STORED for m in members)
-            _require(is_plain, "it has been packed anew")
-            _require(sum(m.file_size for m in members) < path.stat().st_size, "its sizes are wrong")
-            values = json.loads(file.read(MANIFEST))
-            _require_readable(values, path)
-            flat = {}
-            for member in members:
-                if member.filename != MANIFEST:
-                    with file.open(member) as stream:
-                        flat[member.filename.removesuffix(".npy")] = _array(stream, member)
-        manifest = Manifest.model_validate(old_models.migrated(values, flat))
-        return _restored(manifest, _nested(flat))
+            require(is_plain, "it has been packed anew")
+            require(sum(m.file_size for m in members) < path.stat().st_size, "its sizes are wrong")
+            yield file
     except (_Foreign, PermissionError, MemoryError):
         raise
     except Exception as error:  # zipfile, JSON, NumPy and the models each have kinds of their own
         raise InputError(
             f"{path} is cut short or damaged ({_cause(error)}). Copy it again, or fit anew."
         ) from error
+
+
+def arrays_in(file: zipfile.ZipFile, manifest: str) -> dict[str, np.ndarray]:
+    flat = {}
+    for member in file.infolist():
+        if member.filename != manifest:
+            with file.open(member) as stream:
+                flat[member.filename.removesuffix(".npy")] = _array(stream, member)
+    return flat
+
+
+def require_version(version: JsonValue, latest: int, path: Path) -> None:
+    if isinstance(version, int) and version > latest:
+        raise _Foreign(
+            f"{path} has format version {version}, and knnlab {knnlab.__version__} reads up to "
+            f"{latest}. Upgrade knnlab."
+        )
+    require(version in range(1, latest + 1), f"its format version is {version!r}")
 
 
 class _Foreign(InputError):
@@ -173,13 +213,7 @@ class _Foreign(InputError):
 def _require_readable(values: dict[str, JsonValue], path: Path) -> None:
     if values.get("format") != FORMAT:
         raise _Foreign(f"{path} is not a model saved by knnlab. knnlab fit makes one.")
-    version = values["format_version"]
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise _Foreign(
-            f"{path} has format version {version}, and knnlab {knnlab.__version__} reads up to "
-            f"{FORMAT_VERSION}. Upgrade knnlab."
-        )
-    _require(version in range(1, FORMAT_VERSION + 1), f"its format version is {version!r}")
+    require_version(values["format_version"], FORMAT_VERSION, path)
     if values["model"] not in RECOMMENDER_CLASSES:
         raise _Foreign(
             f"{path} holds a model {values['model']!r}, which knnlab {knnlab.__version__} does not "
@@ -194,12 +228,12 @@ def _restored(manifest: Manifest, arrays: State) -> Saved:
     state = {name.removeprefix("state/"): array for name, array in arrays.items()}
     likes: sparse.csr_array = state["R"]
     for matrix in rated, likes:
-        _require(matrix.shape == (len(users), len(items)), "its ids and matrices differ in size")
-        _require(matrix.has_canonical_format and np.all(matrix.data == 1), "a history is garbled")
-    _require((likes > rated).nnz == 0, "an item is liked but not rated")
+        require(matrix.shape == (len(users), len(items)), "its ids and matrices differ in size")
+        require(matrix.has_canonical_format and np.all(matrix.data == 1), "a history is garbled")
+    require((likes > rated).nnz == 0, "an item is liked but not rated")
     model: Recommender = getattr(knnlab, manifest.model)(**manifest.parameters)
     model._restore(state)
-    _require(model._state().keys() == state.keys(), f"its arrays are not those of {manifest.model}")
+    require(model._state().keys() == state.keys(), f"its arrays are not those of {manifest.model}")
     pairs = zip(items.values, manifest.names, strict=True) if manifest.names else ()
     names = {one: name for one, name in pairs if name is not None}
     return Saved(model, ModelData(users, items, model.R_, rated, names, ledger), manifest.account)
@@ -232,7 +266,7 @@ def _ledger(stored: StoredLedger, arrays: dict[str, Any], shape: tuple[int, int]
     """It takes its own out of the arrays."""
     own = {name: arrays.pop(f"events/{name}") for name in EVENTS if name in stored.events}
     events, table = Events(**own), None
-    _require({array.shape for array in own.values()} == {(len(events),)}, "its events are garbled")
+    require({array.shape for array in own.values()} == {(len(events),)}, "its events are garbled")
     for name, size in {"user": shape[0], "item": shape[1], "basket": len(stored.baskets)}.items():
         positions(own.get(name, []), size, name)
     if stored.item_columns:
@@ -259,7 +293,7 @@ def _stored(one: Id) -> StoredId:
 
 def _ids(stored: list[StoredId], what: str) -> Ids:
     values = [UUID(one["uuid"]) if isinstance(one, dict) else one for one in stored]
-    _require(len(set(values)) == len(values), f"two {what}s have one id")
+    require(len(set(values)) == len(values), f"two {what}s have one id")
     return Ids(values, what)
 
 
@@ -273,16 +307,16 @@ def _flat(arrays: State) -> dict[str, np.ndarray]:
     return flat
 
 
-def _nested(flat: dict[str, np.ndarray]) -> State:
+def nested(flat: dict[str, np.ndarray]) -> State:
     arrays = dict(flat)
     for name in [key.removesuffix(".indptr") for key in flat if key.endswith(".indptr")]:
         data, indices, indptr, shape = (arrays.pop(f"{name}.{part}") for part in CSR_PARTS)
-        _require(all(a.dtype.kind == "i" for a in (indices, indptr, shape)), f"{name} is garbled")
+        require(all(a.dtype.kind == "i" for a in (indices, indptr, shape)), f"{name} is garbled")
         rows, columns = shape.tolist()
         is_ordered = indptr[0] == 0 and np.all(indptr[:-1] <= indptr[1:])
-        _require(is_ordered and indptr[-1] == len(indices), f"the rows of {name} are out of range")
+        require(is_ordered and indptr[-1] == len(indices), f"the rows of {name} are out of range")
         is_inside = not len(indices) or 0 <= indices.min() <= indices.max() < columns
-        _require(is_inside, f"an index of {name} is out of range")
+        require(is_inside, f"an index of {name} is out of range")
         arrays[name] = sparse.csr_array((data, indices, indptr), shape=(rows, columns))
     return arrays
 
@@ -290,18 +324,18 @@ def _nested(flat: dict[str, np.ndarray]) -> State:
 def _array(stream: IO[bytes], member: zipfile.ZipInfo) -> np.ndarray:
     """An array of finite numbers. Its header is checked before any memory is taken."""
     name = member.filename
-    _require(npy.read_magic(stream) == (1, 0), f"{name} is not an array")
+    require(npy.read_magic(stream) == (1, 0), f"{name} is not an array")
     shape, _, dtype = npy.read_array_header_1_0(stream)
-    _require(dtype.kind in "biuf" and dtype.isnative, f"{name} does not hold numbers")
+    require(dtype.kind in "biuf" and dtype.isnative, f"{name} does not hold numbers")
     size = math.prod(shape) * dtype.itemsize
-    _require(size == member.file_size - stream.tell(), f"{name} has the wrong size")
+    require(size == member.file_size - stream.tell(), f"{name} has the wrong size")
     stream.seek(0)
     array = npy.read_array(stream, allow_pickle=False)
-    _require(np.isfinite(array).all(), f"{name} holds NaN or infinity")
+    require(np.isfinite(array).all(), f"{name} holds NaN or infinity")
     return array
 
 
-def _require(holds: object, fault: str) -> None:
+def require(holds: object, fault: str) -> None:
     if not holds:
         raise ValueError(fault)
 

@@ -6,7 +6,7 @@ from copy import deepcopy
 from functools import partial
 from typing import Any, NamedTuple, cast
 
-from knnlab.core.built_in import RECOMMENDER_CLASSES, RECOMMENDERS
+from knnlab.core.built_in import CLASSIFIERS, RECOMMENDER_CLASSES, RECOMMENDERS
 from knnlab.core.errors import InputError, require_among
 from knnlab.core.user_code import is_built_in
 from knnlab.evaluate import models
@@ -36,6 +36,10 @@ class Recipe(NamedTuple):
 
 def named(name: str, point: Point) -> Recipe:
     """One of ours by its short name or its class's, `file.py:Class`, or `package.Class`."""
+    if name in (*CLASSIFIERS, *CLASSIFIERS.values()):
+        raise InputError(
+            f"{name} is a classifier. Use knnlab fit and knnlab predict, or knnlab.fit_classifier."
+        )
     if "." not in name and name not in RECOMMENDER_CLASSES:
         require_among([name.lower()], RECOMMENDERS, "There is no model")
         _, name = RECOMMENDERS[name.lower()]

@@ -7,19 +7,30 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from knnlab.config.description import Study
+from knnlab.config.description import Entrant, Study
+from knnlab.core.built_in import USUAL_CLASSIFIER
 from knnlab.core.errors import InputError
+from knnlab.evaluate.grids import Point
 from knnlab.serve import models
 from knnlab.serve.output import Log
+
+COMPARED = {"recommend": "recommenders", "classify": "classifiers"}
 
 
 def choice(
     results: Path, algorithm: str | None, dataset: str | None, log: Log
 ) -> tuple[models.Recipe, Path]:
-    """The point that most splits chose for the study's first measure, and the set-up's records.
+    """The recommender that a study chose, and the set-up's records."""
+    entrant, point, setup = chosen(results, "recommend", algorithm, dataset, log)
+    model = entrant.model
+    beside = setup.parents[3] / model  # a user's file is named from the study's own folder
+    if ":" in model and Path(str(beside).rpartition(":")[0]).is_file():
+        model = str(beside)
+    return models.named(model, point)._replace(is_final=True), setup
 
-    `results` is results/<study>. Of points chosen equally often, the earliest split's counts.
-    """
+
+def described(results: Path) -> tuple[Study, Path]:
+    """The study whose folder is results/<study>, and the folder of its records."""
     folder = results.absolute()
     records = folder.parent / "records" / folder.name
     if not (records / "study.json").is_file():
@@ -28,28 +39,38 @@ def choice(
             f"{results} is not: {records / 'study.json'} is missing."
         )
     try:
-        study = Study.model_validate_json((records / "study.json").read_bytes())
+        return Study.model_validate_json((records / "study.json").read_bytes()), records
     except ValueError as error:
         raise InputError(f"{records / 'study.json'} is damaged. Run the study again.") from error
-    if study.task != "recommend":
-        raise InputError(f"The study {study.name} compares classifiers, not recommenders.")
+
+
+def chosen(
+    results: Path, task: str, algorithm: str | None, dataset: str | None, log: Log
+) -> tuple[Entrant, Point, Path]:
+    """The point that most splits chose for the study's first measure, and the set-up's records.
+
+    Of points chosen equally often, the earliest split's counts.
+    """
+    study, records = described(results)
+    if study.task != task:
+        raise InputError(
+            f"The study {study.name} compares {COMPARED[study.task]}, not {COMPARED[task]}."
+        )
     setups = {setup.name: setup for setup in study.run}
     setup = setups[_one_of(setups, dataset, "dataset")]
-    algorithm = _one_of(setup.entrants, algorithm or study.ours, "algorithm")
+    usual = USUAL_CLASSIFIER if USUAL_CLASSIFIER in setup.entrants else None
+    algorithm = _one_of(setup.entrants, algorithm or study.ours or usual, "algorithm")
     measure = setup.select_by[0]
-    points = _chosen(records / setup.name / algorithm, measure)
+    points = _points(records / setup.name / algorithm, measure)
     if not points:
         raise InputError(f"The study {study.name} has no result for {algorithm} on {setup.name}.")
     [(commonest, count)] = Counter(points).most_common(1)
-    point, model = json.loads(commonest), setup.entrants[algorithm].model
-    beside = folder.parents[1] / model  # a user's file is named from the study's own folder
-    if ":" in model and Path(str(beside).rpartition(":")[0]).is_file():
-        model = str(beside)
+    point = json.loads(commonest)
     log(
         f"{algorithm} takes {models.described(point)}, which the study {study.name} chose by "
         f"{measure} on {count} of {len(points)} splits of {setup.name}"
     )
-    return models.named(model, point)._replace(is_final=True), records / setup.name
+    return setup.entrants[algorithm], point, records / setup.name
 
 
 def reading(setup: Path, files: Sequence[object], log: Log) -> dict[str, Any]:
@@ -61,6 +82,10 @@ def reading(setup: Path, files: Sequence[object], log: Log) -> dict[str, Any]:
         raise InputError("The study's records lack its settings. Run it again.") from error
     for name in record.keys() & {"names", "item_table"}:
         record[name] = str(folder / record[name])
+    if encoder := about.get("encoder"):
+        beside = folder / encoder["name"]
+        record["encoder"] = str(beside) if beside.is_dir() else encoder["name"]
+        record["encoder_revision"] = encoder["revision"]
     paths = [Path(file).resolve() for file in files if isinstance(file, str | PathLike)]
     if "ignore_lines" in record and paths != [(folder / about["address"]).resolve()]:
         del record["ignore_lines"]  # whose numbers mean nothing in another file
@@ -77,7 +102,7 @@ def _one_of(offered: Collection[str], wanted: str | None, option: str) -> str:
     return wanted
 
 
-def _chosen(folder: Path, measure: str) -> list[str]:
+def _points(folder: Path, measure: str) -> list[str]:
     """Each split's point as JSON, in the order of the splits."""
     try:
         rows = [row for path in folder.glob("chosen*.json") for row in json.loads(path.read_text())]

@@ -11,6 +11,7 @@ from knnlab.core.errors import InputError, require_among
 from knnlab.data.datasets import Corpus, Examples, fingerprint, require_classes
 from knnlab.data.prepare.account import Account
 from knnlab.data.prepared import Form, Labelled
+from knnlab.data.read.alike import lookalikes
 from knnlab.data.settings import TableData, TextData
 from knnlab.data.sources import corpora, published
 from knnlab.data.sources.catalogue import SOURCES
@@ -148,6 +149,7 @@ def chosen_rows(
 def _check_classes(labels: dict[str, np.ndarray], files: dict[str, str], account: Account) -> None:
     first, *later = labels
     require_classes(labels[first], files.get(first, account.dataset))
+    account.warnings += lookalikes(map(str, np.unique(labels[first])), "classes")
     for role in later:
         is_new = ~np.isin(labels[role], labels[first])
         if is_new.all():

@@ -134,14 +134,15 @@ def _is_text(sheet: Sheet) -> bool:
 def _text_columns(sheet: Sheet, given: Mapping[str, Any]) -> dict[str, object]:
     """A column that has no usual name is known by its cells, if no other could be meant."""
     known = {}
-    for option, usual in ("text_column", TEXTS), ("label_column", LABELS):
+    usual_names = {"text_column": TEXTS, "label_column": LABELS, "vector_column": frozenset[str]()}
+    for option, usual in usual_names.items():
         if option in given:
             known[option] = columns.named(sheet, given[option], option)
         elif (column := columns.find(sheet, usual, option)) is not None:
             known[option] = column
     found: dict[str, object] = {}
     for option in ("text_column", "label_column"):
-        if option in known:
+        if option in known or (option == "text_column" and "vector_column" in known):
             continue
         could = [at for at in range(len(sheet.columns)) if at not in known.values()]
         if could[1:] and option == "text_column":

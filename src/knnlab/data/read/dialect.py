@@ -14,23 +14,13 @@ from knnlab.core.errors import InputError
 SEPARATORS = ("::", "\t", ";", ",", "|", " ")
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 STAND_IN = "\x1f"  # for separators that are not one character, and where nothing is quoted
+NO_SEPARATOR = "\x1e"  # for a single column, whose cells may be quoted
 SAMPLE_ROWS, SAMPLE_CHARACTERS, MAX_TITLE_ROWS = 200, 2**20, 20
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 RECBOLE_TYPE = r":(token|float)(_seq)?$"
 # Above sentences, one of these is the name of a column rather than a very short document.
-TEXT_NAMES = frozenset(
-    {
-        "text",
-        "body",
-        "content",
-        "document",
-        "message",
-        "review",
-        "sentence",
-        "comment",
-        "description",
-    }
-)
+TEXT_NAMES = frozenset({"text", "body", "content", "document", "message"})
+TEXT_NAMES |= {"review", "sentence", "comment", "description"}
 SINGLE_QUOTES = (
     "a value is in single quotes, which do not keep its separators in one cell. Save the file "
     'with double quotes (") around such values.'
@@ -115,9 +105,10 @@ def has_stray_quotes(text: str, delimiter: str, found: Dialect) -> bool:
     if any(line.count(delimiter) != found.width - 1 for line in lines):
         return False
     try:
-        return any(row.last_line > row.line for row in records("\n".join(lines), delimiter, True))
+        rows = list(records("\n".join(lines), delimiter, True))
     except InputError:
-        return delimiter == "\t"  # whose files seldom quote; in others it is more likely a slip
+        return delimiter in ("\t", NO_SEPARATOR)  # which seldom quote; in others it is a slip
+    return found.width > 1 and any(row.last_line > row.line for row in rows)
 
 
 def is_cut_in_single_quotes(cells: list[str]) -> bool:
@@ -127,11 +118,19 @@ def is_cut_in_single_quotes(cells: list[str]) -> bool:
 
 
 def detect(
-    text: str, headers: Headers, separator: str | None, header: bool | None, headerless: bool
+    text: str,
+    headers: Headers,
+    separator: str | None,
+    header: bool | None,
+    headerless: bool,
+    one_column: bool = False,
 ) -> Dialect:
+    """With `one_column`, a file that has no known header of several columns has only one."""
     if not text.strip():
         raise InputError("it is empty.")
     candidates = [SEPARATOR_NAMES.get(separator, separator)] if separator else SEPARATORS
+    if one_column and not separator:  # in a line of text, any word could pass for a header
+        candidates = [candidate for candidate in candidates if candidate != " "]
     samples = {
         candidate: list(
             islice(records(*one_character(text[:SAMPLE_CHARACTERS], candidate)), SAMPLE_ROWS)
@@ -142,8 +141,11 @@ def detect(
     for candidate, rows in samples.items():
         for at, row in enumerate(rows[:title_rows]):
             fits = len(row.cells) == _usual_width(rows[at:])
-            if fits and sum(map(bool, row.cells)) > 1 and is_known(row.cells, headers):
+            is_title = sum(map(bool, row.cells)) == 1 and not one_column
+            if fits and not is_title and is_known(row.cells, headers):
                 return Dialect(candidate, row.cells, len(row.cells), row.line - 1, row.last_line)
+    if one_column:
+        return _one_column(text, candidates[0] if separator else NO_SEPARATOR, headers, header)
     for candidate, rows in samples.items():
         cut = [row.line for row in rows if is_cut_in_single_quotes(row.cells)]
         if candidate != " " and 2 * len(cut) >= len(rows) > 0:
@@ -158,6 +160,14 @@ def detect(
             return _without_known_header(candidate, rows, width, False if headerless else header)
     advice = "" if separator else " Set `separator`."
     raise UnevenRows(f"its rows do not split into the same columns.{advice}")
+
+
+def _one_column(text: str, separator: str, headers: Headers, header: bool | None) -> Dialect:
+    rows = records(*one_character(text[:SAMPLE_CHARACTERS], separator))
+    for row in islice(rows, 0 if header is False else MAX_TITLE_ROWS):
+        if header or is_known(row.cells, headers):
+            return Dialect(separator, row.cells[:1], 1, row.line - 1, row.last_line)
+    return Dialect(separator, None, 1, 0, 0)
 
 
 def _has_columns_inside(cell: str) -> bool:

@@ -31,6 +31,7 @@ def read_sheet(
     headers: dialect.Headers,
     usual: Sequence[str] = (),
     headerless: bool = False,
+    one_column: bool = False,
 ) -> Sheet:
     """The table in a file. With `headerless`, a first row that is no known header is data."""
     name, content, options = content_of(location, options, usual)
@@ -47,7 +48,9 @@ def read_sheet(
             sheet = _json_lines(name, text)
         else:
             try:
-                found = dialect.detect(text, headers, options.separator, options.header, headerless)
+                found = dialect.detect(
+                    text, headers, options.separator, options.header, headerless, one_column
+                )
                 sheet = _delimited(name, text, found)
             except InputError as error:
                 raise type(error)(f"{name}: {error}") from error
@@ -211,7 +214,8 @@ def _delimited(name: str, text: str, found: dialect.Dialect) -> Sheet:
         data = (r for r in records if r.line > found.skip_lines and r.cells != found.header)
         return f"line {next(islice(data, row, None)).line}"
 
-    notes = [f"separator {found.separator!r}", "a header" if found.header else "no header"]
+    notes = [f"separator {found.separator!r}" if found.width > 1 else "one column"]
+    notes.append("a header" if found.header else "no header")
     if has_stray_quotes:
         notes.append("quotation marks are text")
     if found.title_lines:

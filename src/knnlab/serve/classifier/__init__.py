@@ -1,0 +1,1 @@
+"""A fitted classifier: from labelled rows to a saved file, and from new rows to their classes."""
