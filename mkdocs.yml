@@ -31,6 +31,7 @@ nav:
       - guides/papers.md
       - guides/own-method.md
       - guides/shop.md
+      - guides/texts.md
   - Findings:
       - KUNN: findings/kunn.md
       - Kernel-weighted KNN: findings/kwknn.md

@@ -94,6 +94,19 @@ def test_the_shops_guide_goes_from_an_export_to_a_file_of_lists(tmp_path):
     assert len(new) > 100 and {*new.item} == {"0100"} and {*new.basis} == {"text"}
 
 
+def test_the_guide_for_texts_goes_from_a_csv_file_to_explained_predictions(tmp_path):
+    page = "docs/guides/texts.md"
+    output = Lab(tmp_path).run("".join(blocks(page, "sh")))
+    said = "as text", "linear SVM", "which the study mine chose", "because of row", "billing {'row"
+    assert [part for part in said if part not in output] == []
+    assert re.search(r"in spite of row \d+ \(billing.*parcel is late", output)
+    tickets = tmp_path / "data/generated_tickets.csv"
+    assert tickets.read_text().startswith(*blocks(page, "text"))
+    found, commonest = pd.read_csv(tmp_path / "teams.csv"), pd.read_csv(tickets).team.mode()[0]
+    assert found.predicted.tolist() == ["delivery", "billing", "accounts", commonest]
+    assert found.because[3].startswith("no known word") and found.share[:3].notna().all()
+
+
 def test_the_reviewers_guide_runs_as_far_as_it_needs_no_real_data(tmp_path):
     commands = [b for b in blocks("docs/guides/papers.md", "sh") if "# Needs real data." not in b]
     output = Lab(tmp_path).run("".join(commands))
