@@ -1,6 +1,7 @@
 """LearnedKNNClassifier beside an RBF SVM on R8, on one thread, and with ten times the rows.
 
 `classifier.py choose` repeats the choice of both models' parameters, which reads no test row.
+`classifier.py serve` times only a saved classifier.
 """
 
 import os
@@ -13,6 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from harness import launch, peak_mb, publish, report
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -21,6 +23,7 @@ from sklearn.model_selection import ParameterGrid, train_test_split
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
+import knnlab
 from knnlab import LearnedKNNClassifier
 from knnlab.data import store
 from knnlab.data.prepare.terms import stemmer
@@ -105,19 +108,40 @@ def fit_and_predict(file: str, name: str) -> None:
         found = {"accuracy": np.mean(predicted == data.y_test), "added_mb": peak_mb() - before}
         if name != "SVC":
             found["fit_ms"] = median_ms(lambda _: model.fit(data.X_train, data.y_train), range(5))
-            found["explain_ms"] = median_ms(model.explain, data.X_test[:200])
         return found
 
     report(lambda: model.fit(data.X_train, data.y_train).predict(data.X_test), answer, 3)
 
 
+def serve() -> str:
+    """From the text of one new document to its class and reasons, with a loaded classifier."""
+    texts, y = r8("train")
+    model = LearnedKNNClassifier(**CHOSEN["LearnedKNNClassifier"])
+    fitted = knnlab.fit_classifier(pd.DataFrame({"text": texts, "label": y}), model, quiet=True)
+    with TemporaryDirectory() as folder:
+        fitted.save(file := Path(folder, "r8.knnlab"))
+        megabytes, load_ms = file.stat().st_size / 1e6, median_ms(knnlab.load, [file] * 5)
+        loaded = knnlab.load(file)
+    first, *later = times_ms(lambda text: loaded.predict([text], explain=True), r8("test")[0][:501])
+    median, high = np.percentile(later, [50, 95])
+    return (
+        f"A saved classifier of {megabytes:.1f} MB loads in {load_ms:.0f} ms. One explained "
+        f"prediction takes {median:.1f} ms, with {high:.1f} ms as the 95th percentile, for under "
+        f"20: {'met' if median < 20 else 'MISSED'}. The first takes {first:.0f} ms."
+    )
+
+
 def median_ms(work: Callable[[Any], Any], arguments: Any) -> float:
+    return float(np.median(times_ms(work, arguments)))
+
+
+def times_ms(work: Callable[[Any], Any], arguments: Any) -> list[float]:
     times = []
     for argument in arguments:
         started = time.process_time()
         work(argument)
-        times.append(time.process_time() - started)
-    return 1000 * float(np.median(times))
+        times.append(1000 * (time.process_time() - started))
+    return times
 
 
 def main() -> None:
@@ -144,8 +168,8 @@ def main() -> None:
     notes += [
         f"Beyond the libraries and the data, the peak is {plain['added_mb']:.0f} MB on R8 and "
         f"{large['added_mb']:.0f} MB on the generated rows.",
-        f"On R8 a fit takes {plain['fit_ms']:.1f} ms, and explaining one row "
-        f"{plain['explain_ms']:.1f} ms.",
+        f"On R8 a fit takes {plain['fit_ms']:.1f} ms.",
+        serve(),
     ]
     header = ["model", "training data", "rows", "CPU seconds", "MB", "accuracy"]
     publish("classifier.md", header, rows, notes)
@@ -154,6 +178,8 @@ def main() -> None:
 if __name__ == "__main__":
     if sys.argv[1:] == ["choose"]:
         choose()
+    elif sys.argv[1:] == ["serve"]:
+        print(serve())
     elif sys.argv[1:]:
         fit_and_predict(*sys.argv[1:])
     else:
