@@ -7,7 +7,7 @@ import json
 import math
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple
@@ -118,9 +118,11 @@ def require_free(path: Path, force: bool) -> None:
     require_replaceable(path, is_model_file, "a saved model", force)
 
 
-def locked(path: Path) -> FileLock:
+def locked(path: Path) -> AbstractContextManager[object]:
     """Whoever would replace this file waits for this. A process may take it twice."""
     path = path.resolve()
+    if not path.exists():  # so there is nothing to lose, and no lock's file need be left
+        return nullcontext()
     return FileLock(path.with_name(f".{path.name}.lock"), is_singleton=True)
 
 
