@@ -22,6 +22,7 @@ algorithms:
     grid: {C: [0.3, 1, 3, 10, 30, 100, 300, 1000], class_weight: [null, balanced]}
   linear_svm:
     grid: {loss: [squared_hinge, hinge], class_weight: [null, balanced], max_iter: 10000}
+ours: learned_knn
 protocol: {kind: given, inner_repeats: 3}
 measures: [accuracy, macro_f1]
 select_by: accuracy

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from itertools import pairwise
 
 from knnlab import __version__
 from knnlab.config.description import Setup
@@ -81,6 +82,8 @@ def _data(results: Results) -> list[str]:
         if steps := about["filters"]:
             as_read = _size(steps[0]).replace("preferences", "user–item pairs")
             text = f"The data of {subject} {origin} {as_read}"
+            if results.study.task == "classify":  # where a list of stop words may be empty
+                steps = [steps[0], *(b for a, b in pairwise(steps) if _size(a) != _size(b))]
             if len(steps) > 1:
                 done = "; ".join(step["step"] for step in steps[1:])
                 left = {k: v for k, v in steps[-1].items() if k not in ("users", "items")}
