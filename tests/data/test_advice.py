@@ -8,7 +8,7 @@ from lab import CASES
 
 import knnlab
 from knnlab.core.errors import InputError
-from knnlab.data.read.own_classes import read_table
+from knnlab.data.read.own_classes import read_tables
 from knnlab.data.settings import TableOptions
 
 
@@ -113,8 +113,9 @@ def test_on_reading_a_table(last_row, remedy, shape, classes, tmp_path):
     (path := tmp_path / "trees.csv").write_text(
         f"width,height,kind\n1.5,20,oak\n0.5,20,elm\n2.5,31,oak\n{last_row}\n"
     )
-    data, _ = follows(
-        lambda **options: read_table(str(path), TableOptions(label_column="kind", **options)),
-        remedy,
-    )
+
+    def read(**options):
+        return read_tables({"main": str(path)}, TableOptions(label_column="kind", **options))
+
+    data = follows(read, remedy)[0]["main"]
     assert (data.X.shape, len(set(data.y))) == (shape, classes)

@@ -126,7 +126,7 @@ def test_it_holds_the_users_code_and_files_and_the_versions_of_their_libraries(h
     assert not {*beyond_the_pins} & {*held["vendor/knnlab/envs/requirements.txt"].split()}
     assert b"-r envs/models.txt" in held["Makefile"]
     assert b"shrinkage 1.2" in held["archived/mine/methods.md"]
-    assert json.loads(held["archive.json"])["format_version"] == 3
+    assert json.loads(held["archive.json"])["format_version"] == 4
     sums = dict(line.split("  ")[::-1] for line in held["SHA256SUMS"].decode().splitlines())
     others = held.keys() - {"SHA256SUMS"}
     described = {unquote(e["@id"]) for e in json.loads(held["ro-crate-metadata.json"])["@graph"]}

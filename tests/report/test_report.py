@@ -219,7 +219,7 @@ def test_the_cost_figure_names_every_point_without_overlap(tmp_path):
     [
         ([("shop", "a", "recommend", {})], [], "We evaluate A on Shop"),
         ([("shop", "ab")], [], "its first, A, stands in"),
-        ([("wine", "ab", "classify"), ("iris", "b", "classify")], [], "Nadeau and Bengio"),
+        ([("wine", "ab", "classify"), ("iris", "b", "classify")], [], "over its test rows"),
         ([("shop", "ab"), ("films", "ab")], [("shop", "a"), ("films", "a")], "A was not run"),
         ([("shop", "ab"), ("films", "a")], [("shop", "a"), ("shop", "b"), ("films", "a")], "9 GB"),
     ],
