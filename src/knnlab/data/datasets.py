@@ -205,15 +205,16 @@ def _classes(labels: Sequence[str] | np.ndarray) -> str:
     return f"{len(names)} classes ({shown}{', …' if len(names) > 8 else ''})"
 
 
-def natural(name: str) -> tuple[int, int, str]:
+def in_natural_order(ids: set[str]) -> list[str]:
     """Numbers by value, then the rest as text."""
-    return (0, len(name), name) if name.isdecimal() else (1, 0, name)
+    numbers = set(filter(str.isdecimal, ids))
+    return sorted(sorted(numbers), key=len) + sorted(ids - numbers)
 
 
 def ids_of(parts: Sequence[RatingRows]) -> tuple[list[str], list[str]]:
     """The users and the items of all the parts, in the order in which they are numbered."""
-    users = sorted({user for part in parts for user in part.users.values}, key=natural)
-    return users, sorted({item for part in parts for item in part.items.values}, key=natural)
+    users = in_natural_order({user for part in parts for user in part.users.values})
+    return users, in_natural_order({item for part in parts for item in part.items.values})
 
 
 def events_of(rated: RatingRows, users: list[str], items: list[str]) -> Events:
@@ -232,7 +233,7 @@ def events_of(rated: RatingRows, users: list[str], items: list[str]) -> Events:
 
 
 def basket_ids(rated: RatingRows) -> list[str]:
-    return sorted(set(rated.baskets.values), key=natural) if rated.baskets else []
+    return in_natural_order(set(rated.baskets.values)) if rated.baskets else []
 
 
 def entries_of(events: Events) -> PairRatings:
