@@ -13,6 +13,8 @@ import knnlab.extend
 from knnlab.core.built_in import RECOMMENDERS
 
 SOURCE = sorted([*ROOT.glob("src/**/*.py"), *ROOT.glob("studies/*/*.py")])
+# Each runs in its library's environment, and defines the same names as the others.
+ADAPTERS = {*ROOT.glob("src/knnlab/libraries/*.py")}
 RULES = [ROOT / "Snakefile", *ROOT.glob("workflow/**/*.smk")]
 
 
@@ -23,7 +25,7 @@ def test_no_folder_has_more_than_20_modules():
 
 def test_a_types_name_has_one_meaning():
     places = defaultdict(list)
-    for path in SOURCE:
+    for path in {*SOURCE} - ADAPTERS:
         for name in re.findall(
             r"^(?:class |(?=\w+(?:: TypeAlias)? = ))([A-Z]+[a-z]\w*)", path.read_text(), re.M
         ):
@@ -60,7 +62,7 @@ def test_extend_exports_what_its_page_describes():
 def test_every_library_that_the_source_imports_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     declared = {re.match(r"[\w-]+", line)[0].lower() for line in project["dependencies"]}
-    text = "\n".join(path.read_text() for path in (ROOT / "src").rglob("*.py"))
+    text = "\n".join(path.read_text() for path in {*ROOT.glob("src/**/*.py")} - ADAPTERS)
     imported = set(
         re.findall(r"^ *(?:import (\w+)[\w.]*(?: as \w+)?$|from (\w+)[\w.]* import )", text, re.M)
     )

@@ -1,6 +1,7 @@
 # Every protocol, for recommenders and classifiers alike: split, search, test, measure.
 
 batch = planned("batch")
+environment = planned("environment")
 fit = planned("fit")
 records = planned("records")
 exhibit = planned("exhibit")
@@ -35,21 +36,42 @@ rule split:
         STEP
 
 
+rule environment:
+    """The virtual environment for one set of requirements, and what they resolved to."""
+    output:
+        record="{out}/work/environments/{environment}.json",
+    log:
+        "{out}/logs/environment/{environment}.log",
+    localrule: True  # compute nodes often have no network
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        job=environment.step("environment", "requirements", "pins"),
+    shell:
+        STEP
+
+
 rule search:
     """Score parameters on the inner splits. It is not given the test file."""
     input:
         train=fit("train"),
+        environment=fit("environment"),
     output:
         trials="{out}/work/fits/{fit}/trials.json",
     log:
         "{out}/logs/search/{fit}.log",
+    group:
+        lambda wildcards: fit.find(wildcards).group
     conda:
         ENVIRONMENT
     threads: lambda wildcards: fit.find(wildcards).resources["threads"]
     resources:
         **RESOURCES,
     params:
-        job=fit.step("search", *FIT, "search"),
+        job=fit.step("search", *FIT, "search", "demands"),
     shell:
         STEP
 
@@ -60,10 +82,13 @@ rule test:
         test=fit("test"),
         trials=fit("trials"),
         checked=fit("checked"),
+        environment=fit("environment"),
     output:
         outcome="{out}/work/fits/{fit}/outcome.pickle",
     log:
         "{out}/logs/test/{fit}.log",
+    group:
+        lambda wildcards: fit.find(wildcards).group
     conda:
         ENVIRONMENT
     threads: lambda wildcards: fit.find(wildcards).resources["threads"]
@@ -105,6 +130,7 @@ rule exhibit:
         train=exhibit("train"),
         test=exhibit("test"),
         outcomes=exhibit("outcomes"),
+        environments=exhibit("environments"),
     output:
         folder=directory("{out}/records/{exhibit,[^/]+/[^/.]+[.](?!json)[^/.]+}"),
     log:

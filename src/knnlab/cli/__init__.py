@@ -80,7 +80,9 @@ def _parser() -> argparse.ArgumentParser:
     reading_flags.add_for_classes(init)
 
     check = commands.add_parser("check", help="test that an algorithm keeps the contract")
-    check.add_argument("model", help="file.py:Class, or package.Class")
+    check.add_argument("model", help="file.py:Class, package.Class or library:Model")
+    text = "run it in an environment of its own, with the packages that this file lists"
+    check.add_argument("--requirements", metavar="FILE", help=text)
     _add_parameters(check)
 
     verify = commands.add_parser("verify", help="compare two runs, cell by cell")
@@ -154,7 +156,7 @@ def _add_fit(parser: argparse.ArgumentParser) -> None:
 
 def _add_model(parser: argparse.ArgumentParser) -> None:
     model = parser.add_argument_group("the model to fit")
-    text = f"{', '.join(RECOMMENDERS)} or file.py:Class (default: kunn)"
+    text = f"{', '.join(RECOMMENDERS)}, library:Model or file.py:Class (default: kunn)"
     if parser.prog.endswith("fit"):
         text += f"; to classify, {' (the default) or '.join(CLASSIFIERS)}"
     model.add_argument("--model", help=text)

@@ -26,10 +26,10 @@ def init(arguments: Namespace) -> None:
 
 
 def check(arguments: Namespace) -> None:
-    from knnlab.evaluate import contract
-    from knnlab.evaluate.models import load
+    from knnlab.evaluate import contract, environments
 
-    checked = contract.check(load(arguments.model), parameters.parse(arguments.param))
+    point = parameters.parse(arguments.param)
+    checked = contract.check(environments.load(arguments.model, arguments.requirements), point)
     print(f"{arguments.model} keeps the contract: {checked}.")
 
 

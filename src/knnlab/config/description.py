@@ -18,6 +18,7 @@ class Entrant(Section):
     space: Settings | None = None  # None: the model's own, or else the grid's values
     features: Literal["raw", "standardised"] = "standardised"  # for classifiers
     files: list[str] = []
+    requirements: list[str] | str | None = None  # as written: lines for pip, or a file of them
 
 
 class Setup(Section):

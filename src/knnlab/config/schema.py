@@ -118,7 +118,7 @@ AnyData = Annotated[
 
 class Algorithm(Section):
     model: str
-    """A built-in class, `file.py:Class` or `package.Class`."""
+    """A built-in class, `library:Model`, `file.py:Class` or `package.Class`."""
     label: Text | None = None
     """The name that tables show."""
     grid: WrittenGrid = [{}]
@@ -127,6 +127,9 @@ class Algorithm(Section):
     """The ranges or choices that a `random` or `tpe` search draws from."""
     files: Names = []
     """Files or folders that the model reads. An edit reruns it, and the archive holds them."""
+    requirements: list[str] | str | None = None
+    """A list of packages for pip, or a file of them. The model then runs in an environment of its
+    own. For `library:Model`, they replace the library's pins."""
     features: Literal["raw", "standardised"] = "standardised"
     """For a classifier, whether the features are standardised first."""
     resources: Annotated[dict[str, int | str], AfterValidator(_resources)] = {}

@@ -28,6 +28,21 @@ def listening(listener: Callable[[Access], None]) -> Iterator[None]:
         _listeners.remove(listener)
 
 
+@contextmanager
+def unheard() -> Iterator[None]:
+    """For what knnlab itself opens while a model runs."""
+    muted, _listeners[:] = _listeners.copy(), []
+    try:
+        yield
+    finally:
+        _listeners.extend(muted)
+
+
+def tell(access: Access) -> None:
+    for listener in _listeners:
+        listener(access)
+
+
 def note_for_model(access: Access) -> None:
     if access.flags is not None:
         by_models.add(access.path)
@@ -43,8 +58,6 @@ def _add_hook() -> None:
         if not _listeners or isinstance(arguments[0], int):
             return
         flags = None if event.startswith("os.") else arguments[2] if event == "open" else os.O_RDWR
-        access = Access(Path(os.fsdecode(arguments[0] or ".")).absolute(), flags)
-        for listener in _listeners:
-            listener(access)
+        tell(Access(Path(os.fsdecode(arguments[0] or ".")).absolute(), flags))
 
     sys.addaudithook(hook)

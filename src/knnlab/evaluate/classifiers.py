@@ -1,6 +1,5 @@
 """Any scikit-learn classifier at some points on one split. Features are fitted once for all."""
 
-import time
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from typing import Any
@@ -14,6 +13,7 @@ from knnlab.classify.classifier import KernelKNNClassifier
 from knnlab.classify.features import features
 from knnlab.classify.grid import SharedSearch
 from knnlab.classify.learned import LearnedKNNClassifier, shared_votes
+from knnlab.core import processes
 from knnlab.core.errors import InputError
 from knnlab.evaluate import models
 from knnlab.evaluate.grids import Point
@@ -34,8 +34,13 @@ def with_features(data: Holdout, standardised: bool) -> Holdout:
 
 
 def predict_points(
-    make: Callable[..., object], points: Sequence[Point], data: Holdout, with_beliefs: bool = False
+    make: Callable[..., object],
+    points: Sequence[Point],
+    data: Holdout,
+    with_beliefs: bool = False,
+    is_final: bool = False,
 ) -> list[Predictions]:
+    """Only the time of a final fit is reported, so only that counts the model's own processes."""
     if len(points) > 1 and make is KernelKNNClassifier and not with_beliefs:
         searches = [{k: v for k, v in point.items() if k not in VOTING} for point in points]
         is_plain = searches[0].get("metric") != "precomputed"
@@ -43,17 +48,15 @@ def predict_points(
             return _from_one_search(points, data)
     if len(points) > 1 and make is LearnedKNNClassifier:
         return _from_shared_blocks(points, data, with_beliefs)
-    return [_fitted(make, point, data, with_beliefs) for point in points]
+    return [_fitted(make, point, data, with_beliefs, is_final) for point in points]
 
 
 def _fitted(
-    make: Callable[..., object], point: Point, data: Holdout, with_beliefs: bool
+    make: Callable[..., object], point: Point, data: Holdout, with_beliefs: bool, is_final: bool
 ) -> Predictions:
     # A user's model may write to any of its arguments.
     model, X, y = models.build(make, deepcopy(point)), data.X_train.copy(), data.y_train.copy()
-    started = time.process_time()
-    model.fit(X, y)
-    seconds = time.process_time() - started
+    seconds = processes.timed(lambda: model.fit(X, y), with_children=is_final)
     if make is KernelKNNClassifier:
         predicted, is_plain = model._decide(data.X_test.copy())
     else:

@@ -41,7 +41,7 @@ def results(
             return rank_points(make, points, split, min(depth, split.shape[1]), chooser)
         from knnlab.evaluate.classifiers import predict_points
 
-        return predict_points(make, points, split, bool(depth))
+        return predict_points(make, points, split, bool(depth), is_final=chooser is None)
 
 
 def as_seen(split: Split | Holdout, features: str) -> Split | Holdout:
@@ -61,9 +61,8 @@ def model_seed(seed: int, task: str, setup: str, number: int, algorithm: str, ru
 
 
 @contextmanager
-def running(model: str, who: str, max_gigabytes: float | None) -> Iterator[None]:
+def running(model: str, make: Make, who: str, max_gigabytes: float | None) -> Iterator[None]:
     """Name the model in its errors, and raise OverBudget if it would pass the study's limit."""
-    make = models.load(model)
     is_foreign = not is_built_in(make) or hasattr(make, "predict")  # scikit-learn's refusals
     try:
         with user_code.running(model, who, is_foreign), memory.limited(max_gigabytes):

@@ -1,7 +1,6 @@
 """Any recommender at some points on one split, ranked by the split's own rules."""
 
 import json
-import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from copy import deepcopy
@@ -10,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from knnlab.core import processes
 from knnlab.core.errors import InputError
 from knnlab.core.user_code import described, is_built_in
 from knnlab.data.events import Events
@@ -64,9 +64,7 @@ def fitted_and_ranked(
     if needs is not None:
         validator = validate if chooser else None
         arguments.append(context_for(model, *_renumbered(split, split.events), validator))
-    started = time.process_time()
-    model.fit(*arguments)
-    seconds = time.process_time() - started
+    seconds = processes.timed(lambda: model.fit(*arguments), with_children=chooser is None)
     chosen = chosen_by(model, make, point) if chooser and "validation" in (needs or ()) else {}
     return replace(ranked(model, split, depth), seconds=seconds, chosen=chosen)
 

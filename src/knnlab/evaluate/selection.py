@@ -87,8 +87,9 @@ def _attempts(
             ]
         except (Exception, SystemExit) as error:
             is_over_budget = isinstance(error, OverBudget)
-            if isinstance(error, MemoryError | OutOfRoom | Unmet) and not is_over_budget:
-                raise  # what the machine or the data lacks must not steer a choice
+            is_fatal = isinstance(error, MemoryError | OutOfRoom | Unmet | ChildProcessError)
+            if is_fatal and not is_over_budget:
+                raise  # a crash, or what the machine or the data lacks, must not steer a choice
             if len(points) == 1:
                 cause = str(error) if isinstance(error, InputError) else described(error)
                 return [Attempt([], without_home(cause), is_over_budget)]

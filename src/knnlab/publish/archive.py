@@ -15,6 +15,7 @@ import yaml
 from knnlab.config.description import Settings, Study
 from knnlab.core.errors import InputError
 from knnlab.data.sources import addresses
+from knnlab.evaluate.environments.requirements import PINS, pins, pins_file
 from knnlab.publish import citation, contents, crate, environment, readme
 from knnlab.publish.git import commit_of
 from knnlab.publish.manifest import ARCHIVED, FORMAT_VERSION, MANIFEST
@@ -55,7 +56,10 @@ def write(target: Path, material: Holdings) -> list[str]:
     packages = {n: v for n, v in provenance["versions"].items() if n != "python"}
     packages |= material.packages
     if requirements := environment.beyond(packages):
-        files[environment.MODELS] = "".join(f"{line}\n" for line in requirements).encode()
+        files[environment.MODELS] = _lines(requirements)
+    environments = [json.loads(files[n]) for n in _records(files, "*/*/*/environment.json")]
+    for resolved in environments:
+        files[pins_file(resolved["requirements"])] = _lines(pins(resolved["versions"]))
 
     commit = commit_of(material.folder)
     changed = commit["uncommitted"] if commit else []
@@ -86,6 +90,7 @@ def write(target: Path, material: Holdings) -> list[str]:
             "python": provenance["versions"]["python"],
             "knnlab": provenance["knnlab"],
             "requirements": requirements,
+            "pins": PINS if environments else None,
             "datasets": datasets,
             "data_files": sorted(map(addresses.public, left_out)),
         }
@@ -126,6 +131,7 @@ def _require_movable(studies: list[Study]) -> None:
     for study in studies:
         entrants, names = study.computing()
         names += [*study.reporting(), *(name for e in entrants for name in (e.model, *e.files))]
+        names += [e.requirements for e in entrants if isinstance(e.requirements, str)]
         if name := next((name for name in names if Path(name).is_absolute()), None):
             raise InputError(f"Name {name} relative to this folder, so that the archive can move.")
 
@@ -153,6 +159,10 @@ def _pack(target: Path, files: dict[str, bytes]) -> None:
             entry = zipfile.ZipInfo(name)  # with a fixed date
             entry.external_attr = 0o100644 << 16
             archive.writestr(entry, files[name], zipfile.ZIP_DEFLATED)
+
+
+def _lines(lines: list[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode()
 
 
 def _json(value: object) -> bytes:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from knnlab.core.places import HOME
+from knnlab.evaluate.environments.requirements import normal, pins
 from knnlab.publish.contents import LOCK
 
 MODELS = "envs/models.txt"
@@ -13,23 +14,16 @@ GIVEN = ("knnlab", "pip", "setuptools")  # in the archive, or in every new envir
 def beyond(packages: Mapping[str, str]) -> list[str]:
     """Requirements for the packages that the lock lacks, or has in another version."""
     locked = _pinned()
-    return [
-        f"{name}=={version}"
-        for name, version in sorted(packages.items())
-        if (_normal(name), version) not in locked and _normal(name) not in GIVEN
-    ]
+    others = {n: v for n, v in packages.items() if (normal(n), v) not in locked}
+    return pins({name: version for name, version in others.items() if normal(name) not in GIVEN})
 
 
 def added(packages: Mapping[str, str]) -> dict[str, str]:
     """The packages that are there for a user's code alone."""
     ours = {*GIVEN, *(name for name, _ in _pinned())}
-    return {name: version for name, version in packages.items() if _normal(name) not in ours}
+    return {name: version for name, version in packages.items() if normal(name) not in ours}
 
 
 def _pinned() -> set[tuple[str, str]]:
     pinned = re.findall(r"^([\w.-]+)==(\S+)", (HOME / LOCK).read_text("utf-8"), re.MULTILINE)
-    return {(_normal(name), version) for name, version in pinned}
-
-
-def _normal(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
+    return {(normal(name), version) for name, version in pinned}

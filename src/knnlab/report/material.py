@@ -1,7 +1,7 @@
 """What an exhibit may compute from on one set-up. Each part is read when it is first asked for."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +10,8 @@ from scipy import sparse
 
 from knnlab.config.description import Setup
 from knnlab.data import store
-from knnlab.evaluate import fitting, models
+from knnlab.evaluate import environments, fitting, models
+from knnlab.evaluate.environments import requirements
 from knnlab.evaluate.holdouts import Holdout
 from knnlab.evaluate.outcome import Outcome, Tested
 from knnlab.evaluate.ranking import Ranking
@@ -29,6 +30,7 @@ class Material:
     train_file: Path
     test_files: list[Path]
     outcome_files: list[Path]
+    environment_files: Sequence[Path] = ()
 
     @cached_property
     def names(self) -> list[str]:
@@ -58,7 +60,10 @@ class Material:
         """The model on R, at its first choice on the first split. None if it was not run."""
         if not (tested := self._tested(algorithm)):
             return None
-        make = models.load(self.setup.entrants[algorithm].model)
+        entrant, record = self.setup.entrants[algorithm], None
+        if (lines := requirements.of(entrant.model, entrant.requirements)) is not None:
+            [record] = (f for f in self.environment_files if f.stem == requirements.key(lines))
+        make = environments.load_recorded(entrant.model, record)
         seed = fitting.model_seed(self.seed, "recommend", self.setup.name, 1, algorithm)
         model = make(**models.seeded(make, tested[1].choices[0]["parameters"], seed))
         model.fit(R.copy())

@@ -1,5 +1,6 @@
 """A methods paragraph, written from the study's description and records."""
 
+import json
 import re
 from collections.abc import Callable, Mapping
 from itertools import pairwise
@@ -8,6 +9,7 @@ from knnlab import __version__
 from knnlab.config.description import Setup
 from knnlab.core import user_code
 from knnlab.evaluate import protocols, search
+from knnlab.evaluate.environments.requirements import normal
 from knnlab.report import names
 from knnlab.report.claims import how_tested
 from knnlab.report.results import Results
@@ -15,6 +17,7 @@ from knnlab.report.standard import datasets, scores
 
 SIZES = ("users", "items", "preferences", "rows", "features", "classes")
 THRESHOLD = re.compile(r"preferences \((rated .*?): ")  # in a dataset's account
+NUMERICAL = {"numpy", "scipy", "torch"}
 LATE_CORE = re.compile(r"the (core of .*?) is left to each cut")
 
 
@@ -44,12 +47,31 @@ def paragraph(results: Results, knnlab: str, versions: Mapping[str, str]) -> str
         sentences.append("Holm's correction spans the comparisons of one claim on one dataset.")
     libraries = names.listed(f"{name} {version}" for name, version in versions.items())
     sentences.append(f"Results were computed by knnlab {knnlab} with {libraries}.")
+    sentences += _environments(results)
     if knnlab != __version__:  # an archive is being redrawn
         sentences.append(
             f"This paragraph describes the methods as knnlab {__version__} has them, and its "
             "changelog says where that release's differed."
         )
     return " ".join(filter(None, sentences))
+
+
+def _environments(results: Results) -> list[str]:
+    """The versions of what each model asked for, and of what computes for it."""
+    sentences = []
+    for setup in results.setups:
+        for name, entrant in setup.entrants.items():
+            if not (file := results._records[setup.name] / name / "environment.json").exists():
+                continue
+            record = json.loads(file.read_bytes())
+            lines = [entrant.model] if entrant.requirements is None else record["requirements"]
+            asked = NUMERICAL | {normal(re.split(r"[^\w.-]", line)[0]) for line in lines}
+            used = (f"{n} {version}" for n, version in record["versions"].items() if n in asked)
+            label = results.labels[name]
+            sentences.append(
+                f"{label} ran in an environment of its own, with {names.listed(used)}."
+            )
+    return list(dict.fromkeys(sentences))
 
 
 def _described(method: protocols.Protocol | search.Search) -> str:

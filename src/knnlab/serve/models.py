@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, cast
 from knnlab.core.built_in import CLASSIFIERS, RECOMMENDER_CLASSES, RECOMMENDERS
 from knnlab.core.errors import InputError, require_among
 from knnlab.core.user_code import is_built_in
-from knnlab.evaluate import models
+from knnlab.evaluate import environments, models
+from knnlab.evaluate.environments.requirements import Written
 from knnlab.evaluate.grids import Point
 from knnlab.recommend.base import Recommender
 from knnlab.recommend.context import needs_of, require_context
@@ -34,16 +35,16 @@ class Recipe(NamedTuple):
         return cast(Model, model)
 
 
-def named(name: str, point: Point) -> Recipe:
-    """One of ours by its short name or its class's, `file.py:Class`, or `package.Class`."""
+def named(name: str, point: Point, requirements: Written = None) -> Recipe:
+    """One of ours by its short name or its class's, or any model as the config names it."""
     if name in (*CLASSIFIERS, *CLASSIFIERS.values()):
         raise InputError(
             f"{name} is a classifier. Use knnlab fit and knnlab predict, or knnlab.fit_classifier."
         )
-    if "." not in name and name not in RECOMMENDER_CLASSES:
+    if "." not in name and ":" not in name and name not in RECOMMENDER_CLASSES:
         require_among([name.lower()], RECOMMENDERS, "There is no model")
         _, name = RECOMMENDERS[name.lower()]
-    return Recipe(models.load(name), point)
+    return Recipe(environments.load(name, requirements), point)
 
 
 def recipe_of(model: Model | type[Model] | str | None, tune: bool = False) -> Recipe:

@@ -6,10 +6,14 @@ from typing import NamedTuple
 
 from knnlab.config.description import Entrant, Settings, Setup, Study, span
 from knnlab.config.schema import DataEntry, Offered
+from knnlab.core.places import PACKAGE
 from knnlab.data.sources.origins import origins
 from knnlab.evaluate import measures, search
+from knnlab.evaluate.environments import requirements
 from knnlab.workflow import imports
 from knnlab.workflow.runner.digests import of_value
+from knnlab.workflow.runner.seals import OURS
+from knnlab.workflow.vetting import Demands
 
 SPLITS_PER_JOB = {"recommend": 1, "classify": 80}  # starting a job costs more than ten holdouts
 # About how many times as much memory such a file takes to read as CSV of the same size.
@@ -26,7 +30,8 @@ def _key(name: str, *settings: object) -> str:
 
 def own_files(entrants: list[Entrant], references: list[str]) -> list[str]:
     """The user's files behind these algorithms, and behind whatever else a study names."""
-    named = [e.model for e in entrants] + [name for name in references if ":" in name]
+    named = [e.model for e in entrants if not requirements.adapter_of(e.model)]
+    named += [name for name in references if ":" in name]
     code = {str(path) for name in named for path in imports.behind(name.partition("@")[0])}
     return sorted(code | {file for entrant in entrants for file in entrant.files})
 
@@ -37,6 +42,18 @@ class Traits(NamedTuple):
     varies_with_seed: bool
     is_built_in: bool
     needs: list[str] | None  # None if it takes no context
+    requirements: list[str] | None = None  # if it has an environment of its own
+    demands: Demands | None = None  # which planning could then not check
+
+
+class EnvironmentJob:
+    """The environment of all the models with these requirements."""
+
+    def __init__(self, out: str, lines: list[str]) -> None:
+        self.key, self.requirements = requirements.key(lines), lines
+        self.pins = requirements.archived_pins(lines)
+        self.record = f"{out}/work/environments/{self.key}.json"
+        self.watch: list[str] = []
 
 
 class DataJob:
@@ -117,10 +134,14 @@ class FitJob:
         usual = USUAL_DEPTH[study.task]
         self.depth = max(usual, *(measure.depth for measure in parsed))
         self.max_gigabytes = study.max_gigabytes
+        self.demands, self.environment = traits.demands, None
+        if traits.requirements is not None:
+            self.environment = EnvironmentJob(batch.out, traits.requirements).record
         has_choice = search.build(setup.search).is_needed(entrant.grid, entrant.space)
-        has_choice = has_choice or "validation" in (traits.needs or ())
+        has_choice = has_choice or "validation" in (traits.needs or ()) or bool(self.demands)
         searched = self.search if has_choice else None
-        name = _key(algorithm, self.entrant, searched, self.select_by, self.max_gigabytes)
+        settings = self.entrant, searched, self.select_by, self.max_gigabytes, self.demands
+        name = _key(algorithm, *settings)
         self.search_key = f"{batch.family}/{name}/{chooser.span}"
         longer = f"-top{self.depth}" if self.depth > usual else ""
         again = f"-run{run}" if run > 1 else ""
@@ -129,6 +150,9 @@ class FitJob:
         self.outcome = f"{batch.out}/work/fits/{self.key}/outcome.pickle"
         choosing = [*setup.select_by, str(setup.search["kind"])] if has_choice else []
         self.watch, self.megabytes = own_files([entrant], choosing), batch.megabytes
+        if adapter := requirements.adapter_of(entrant.model):
+            self.watch.append(f"{OURS}{adapter.relative_to(PACKAGE)}")
+        self.group: str | None = "fit"  # a cluster gets a search and its tests as one submission
         self.checked: str | None = None  # the outcome that shows whether this run is needed
         self.resources: dict[str, int | str] = {
             "mem_mb": int(1000 + max(8 * self.megabytes, 1000 * (self.max_gigabytes or 0))),
@@ -165,6 +189,7 @@ class ExhibitJob:
         self.setup, self.names = setup.model_dump(mode="json"), data.names
         self.train, self.test = batches[0].train, [batch.test for batch in batches]
         self.outcomes = [f.outcome for f in fits if f.algorithm in setup.entrants and f.run == 1]
+        self.environments = sorted({f.environment for f in fits if f.environment})
         self.watch, self.megabytes = own_files([*setup.entrants.values()], [name]), data.megabytes
 
 

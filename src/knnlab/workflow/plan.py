@@ -180,12 +180,13 @@ class Plan(Drawing):
         return addresses.in_config({k: v for k, v in config.items() if k not in NOT_OF_A_RUN})
 
     def own_files(self, studies: Iterable[str]) -> list[str]:
-        """The user's code, `files:` and study folders behind these studies."""
+        """The user's code, `files`, `requirements` and study folders behind these studies."""
         found = set()
         for name in studies:
             study = self.studies[name]
             entrants, measures = study.computing()
             found |= set(jobs.own_files(entrants, measures + study.reporting()))
+            found |= {e.requirements for e in entrants if isinstance(e.requirements, str)}
             if name in self.folders and not study.is_shipped:
                 folder = self.folders[name]
                 found |= {

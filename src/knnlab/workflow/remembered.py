@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from knnlab.core.files import write_whole
+from knnlab.core.user_files import import_from_source
 from knnlab.workflow.runner.digests import Digests, of_value
 from knnlab.workflow.runner.seals import source_path
-from knnlab.workflow.runner.watch import import_from_source
 
 FOLDER = Path(".snakemake/knnlab/remembered")
 T = TypeVar("T")

@@ -19,6 +19,7 @@ class Work:
         self._out, self._fingerprints, self._digests = out, fingerprints, digests
         self.data: dict[str, jobs.DataJob] = {}
         self.batch: dict[str, jobs.SplitJob] = {}
+        self.environment: dict[str, jobs.EnvironmentJob] = {}
         self.fit: dict[str, jobs.FitJob] = {}
         self.records: dict[str, jobs.MeasureJob] = {}
         self.exhibit: dict[str, jobs.ExhibitJob] = {}
@@ -47,10 +48,15 @@ class Work:
             fits = []
             for algorithm in setup.entrants:
                 traits = check.traits(study, setup, algorithm, resolved, self._digests)
+                if traits.requirements is not None:
+                    environment = jobs.EnvironmentJob(self._out, traits.requirements)
+                    self.environment[environment.key] = environment
                 splits = batches if traits.needs is None else with_context
                 fits += jobs.fits(study, setup, algorithm, traits, splits)
             for fit in fits:
-                fit.resources |= resolved.resources[fit.algorithm]
+                if own := resolved.resources[fit.algorithm]:
+                    fit.resources |= own
+                    fit.group = None  # a group asks for the sum of its parallel jobs' resources
                 self.fit.setdefault(fit.search_key, fit)
                 self.fit[fit.key] = fit
             keys.append(key := f"{study.name}/{setup.name}")

@@ -50,7 +50,7 @@ def training_times(results: Results) -> Table:
     header = ["algorithm", *(results.dataset_labels[name] for name in datasets)]
     note = (
         "The median over the splits, at the chosen parameters, without the time for scoring. "
-        "Times differ from run to run."
+        "A model's own processes count. Times differ from run to run."
     )
     return Table("CPU seconds for one fit", data, header, rows, [note])
 

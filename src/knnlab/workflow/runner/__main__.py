@@ -5,12 +5,12 @@ import gc
 import importlib
 import inspect
 import os
-import resource
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 
+from knnlab.core import processes
 from knnlab.core.errors import InputError
 from knnlab.core.files import replacing
 from knnlab.workflow.runner import libraries, seals
@@ -93,11 +93,10 @@ def _remove_dropped(outputs: list[str]) -> None:
 
 
 def _cost(started: float) -> dict[str, float]:
-    usage = resource.getrusage(resource.RUSAGE_SELF)
     return {
         "seconds": round(time.perf_counter() - started, 2),
-        "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 2),
-        "peak_mb": round(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)),
+        "cpu_seconds": round(processes.cpu_seconds(), 2),
+        "peak_mb": round(processes.peak_bytes() / 2**20),
     }
 
 

@@ -20,6 +20,7 @@ LIBRARIES = (
     *("numpy", "scipy.sparse", "scipy.stats", "pandas", "pydantic.dataclasses", "pydantic.main"),
     *("sklearn.neighbors", "sklearn.pipeline", "sklearn.impute", "sklearn.compose", "numba"),
     *("matplotlib.figure", "matplotlib.backends.backend_agg", "matplotlib.backends.backend_pdf"),
+    "psutil",
 )
 
 

@@ -7,19 +7,15 @@ import tempfile
 import time
 import traceback
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache
-from importlib import machinery
 from pathlib import Path
-from types import CodeType
 
 from knnlab.core import opened
 from knnlab.core.places import PACKAGE, located, portable
+from knnlab.core.user_files import import_from_source, is_users
 from knnlab.workflow.runner.digests import Digests
 from knnlab.workflow.runner.resumption import Resumption
 from knnlab.workflow.runner.seals import LISTING, OURS, RESULTS, source_digest
 
-INSTALLED = tuple(f"{Path(prefix).resolve()}/lib" for prefix in (sys.prefix, sys.base_prefix))
-NOT_SOURCES = {"site-packages", "dist-packages", "__pycache__", ".snakemake"}
 TEMPLATES = "templates"
 SYSTEM = "/dev", "/proc", "/run", "/sys"
 CLOCK_TICK = 0.02  # seconds, by which a file's time may lag
@@ -31,7 +27,8 @@ class Watch:
     def __init__(self, known: list[str], own: list[Path], progress: Resumption) -> None:
         self._known, self._progress = known, progress
         self._own = [path.absolute() for path in own]
-        self._code = {str(located(name).resolve()) for name in known if name.endswith(".py")}
+        code = [name for name in known if name.endswith(".py") and not name.startswith(OURS)]
+        self._code = {str(located(name).resolve()) for name in code}
         self.has_code = bool(self._code)
         self._folders = {Path.cwd(), *(Path(file).parent for file in self._code)}
         self._written, self._writable = set[str](), set[str]()
@@ -51,7 +48,7 @@ class Watch:
             path = Path(file).absolute()
             if path.is_relative_to(PACKAGE):
                 ours |= {path, *(path.parent / TEMPLATES).glob("*.*")}
-            elif self.has_code and _is_users(path):
+            elif self.has_code and is_users(path):
                 found.add(str(portable(path)))
         named = {f"{OURS}{path.relative_to(PACKAGE)}" for path in ours}
         return sorted(named | {*self._known} | found - self._logs_and_caches())
@@ -66,7 +63,7 @@ class Watch:
 
     def _note(self, access: opened.Access) -> None:
         path, flags = access
-        if not _is_users(path) or any(map(path.is_relative_to, self._own)):
+        if not is_users(path) or any(map(path.is_relative_to, self._own)):
             return
         near = (own.is_relative_to(f) for own in (path, path.resolve()) for f in self._folders)
         is_near = path.suffix == ".py" or any(near)
@@ -79,7 +76,7 @@ class Watch:
         name = str(portable(path))
         if flags is None:
             self._progress.note(f"{LISTING}{name}")
-        elif flags & (os.O_WRONLY | os.O_TRUNC):
+        elif flags & (os.O_WRONLY | os.O_TRUNC) or (flags & os.O_RDWR and self._is_new(path)):
             self._written.add(name)
         elif path.is_file() or not path.exists():  # a file that is missing may appear
             self._writable |= {name} if flags & os.O_RDWR else set()
@@ -90,13 +87,17 @@ class Watch:
         if any(map(path.is_relative_to, SYSTEM)):
             return True
         is_scratch = path.is_relative_to(self._scratch)
-        return is_scratch and (not path.exists() or path.stat().st_mtime > self._began)
+        return is_scratch and (not path.exists() or self._is_new(path))
+
+    def _is_new(self, path: Path) -> bool:
+        """Whether this job has changed it. A worker tells of a file only after it has used it."""
+        return path.exists() and path.stat().st_mtime > self._began
 
     def _is_users_call(self) -> bool:
         """Whether the user's code led here, and not knnlab's or an import's."""
         for frame, _ in traceback.walk_stack(sys._getframe(3)):
             file = frame.f_code.co_filename
-            if file in self._code or (file[0] != "<" and _is_users(Path(file))):
+            if file in self._code or (file[0] != "<" and is_users(Path(file))):
                 return True
             if re.search("importlib|pkgutil", file) or Path(file).is_relative_to(PACKAGE):
                 return False
@@ -110,27 +111,3 @@ def _loaded() -> dict[str, str]:
         for name, module in list(sys.modules.items())
     }
     return {name: file for name, file in files.items() if isinstance(file, str)}
-
-
-def _is_users(path: Path) -> bool:
-    is_library = NOT_SOURCES.intersection(path.parts) or str(path.resolve()).startswith(INSTALLED)
-    return not is_library and not path.is_relative_to(PACKAGE)
-
-
-@cache
-def import_from_source() -> None:
-    """A .pyc is trusted by its source's size and second, which a quick edit leaves as they were."""
-
-    class FromSource(machinery.SourceFileLoader):
-        def get_code(self, fullname: str) -> CodeType | None:
-            if _is_users(Path(self.path).absolute()):
-                return self.source_to_code(self.get_data(self.path), self.path)
-            return super().get_code(fullname)
-
-    hook = machinery.FileFinder.path_hook(
-        (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
-        (FromSource, machinery.SOURCE_SUFFIXES),
-        (machinery.SourcelessFileLoader, machinery.BYTECODE_SUFFIXES),
-    )
-    sys.path_hooks.insert(0, hook)
-    sys.path_importer_cache.clear()

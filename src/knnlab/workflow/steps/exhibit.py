@@ -16,13 +16,15 @@ def run(
     train: Path,
     test: list[Path],
     outcomes: Sequence[Path] = (),
+    environments: Sequence[Path] = (),
     folder: Path,
     exhibit: str,
     settings: Settings,
     setup: Settings,
     seed: int,
 ) -> None:
-    material = Material(Setup.model_validate(setup), seed, names, train, test, [*outcomes])
+    described = Setup.model_validate(setup)
+    material = Material(described, seed, names, train, test, [*outcomes], environments)
     folder.mkdir(parents=True)
     recorder = exhibits.build(exhibit, settings)
     write = write_rows if recorder.record_file.endswith(".csv") else write_json

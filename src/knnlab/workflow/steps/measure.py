@@ -51,7 +51,9 @@ def run(
             key = {"dataset": described.name, "algorithm": algorithm}
             _write_batch(records / algorithm, key, found, outer, reported, first, is_only_split)
     for searched in map(read_json, trials):
-        if searched["algorithm"] in ran:
+        if environment := searched["environment"]:
+            write_json(records / searched["algorithm"] / "environment.json", environment)
+        if searched["algorithm"] in ran and searched["splits"]:
             key = {"dataset": described.name, "algorithm": searched["algorithm"]}
             batch = span([entry["split"] for entry in searched["splits"]])
             rows = (

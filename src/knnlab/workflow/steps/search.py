@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from knnlab.core.errors import InputError
-from knnlab.evaluate import fitting, measures, models, selection, spaces
+from knnlab.evaluate import environments, fitting, measures, selection, spaces
 from knnlab.evaluate.edges import edges
 from knnlab.evaluate.holdouts import Holdout
 from knnlab.evaluate.outcome import Choice
@@ -17,7 +17,8 @@ from knnlab.evaluate.splits import Split
 from knnlab.evaluate.stored import Splits
 from knnlab.recommend.hooks import Hooks
 from knnlab.recommend.memory import OverBudget
-from knnlab.workflow.steps.io import write_json
+from knnlab.workflow import vetting
+from knnlab.workflow.steps.io import read_json, write_json
 from knnlab.workflow.steps.peeking import opened_data
 
 
@@ -30,6 +31,7 @@ class Searched(TypedDict):
 def run(
     *,
     train: Path,
+    environment: Path | None = None,
     trials: Path,
     progress: str,
     setup: str,
@@ -41,15 +43,24 @@ def run(
     select_by: list[str],
     max_gigabytes: float | None = None,
     data_files: Sequence[str] = (),
+    demands: vetting.Demands | None = None,
 ) -> None:
-    splits, searcher, make = Splits(train), build(search), models.load(entrant["model"])
+    """With `demands`, the model is vetted first, and may turn out to have nothing to choose."""
+    make = environments.load_recorded(entrant["model"], environment)
+    splits, searcher = Splits(train), build(search)
     choosers = [measures.parse(name, splits.task) for name in select_by]
     who, finished = f"{algorithm} on {setup}", Progress(Path(progress))
     searched: list[Searched] = []
     not_run = None
     try:
-        with fitting.running(entrant["model"], who, max_gigabytes):
+        with fitting.running(entrant["model"], make, who, max_gigabytes):
             domain = searcher.domain(entrant["grid"], entrant["space"], Hooks.of(make).space)
+            if demands:
+                needs = vetting.needs_over(make, domain, demands["methods"])
+                vetting.require_allowed(needs, demands["refusals"])
+                has_choice = searcher.is_needed(entrant["grid"], entrant["space"])
+                if not (has_choice or "validation" in (needs or ())):
+                    numbers = []
             for number in numbers[:1] if searcher.first_split_only else numbers:
                 inner = [
                     _for_trials(
@@ -85,6 +96,7 @@ def run(
         print(f"Warning: {who} is on an edge of its {where}:", "; ".join(on_edge))
     about: dict[str, object] = {"algorithm": algorithm, "not_run": not_run, "warnings": warnings}
     about["opened_data"] = opened_data(who, train, data_files, entrant.get("files", []))
+    about["environment"] = read_json(environment) if environment else None
     write_json(trials, about | {"space": spaces.written(domain.space), "splits": searched})
 
 

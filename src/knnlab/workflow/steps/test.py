@@ -9,7 +9,7 @@ import numpy as np
 
 from knnlab.core.user_code import is_built_in
 from knnlab.data import store
-from knnlab.evaluate import fitting, measures, models, spaces
+from knnlab.evaluate import environments, fitting, measures, models, spaces
 from knnlab.evaluate.outcome import Choice, Outcome, Tested
 from knnlab.evaluate.stored import Splits
 from knnlab.recommend.hooks import Hooks
@@ -29,6 +29,7 @@ def run(
     test: Path,
     trials: Path | None = None,
     checked: Path | None = None,
+    environment: Path | None = None,
     outcome: Path,
     setup: str,
     algorithm: str,
@@ -41,18 +42,21 @@ def run(
     max_gigabytes: float | None = None,
     data_files: Sequence[str] = (),
 ) -> None:
-    splits, make = Splits(test), models.load(entrant["model"])
+    if checked and (first_run := store.load(checked)).seed != "varied":
+        # With no split, as another run would be the same.
+        store.save(outcome, Outcome(algorithm, run, first_run.explains, first_run.exact))
+        return
+    make, splits = environments.load_recorded(entrant["model"], environment), Splits(test)
     choosers = [measures.parse(name, splits.task) for name in select_by]
     is_ours, who = is_built_in(make), f"{algorithm} on {setup}"
     hooks = Hooks.of(make)
     found = Outcome(algorithm, run, bool(hooks.explain), hooks.exact)
-    if checked and UNSEEDED not in store.load(checked).warnings:
-        store.save(outcome, found)  # with no split, as another run would be the same
-        return
-    if trials:
-        searched = read_json(trials)
+    searched = read_json(trials) if trials else None
+    if searched:
+        found.opened_data = searched["opened_data"]
+    if searched and (searched["splits"] or searched["not_run"]):
         found.not_run, found.warnings = searched["not_run"], searched["warnings"]
-        found.space, found.opened_data = searched["space"], searched["opened_data"]
+        found.space = searched["space"]
         chosen = {entry["split"]: entry["chosen"] for entry in searched["splits"]}
     else:
         point = spaces.only_point(entrant["grid"], entrant["space"])
@@ -63,7 +67,7 @@ def run(
     choosers_depth = max(measure.depth for measure in choosers)
     depth = max(depth, choosers_depth)
     try:
-        with fitting.running(entrant["model"], who, max_gigabytes):
+        with fitting.running(entrant["model"], make, who, max_gigabytes):
             if found.not_run:
                 raise OverBudget(found.not_run)  # as its search was
             for number in numbers:
