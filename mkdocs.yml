@@ -58,6 +58,7 @@ nav:
       - reference/order.md
       - reference/classifier.md
       - reference/context.md
+      - reference/environments.md
       - reference/recommend.md
       - reference/python.md
       - reference/workflow.md

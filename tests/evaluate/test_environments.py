@@ -13,15 +13,19 @@ from lab import ROOT
 from scipy import sparse
 from steps import Steps, generated, wine
 
+from knnlab.config.description import Entrant, Setup
 from knnlab.core import processes
 from knnlab.core.errors import InputError
+from knnlab.data import store
 from knnlab.data.prepared import ItemTable
 from knnlab.evaluate import contract, environments, models
 from knnlab.evaluate.environments import building, proxy, requirements
 from knnlab.publish.environment import beyond
 from knnlab.recommend.context import Context
+from knnlab.report.material import Material
 from knnlab.workflow.plan import MAIN, make_plans
 from knnlab.workflow.steps import search, split
+from knnlab.workflow.steps import test as test_step
 
 MODELS = """
 import os, signal, subprocess, sys, time
@@ -235,7 +239,8 @@ def test_no_process_outlives_a_job_that_is_killed(file):
     )
     command = [sys.executable, "-c", job, f"{file}:Moody"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        assert all(psutil.pid_exists(int(pid)) for pid in process.stdout.readline().split())
+        worker, child = map(int, process.stdout.readline().split())
+        assert psutil.Process(child).ppid() == worker
         process.kill()
         process.communicate(timeout=20)  # which ends only when all that hold the pipe have
 
@@ -338,6 +343,27 @@ def test_the_search_refuses_what_planning_could_not_see(file, planned, apart, st
     with pytest.raises(InputError, match="Moody needs the method `scores_new`"):
         searched("Moody", protocol="new_users")
     assert searched("Moody")["splits"] == []  # as it has nothing to choose
+
+
+@pytest.mark.parametrize(("model", "is_fitted"), [("Seeded", True), ("Overlap", False)])
+def test_the_first_run_shows_whether_a_second_is_needed(model, is_fitted, steps):
+    steps.fit(steps.model(model), ["hr@10"])
+    entrant = Entrant(model=steps.model(model), grid=[{}]).model_dump()
+    files = {"checked": steps.folder / "outcome.npz", "outcome": steps.folder / "second.npz"}
+    job = steps.job | {"algorithm": "a", "entrant": entrant, "select_by": ["hr@10"], "depth": 0}
+    test_step.run(test=steps.files["test"], run=2, **files, **job)
+    assert bool(store.load(files["outcome"]).splits) == is_fitted
+
+
+def test_an_exhibit_fits_a_model_in_its_environment(steps, monkeypatch):
+    steps.fit(steps.model("Overlap"), ["hr@10"])
+    entrant = Entrant(model=steps.model("Overlap"), grid=[{}], requirements=["a"])
+    records = [Path(f"{requirements.key(lines)}.json") for lines in (["b"], ["a"])]
+    monkeypatch.setattr(environments, "load_recorded", lambda model, record: makers[record])
+    makers = {records[1]: models.load(entrant.model)}
+    setup = Setup.model_construct(name="d", entrants={"a": entrant})
+    material = Material(setup, 0, None, None, [], [steps.folder / "outcome.npz"], records)
+    assert material.fitted("a", sparse.csr_array(np.eye(2))).W.shape == (2, 2)
 
 
 def test_only_jobs_without_resources_of_their_own_are_grouped(planned):

@@ -36,19 +36,21 @@ def load(model: str, python: Path) -> Callable[..., Any]:
     def make(**point: Any) -> Proxy:
         return remote.proxy(*remote.call("build", point))
 
-    parameters = [
-        Parameter(
-            name, getattr(Parameter, kind), default=about["defaults"].get(name, Parameter.empty)
-        )
-        for name, kind in about["parameters"].items()
-    ]
     make.__name__ = about["name"]
-    vars(make).update(
-        __signature__=Signature(parameters, __validate_parameters__=False),
-        space=about["space"],
-        explain=about["explains"],
-    )
+    signature = _signature(about["parameters"], about["defaults"], about["takes_any"])
+    vars(make).update(__signature__=signature, space=about["space"], explain=about["explains"])
     return make
+
+
+def _signature(names: list[str], defaults: dict[str, Any], takes_any: bool) -> Signature:
+    """From which knnlab reads a model's parameters, their defaults and its seed."""
+    parameters = [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=defaults.get(name, Parameter.empty))
+        for name in names
+    ]
+    if takes_any:
+        parameters.append(Parameter("_others", Parameter.VAR_KEYWORD))
+    return Signature(parameters)
 
 
 class Worker:
@@ -60,7 +62,15 @@ class Worker:
         self._validate: Callable[[Any], float] | None = None
         ours, theirs = socket.socketpair()
         flags = "-P", "-u", "-X", "faulthandler"
-        command = [python, *flags, "-c", START, PACKAGE.parent, str(theirs.fileno()), model]
+        command = [
+            str(python),
+            *flags,
+            "-c",
+            START,
+            str(PACKAGE.parent),
+            str(theirs.fileno()),
+            model,
+        ]
         variables = {name: os.environ[name] for name in os.environ.keys() - NOT_INHERITED}
         stack = ExitStack()
         with theirs:

@@ -50,7 +50,10 @@ class Host:
         defaults = models.defaults_of(self._make)
         return {
             "name": self._make.__name__,
-            "parameters": {parameter.name: parameter.kind.name for parameter in parameters},
+            "parameters": [
+                p.name for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
+            ],
+            "takes_any": any(p.kind is p.VAR_KEYWORD for p in parameters),
             "defaults": {
                 n: v for n, v in defaults.items() if isinstance(v, str | float | int | None)
             },
@@ -69,8 +72,9 @@ class Host:
         model = self._held[number]
         if changes is not None:
             self._context |= changes
-            validate = self._validate if self._context["validate"] else None
-            arguments.append(Context(**self._context | {"validate": validate}))
+            context = Context(**self._context)
+            context.validate = self._validate if self._context["validate"] else None
+            arguments.append(context)
         result = getattr(model, method)(*arguments)
         return _attributes(model) if method == "fit" else result
 
