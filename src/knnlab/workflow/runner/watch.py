@@ -95,7 +95,7 @@ class Watch:
 
     def _is_users_call(self) -> bool:
         """Whether the user's code led here, and not knnlab's or an import's."""
-        for frame, _ in traceback.walk_stack(sys._getframe(3)):
+        for frame, _ in traceback.walk_stack(sys._getframe(4)):  # from the call that opens
             file = frame.f_code.co_filename
             if file in self._code or (file[0] != "<" and is_users(Path(file))):
                 return True
