@@ -199,6 +199,24 @@ def test_movielens_100k_has_times(real_file, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("source", "file"), [("movielens", "ml-1m.zip"), ("movielens_100k", "ml-100k.zip")]
+)
+def test_movielens_comes_with_titles_and_genres(real_file, tmp_path, source, file):
+    data, _ = prepare_in(tmp_path, source=source, path=str(real_file(file)))
+    films = data.item_table.frame.set_index("title")
+    assert len(films) == data.likes.shape[1] and data.item_table.is_tag.sum() == 18
+    assert films.loc["Toy Story (1995)"].tolist() == ["1", "Animation|Children's|Comedy"]
+    assert films.genres["Chinatown (1974)"] == "Film-Noir|Mystery|Thriller"
+
+
+def test_movielens_without_its_films_is_refused_with_the_name_of_their_file(tmp_path):
+    with zipfile.ZipFile(tmp_path / "ml.zip", "w") as archive:
+        archive.writestr("u.data", "1\t10\t4\t97\n")
+    with pytest.raises(InputError, match=r"u\.item"):
+        published.read("movielens_100k", tmp_path / "ml.zip")
+
+
+@pytest.mark.parametrize(
     ("source", "shape", "classes", "missing"),
     [
         ("glass", (214, 9), 6, 0),

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
+import pyarrow as pa
 from scipy import sparse
 
 from knnlab.core.errors import InputError
@@ -23,7 +24,7 @@ from knnlab.data.prepare.account import Account
 from knnlab.data.prepare.binarising import Binariser, binarised, count
 from knnlab.data.prepared import Fold, Preferences
 from knnlab.data.settings import RatingOptions, RatingsData, Reading
-from knnlab.data.sources import published, published_splits, sequences
+from knnlab.data.sources import films, published, published_splits, sequences
 from knnlab.data.sources.catalogue import SOURCES
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ def _catalogue(
         table = read_items(files["item_table"], account.reading or data, items, *data.described)
         catalogue = Catalogue(table, data)
     else:
-        sheet = from_arrow("The published items", sequences.item_table(str(data.source), files))
+        sheet = from_arrow("the published items", _published_items(str(data.source), files))
         options = RatingOptions(
             tag_columns=[columns[0]], text_columns=[*columns[1:]], encoder=data.encoder
         )
@@ -98,6 +99,12 @@ def _catalogue(
     account.say(catalogue.account(items))
     account.fingerprint = fingerprint([account.fingerprint, catalogue.fingerprint])
     return catalogue
+
+
+def _published_items(source: str, files: dict[str, str]) -> pa.Table:
+    if source in films.READERS:
+        return pa.table(films.READERS[source](Path(files["main"])))
+    return sequences.item_table(source, files)
 
 
 def _add_order(events: Events, account: Account) -> None:

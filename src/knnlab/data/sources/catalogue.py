@@ -63,6 +63,7 @@ SOURCES = {
         "3ecc54cc230a60ae65b5e8a70264c51deb47ca5d52fd682d411046425a417340",
         has_names=True,
         has_times=True,
+        item_columns=("genres", "title"),
     ),
     "movielens_100k": Source(
         "ratings",
@@ -71,6 +72,7 @@ SOURCES = {
         fingerprint="72b51c646d0a93f1661ce0d7bc1788b43c103fc20b42293ebeb5eaad39a4af16",
         has_names=True,
         has_times=True,
+        item_columns=("genres", "title"),
     ),
     "coat": Source(
         "ratings",

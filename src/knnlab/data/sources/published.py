@@ -14,6 +14,7 @@ from knnlab.core.errors import InputError
 from knnlab.data.datasets import Column, Corpus, Examples, NumberedRatings, RatingRows, Words
 from knnlab.data.generated import MAKERS
 from knnlab.data.read import files
+from knnlab.data.sources import films
 from knnlab.data.sources.catalogue import SOURCES
 from knnlab.data.sources.local import YAHOO_FILES
 
@@ -44,7 +45,7 @@ def _triples(content: bytes) -> RatingRows:
     return RatingRows(Column.of(user), Column.of(item), rating)
 
 
-def _movielens(path: Path, ratings_file: str, films_file: str, separator: str) -> NumberedRatings:
+def _movielens(path: Path, ratings_file: str, source: str) -> NumberedRatings:
     content = _member(path, ratings_file).replace(b"::", b" ")
     user, item, rating, time = np.loadtxt(io.BytesIO(content), np.int64, ndmin=2).T
     times = time.astype(float) if time.min() < time.max() else None
@@ -52,14 +53,13 @@ def _movielens(path: Path, ratings_file: str, films_file: str, separator: str) -
     ratings = NumberedRatings.of(
         RatingRows(Column.of(user), Column.of(item), rating, times, no_times)
     )
-    lines = _member(path, films_file).decode("latin-1").split("\n")
-    films = [line.split(separator) for line in lines]
-    ratings.names = {film[0]: film[1] for film in films if film[1:]}
+    table = films.READERS[source](path)
+    ratings.names = dict(zip(table["id"], table["title"], strict=True))
     return ratings
 
 
 def _movielens_100k(path: Path) -> NumberedRatings:
-    ratings = _movielens(path, "u.data", "u.item", "|")
+    ratings = _movielens(path, "u.data", "movielens_100k")
     ratings.fingerprint_has_times = True  # it is the dataset for splits by time
     return ratings
 
@@ -112,7 +112,7 @@ def stop_words(path: Path, language: str = "english") -> Words:
 
 
 READERS: dict[str, Callable[[Path], Parsed]] = {
-    "movielens": lambda path: _movielens(path, "ratings.dat", "movies.dat", "::"),
+    "movielens": lambda path: _movielens(path, "ratings.dat", "movielens"),
     "movielens_100k": _movielens_100k,
     "coat": _coat,
     "yahoo": _yahoo,
