@@ -59,7 +59,15 @@ def test_links_lead_to_files_and_headings():
 def test_the_tutorial_goes_from_a_csv_file_to_a_verdict_and_an_archive(tmp_path):
     sample, folder, model, config, run, ask, order = blocks("docs/guides/own-method.md", "sh")
     Lab(tmp_path).run(sample + folder + model + config)
-    Lab(tmp_path / "study").run(run, cold=True)
+    study, *others = run.splitlines()
+    lab = Lab(tmp_path / "study")
+    lab.run(study, cold=True)
+    lines = lab.printed.splitlines()
+    assert len(lines) <= 60 and "prepare shop:" in lines
+    ending = blocks("docs/guides/own-method.md", "text")[0]
+    assert lab.printed.endswith(ending)
+    lab.run("\n".join(others), cold=True)
+    assert lab.printed.endswith(f"{ending}Archive: results/archive.zip\n")
     output = Lab(tmp_path / "study").run(ask)
     assert "| Order helps. | Generated visits | **supported** |" in Lab(tmp_path / "study").run(
         order
@@ -109,7 +117,15 @@ def test_the_guide_for_texts_goes_from_a_csv_file_to_explained_predictions(tmp_p
 
 def test_the_reviewers_guide_runs_as_far_as_it_needs_no_real_data(tmp_path):
     commands = [b for b in blocks("docs/guides/papers.md", "sh") if "# Needs real data." not in b]
-    output = Lab(tmp_path).run("".join(commands))
+    init, demo, *others = "".join(commands).splitlines()
+    lab = Lab(tmp_path)
+    lab.run(init)
+    lab.run(demo)
+    lines = lab.printed.splitlines()
+    assert len(lines) <= 80 and lines[-1] == "All findings: results/demo/report.html"
+    assert lab.printed.count("Warning: wrmf on generated_user is on an edge") == 1
+    assert lab.printed.count("  Generated data, not observed") == 2
+    output = lab.run("\n".join(others))
     assert len(commands) == 2 and "**supported**" in output and "DIFFERS" not in output
 
 

@@ -57,6 +57,12 @@ def test_snakemakes_own_report_needs_no_cores_and_has_the_captions(lab):
     assert "also written as Markdown" in (lab.folder / "own.html").read_text()
 
 
+def test_a_run_with_nothing_to_do_still_ends_with_the_findings(lab):
+    lab.run(f"{RUN} --cores 1 -- kunn")
+    assert "Nothing to be done" in lab.printed and "KUNN outperforms UB+IB. → " in lab.printed
+    assert lab.printed.endswith("  Report: results/kunn/report.html\n")
+
+
 def test_a_touch_or_a_checkout_reruns_nothing(lab):
     source = "src/knnlab/recommend/models/kunn.py"
     lab.run(f"rm {source} && git checkout -q {source}")
@@ -115,7 +121,10 @@ def test_a_run_on_one_core_with_a_reversed_config_gives_the_same_bytes_beside_a_
     shutil.copytree(lab.folder, other.folder, ignore=shutil.ignore_patterns(".*", "results"))
     (other.folder / "small.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
     output = other.run(f"{RUN} --cores 1", succeeds=False)
-    assert "lost could not be downloaded" in output and "Traceback" not in output
+    assert output.count("lost could not be downloaded") == 1
+    assert not re.search("Traceback|Error in rule|KNNLAB_LAUNCH|Exiting because", output)
+    assert "Report: results/kunn/report.html" in output and "results/kwknn/" not in output
+    assert output.splitlines()[-1].startswith("The run failed")
     first = {name: v for name, v in lab.results("results").items() if name.startswith("kunn/")}
     assert other.results("results") == first
 

@@ -47,10 +47,16 @@ class Lab:
         )
 
     def run(self, command, succeeds=True, cold=False):
+        """What it prints, which `printed` keeps, and after a success Snakemake's own log."""
+        earlier = self._snakemake_logs()
         process = self.start(command, cold)
-        output = process.communicate()[0]
-        assert (process.returncode == 0) == succeeds, output[-4000:]
-        return output
+        self.printed = process.communicate()[0]
+        assert (process.returncode == 0) == succeeds, self.printed[-4000:]
+        logs = sorted(self._snakemake_logs() - earlier) if succeeds else []
+        return self.printed + "".join(log.read_text() for log in logs)
+
+    def _snakemake_logs(self):
+        return set(self.folder.glob(".snakemake/log/*.log"))
 
     def would_run(self, arguments="", cold=False):
         """The jobs of a dry run, named by their logs, without the digests of their settings."""

@@ -21,6 +21,7 @@ from knnlab.core.errors import InputError
 from knnlab.workflow.plan import DEMO, MAIN, REDRAWN, make_plans
 from knnlab.workflow.runner import fork_server, internals, launch, lock, requests, seals
 from knnlab.workflow.runner.digests import Digests, of_value
+from knnlab.workflow.terminal import handler
 
 # Jobs use this Python whether or not its environment is activated. Paths reach them through
 # variables, because a path in a rule's command would rerun everything after a move.
@@ -37,12 +38,14 @@ try:
 except InputError as error:
     sys.exit(f"Error in the config: {error}")
 
+handler.attach(workflow)
+
 IS_MODULE = internals.is_module(workflow)
 # Snakemake would read a {x} in the name of a folder as a wildcard.
 ENVIRONMENT = str(HOME / "envs/environment.yaml").replace("{", "{{").replace("}", "}}")
 STEP = (
     'NUMBA_NUM_THREADS={threads} PYTHONHASHSEED=0 python "$KNNLAB_LAUNCH" {params.job:q} {log:q}'
-    " 2>&1 | tee {log:q}"
+    " > {log:q} 2>&1"
 )
 
 

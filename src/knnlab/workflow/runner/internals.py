@@ -1,5 +1,6 @@
 """All that knnlab uses of Snakemake beyond its language. An end-to-end test tries each use."""
 
+import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -82,3 +83,46 @@ def or_default(workflow: Any, name: str, asked: Callable[[Any], object]) -> Call
         return default.evaluate(wildcards, **given, async_run=workflow.async_run).value
 
     return resource
+
+
+def reports_jobs(workflow: Any) -> bool:
+    """Whether this is the command that the user gave, and no dry run. A cluster starts others."""
+    return workflow.is_main_process and not workflow.output_settings.dryrun
+
+
+def add_log_handler(workflow: Any, handler: logging.Handler) -> None:
+    """Unless it has one of that kind, as when ours is used as a module twice."""
+    logger = workflow.logger_manager.logger
+    if not any(isinstance(other, type(handler)) for other in logger.handlers):
+        logger.handlers = [handler, *logger.handlers]
+
+
+def take_stream_handler(workflow: Any) -> logging.StreamHandler | None:
+    """Silence Snakemake's own output, unless the user has asked for it or for a plugin's."""
+    asked = workflow.output_settings
+    if asked.verbose or asked.printshellcmds or asked.debug_dag:
+        return None
+    for handler in workflow.logger_manager.logger.handlers:
+        if handler.name == "DefaultStreamHandler":
+            handler.addFilter(lambda _: False)
+            return handler
+    return None
+
+
+def announce_finished_jobs(workflow: Any) -> None:
+    """Under any --quiet the scheduler would not, and their warnings would be lost."""
+    workflow.scheduler.print_progress = True
+
+
+def shows_progress(workflow: Any) -> bool:
+    return not {"ALL", "PROGRESS"} & {kind.name for kind in workflow.output_settings.quiet or ()}
+
+
+def log_file(workflow: Any) -> str:
+    return workflow.logger_manager.get_logfile()[-1]
+
+
+def current_files(workflow: Any) -> list[str]:
+    """The outputs of the jobs behind the targets that have finished, or had no need to run."""
+    current = set(workflow.dag.jobs) - set(workflow.dag.needrun_jobs())
+    return [str(file) for job in current for file in job.output]

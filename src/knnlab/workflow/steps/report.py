@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from knnlab.config.description import Study
-from knnlab.report import claims, contents, escape, generated, methods
+from knnlab.report import brief, claims, contents, escape, generated, methods
 from knnlab.report.contents import Item
 from knnlab.report.exhibits.base import table_files
 from knnlab.report.figures import style
@@ -45,6 +45,7 @@ def run(
         "name": results.study.name,
         "title": results.study.title,
         "findings": findings,
+        "in_brief": brief.lines(results, findings),
         "notes": verdicts.notes,
         "datasets": datasets.sources(results),
     }

@@ -1,0 +1,1 @@
+"""What a run shows, in place of Snakemake's bookkeeping."""
