@@ -12,7 +12,7 @@ from scipy import stats
 from knnlab.data.prepare import ratings
 from knnlab.data.prepare.account import Account
 from knnlab.data.settings import RatingsData
-from knnlab.report import claims, generated, methods
+from knnlab.report import brief, claims, generated, methods
 from knnlab.report.contents import OVERVIEW, files, items
 from knnlab.report.figures import style
 from knnlab.report.standard import cost, datasets, mean_ranks, scores, trials, tuning
@@ -277,6 +277,25 @@ def test_the_spaces_are_listed(report):
 def test_groups_have_bounds_and_intervals(report):
     first = read(report[1] / "groups.csv").iloc[0]
     assert first[["fewest", "most", "low", "high"]].tolist() == [10, 20, 0.2804, 0.3196]
+
+
+def test_the_table_of_groups_has_each_groups_mean_and_its_best_in_bold(report):
+    data, table = read(report[1] / "groups.csv"), (report[1] / "groups.tex").read_text()
+    assert "by training preferences & 10–20" in table
+    for name, cell in ("mine", ".3000"), ("best", r"\textbf{.4000}"):
+        assert data[data.algorithm == name]["mean"].iloc[0] == LEVELS[name]
+        assert f"\n{name} & {cell}" in table
+
+
+def test_eighteen_rivals_and_ours_look_different_without_their_colours():
+    looks = style.lines(map(str, range(19)), "5").values()
+    assert len({(look["marker"], look.get("ls", "-")) for look in looks}) == 19
+
+
+def test_a_study_without_claims_ends_with_its_best_mean(tmp_path):
+    study = made_up.study([made_up.setup("shop", LEVELS, measures=["hr@10"])])
+    [_, line] = brief.lines(made_up.results(study, tmp_path, LEVELS), [])
+    assert line.endswith("the best mean HR@10 is 0.4000, by BEST.")
 
 
 def test_figures_are_a_column_wide_with_legible_type_and_their_titles_in_the_caption(tmp_path):

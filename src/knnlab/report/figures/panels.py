@@ -16,6 +16,7 @@ from knnlab.report.figures.style import BY_HAND, COLUMN, FOOT, GREY, PAGE, TALLE
 
 SMALL, LINE = 7, 0.14  # the size of labels, and the inches that a line of them takes
 LEFT, ABOVE, BELOW = 0.52, 0.2, 0.4  # inches around a panel, for its labels
+PER_LINE, HIGHEST = 0.16, 2.2  # inches of a panel: for each line in its key, and at most
 ROUND = [1, 2, 5, 10]
 PLAIN = FuncFormatter(lambda value, _: f"{value:g}".replace("-", "−"))
 
@@ -77,10 +78,14 @@ def panels(
     down = above + tall + BELOW
     per_page = 2 * per_column + 1 if len(titles) > 8 else 2 * per_column
     for width, columns in (COLUMN, per_column), (PAGE, per_page):
-        per_line = max(1, int(width / (inches(label for label, _ in key) + 0.5)))
-        height = ceil(len(titles) / columns) * down + LINE * ceil(len(key) / per_line) + 0.15 + FOOT
+        per_line = max(1, int(width / (inches(label for label, _ in key) + 0.52)))
+        rows = ceil(len(titles) / columns)
+        height = rows * down + LINE * ceil(len(key) / per_line) + 0.15 + FOOT
         if height <= TALLEST:
             break
+    # Many lines need a taller panel, as far as the page has room.
+    more = max(0, min(PER_LINE * len(key) - tall, HIGHEST - tall, (TALLEST - height) / rows))
+    tall, down, height = tall + more, down + more, height + rows * more
     figure, across, placed = blank(width, height, title, caption), (width - 0.1) / columns, []
     for at, text in enumerate(titles):
         row, column = divmod(at, columns)
@@ -96,6 +101,7 @@ def panels(
             bbox_to_anchor=(0.5, (FOOT - 0.05) / height),
             ncols=per_line,
             columnspacing=1,
+            handlelength=2.8,
             labelspacing=0.3,
         )
     return figure, placed

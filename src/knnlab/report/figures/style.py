@@ -15,6 +15,12 @@ COLOURS = ("#777777", "#56B4E9", "#009E73", "#E69F00", "#0072B2")
 MARKERS = (("o", 8), ("s", 4.5), (".", 3), ("^", 4.5), ("D", 3.5))
 GREY, SKY, GREEN, ORANGE, BLUE = COLOURS
 RED, PINK, INK = "#D55E00", "#CC79A7", "#1C1C1C"
+LINE_COLOURS, SHAPES = (BLUE, ORANGE, GREEN, PINK, SKY, INK), "os^DvPX"
+STROKES: tuple[dict[str, Any], ...] = (
+    {"ls": "-"},
+    {"ls": (0, (3, 1.5)), "mfc": "white"},
+    {"ls": ":", "fillstyle": "left", "mfcalt": "white"},
+)
 COLUMN, PAGE = 241 / 72, 506 / 72  # inches: a column of a two-column paper, and its text
 TALLEST = 8.6  # inches of a page that a figure can have
 FOOT = 0.26  # inches kept free for a stamp
@@ -44,11 +50,16 @@ getattr(Options, "_drop_tables_default", []).extend(["GDEF", "GPOS", "GSUB", "MA
 
 
 def lines(names: Iterable[str], ours: str = "") -> dict[str, dict[str, Any]]:
-    """A look for each name. Six colours and seven shapes repeat no pair among the first 42."""
-    colours, looks = (BLUE, ORANGE, GREEN, PINK, SKY, GREY), {}
+    """A look for each name. The first 18 differ without their colours too, and 42 with them.
+
+    Pass all of a study's algorithms, so that each looks the same in all its figures.
+    """
+    looks = {}
     for at, name in enumerate(name for name in names if name != ours):
-        looks[name] = {"color": colours[at % 6], "marker": "os^DvPX"[at % 7], "ms": 3.5, "lw": 1}
-    return looks | {ours: {"color": RED, "marker": "o", "ms": 4.5, "lw": 2, "zorder": 3}}
+        turn, place = divmod(at, len(LINE_COLOURS))
+        shape = {"color": LINE_COLOURS[place], "marker": SHAPES[at % len(SHAPES)]}
+        looks[name] = {"ms": 3.8, "lw": 1, "mew": 0.8} | shape | STROKES[turn % len(STROKES)]
+    return looks | {ours: {"color": RED, "marker": "*", "ms": 7, "lw": 2, "zorder": 3}}
 
 
 def save(figure: Figure, paths: Iterable[Path], stamp: str = "") -> None:

@@ -3,20 +3,25 @@
 from matplotlib.figure import Figure
 
 from knnlab.config.description import Study
-from knnlab.report.exhibits.base import Exhibit, Shown, figure_files
+from knnlab.evaluate.measures import sign_of
+from knnlab.report import names
+from knnlab.report.exhibits.base import Exhibit, Shown, figure_files, table_files
 from knnlab.report.figures import panels, style
 from knnlab.report.results import Frame, Results
+from knnlab.report.tables.table import Heading, Row, Table, best_in_bold
 
 AXES = {
     "activity": "users, by training preferences",
     "popularity": "targets, by their item's preferences",
 }
 TITLE = "Results by users' activity and by items' popularity"
-CAPTION = (
+GROUPING = (
     "Users are put in up to four groups by their number of training preferences, and targets by "
-    "their item's. Each group is labelled with the fewest and the most that it has in any split. "
-    "Values are means over the runs, and bars are the 95% interval of a single run."
+    "their item's. Each group is labelled with the fewest and the most that it has in any split."
 )
+CAPTION = f"{GROUPING} Values are means over the runs, and bars are a single run's 95% interval."
+NOTE = f"{GROUPING} Values are means over the runs. Bold: the best in its group."
+DIGITS = 4
 
 
 class Groups(Exhibit):
@@ -24,7 +29,7 @@ class Groups(Exhibit):
 
     def files(self, study: Study) -> list[str]:
         has_users = study.run and study.task == "recommend"
-        return ["groups.csv", *figure_files("groups")] if has_users else []
+        return [*table_files("groups"), *figure_files("groups")] if has_users else []
 
     def show(self, results: Results) -> Shown:
         rows = results.groups.groupby(
@@ -34,8 +39,35 @@ class Groups(Exhibit):
         data = rows.agg(how).rename(columns={"value": "mean"}).reset_index()
         margin = 1.96 * data.pop("error")
         data = data.assign(low=data["mean"] - margin, high=data["mean"] + margin)
-        yield "groups", data
+        yield "groups", table(results, data)
         yield "groups", figure(results, data)
+
+
+def table(results: Results, data: Frame) -> Table:
+    """A block for each set-up and way of grouping, with a column for each group."""
+    rows: list[Row] = []
+    for (dataset, by), block in data.groupby(["dataset", "by"], sort=False):
+        measure = block.measure.iloc[0]
+        corner = f"{results.dataset_labels[dataset]}: {results.label_of(measure)} of {AXES[by]}"
+        rows.append(Heading([corner, *_bounds(block).values()]))
+        means = block.pivot(index="algorithm", columns="group", values="mean")
+        means = means.loc[[name for name in results.labels if name in means.index]]
+        columns = []
+        for _, values in means.items():
+            texts = [names.short(value, DIGITS) for value in values]
+            columns.append(best_in_bold(texts, values * sign_of(measure), DIGITS))
+        for name, *cells in zip(means.index, *columns, strict=True):
+            rows.append([results.labels[name], *cells])
+    return Table(TITLE, data, rows[0] if rows else ["algorithm"], rows[1:], [NOTE])
+
+
+def _bounds(block: Frame) -> dict[int, str]:
+    """Each group's label."""
+    bounds = block.groupby("group").agg({"fewest": "min", "most": "max"})
+    return {
+        group: f"{low:.0f}–{high:.0f}" if low <= high else f"no. {group}"  # older records have none
+        for group, low, high in bounds.itertuples()
+    }
 
 
 def figure(results: Results, data: Frame) -> Figure:
@@ -51,14 +83,10 @@ def figure(results: Results, data: Frame) -> Figure:
     for axes, ((_, by), block) in zip(placed, blocks, strict=True):
         lines = block.sort_values("group").groupby("algorithm", sort=False)
         for at, (name, line) in enumerate(lines):
-            x = line.group + 0.4 * ((at + 0.5) / len(lines) - 0.5)  # side by side
+            x = line.group + 0.5 * ((at + 0.5) / len(lines) - 0.5)  # side by side
             axes.vlines(x, line.low, line.high, looks[name]["color"], lw=0.7, alpha=0.7)
             axes.plot(x, line["mean"], **looks[name])
-        bounds = block.groupby("group").agg({"fewest": "min", "most": "max"})
-        labels = [
-            f"{low:.0f}–{high:.0f}" if low <= high else f"no. {group}"  # older records have none
-            for group, low, high in bounds.itertuples()
-        ]
-        axes.set_xticks(bounds.index, labels)
+        bounds = _bounds(block)
+        axes.set_xticks(list(bounds), list(bounds.values()))
         axes.set(xlabel=AXES[by], ylabel=results.label_of(block.measure.iloc[0]))
     return whole
