@@ -134,6 +134,7 @@ algorithms:
     model: LearnedKNN
     label: LearnedKNN
     grid: {relative_ridge: [0.5, 1.5], popularity: [-0.2, -0.1, 0]}
+  adaptive: {model: AdaptiveKNN, label: AdaptiveKNN, space: {}}
   kunn_users:
     model: KUNN
     label: KUNN, user part
@@ -155,6 +156,12 @@ algorithms:
       - {neighbourhoods: [{v: 1, i: 0.03}, {v: 1, i: 0.1}, {v: 1, i: 0.3}], rescale: v,
          p_v: -0.75, p_i: [-0.5, -0.4], k_users: [200, 400], k_items: 150}
   sequence: {model: SequenceKNN, label: SequenceKNN, grid: {memory: [1, 2, 5, 15], text: [0.05, 0.2]}}
+  adaptive_sequence: {model: AdaptiveSequenceKNN, label: AdaptiveSequenceKNN, space: {}}
+  adaptive_counts:
+    model: AdaptiveSequenceKNN
+    label: "AdaptiveSequenceKNN, no item data"
+    grid: {features: none}
+    space: {}
   markov: {model: Markov, label: Markov, space: {}}
   rules: {model: SequentialRules, label: Sequential Rules, grid: {window: [3, 20], decay: [0.5, 1, 2]}}
   pctm: {model: PCTM, label: PCTM, grid: {smoothing: [1000, 15000], decay: [0.5, 0.7, 0.9]}}

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from knnlab.recommend.neighbours.model import POPULARITY
 from knnlab.serve.ids import Id, text
 from knnlab.serve.lists_file import ItemNames, in_words
 from knnlab.serve.output import log
@@ -26,13 +27,16 @@ def print_recommendations(lists: pd.DataFrame, names: ItemNames) -> None:
         for row, title in zip(rows, _titles([row.item for row in rows], names), strict=True):
             basis = "popular (not personal)" if row.basis == "popular" else _score(row)
             print(f"{row.rank:4}. {title}  {basis}")
-            because = getattr(row, "because", {})
+            because = dict(getattr(row, "because", {}))
+            popularity = because.pop(POPULARITY, 0)
             if reasons := [(item, share) for item, share in because.items() if share > 0]:
                 print(f"      because you liked {_first(reasons, REASONS_PRINTED, names)}")
             doubts = [(item, share) for item, share in reversed(because.items()) if share < 0]
             if sum(share for _, share in doubts) <= -DOUBT:
                 print(f"      although you liked {_first(doubts, DOUBTS_PRINTED, names)}")
                 has_doubts = True
+            if because and popularity >= DOUBT:
+                print(f"      its popularity adds {popularity:.0%}")
     if has_doubts:
         print(NEGATIVE_SHARES)
     if lists.empty:

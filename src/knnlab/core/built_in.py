@@ -4,6 +4,7 @@
 RECOMMENDERS = {
     "kunn": ("kunn", "KUNN"),
     "learned": ("learned", "LearnedKNN"),
+    "adaptive": ("adaptive.unordered", "AdaptiveKNN"),
     "user_based": ("user_knn", "UserKNN"),
     "item_based": ("item_knn", "ItemKNN"),
     "ub_ib": ("ensemble", "UserItemEnsemble"),
@@ -14,6 +15,7 @@ RECOMMENDERS = {
     "bprmf": ("bprmf", "BPRMF"),
     "pop": ("popularity", "Popularity"),
     "sequence": ("sequence_knn", "SequenceKNN"),
+    "adaptive_sequence": ("adaptive.ordered", "AdaptiveSequenceKNN"),
     "markov": ("markov", "Markov"),
     "rules": ("sequential_rules", "SequentialRules"),
     "pctm": ("pctm", "PCTM"),

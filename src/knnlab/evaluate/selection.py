@@ -18,6 +18,7 @@ from knnlab.evaluate.search.base import Domain, Scored, Search
 from knnlab.evaluate.splits import Split
 from knnlab.recommend.context import Unmet
 from knnlab.recommend.memory import OutOfRoom, OverBudget
+from knnlab.recommend.remarks import remarks_to
 from knnlab.recommend.sharing import sharing
 
 
@@ -34,6 +35,7 @@ class Trial(NamedTuple):
 
 
 @sharing()
+@remarks_to(lambda remark: None)  # the final fit makes its own
 def tune(
     make: fitting.Make,
     inner: Sequence[Split | Holdout],

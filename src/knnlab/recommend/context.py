@@ -9,14 +9,14 @@ import numpy as np
 from scipy import sparse
 
 from knnlab.core.errors import InputError, require_among
-from knnlab.data.events import Events
+from knnlab.data.events import Events, numbered
 from knnlab.data.prepared import ItemTable
 from knnlab.recommend.hooks import Hooks
 
 if TYPE_CHECKING:
     import pandas as pd
 
-NEEDS = "order", "times", "values", "items", "features", "validation"
+NEEDS = "order", "baskets", "times", "values", "items", "features", "validation"
 Validate = Callable[[Any], float]
 
 
@@ -114,8 +114,12 @@ def _frame(events: Events, needs: Collection[str]) -> "pd.DataFrame":
 
     events = events if "values" in needs else events.where(events.is_like)
     columns = {"user": events.user.astype(int), "item": events.item.astype(int)}
-    if "order" in needs and events.basket is not None:
+    if events.basket is not None and ("order" in needs or "baskets" in needs):
         columns["basket"] = events.basket.astype(int)
+    elif "baskets" in needs and events.ties_are_baskets and events.time is not None:
+        moments = numbered(events.user, events.time)
+        if moments.max(initial=-1) + 1 < len(events):
+            columns["basket"] = moments.astype(int)
     if "times" in needs and events.time is not None:
         columns["time"] = events.time
     if "values" in needs and events.value is not None:

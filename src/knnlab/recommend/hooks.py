@@ -19,6 +19,7 @@ class Hooks(NamedTuple):
     ceilings(users, items): the values past which a parameter changes nothing.
     scores_new(histories): scores for users who are not in R.
     explain(user, item), explain_new(history, item): the shares of the user's items in a score.
+    popularity_term(preferences, item): what the item scores for a user who has no link to it.
     similar(item, n): related items, with their scores.
 
     The rest belong to the exact class of ours that they were written for. Any other model, a
@@ -37,6 +38,7 @@ class Hooks(NamedTuple):
     scores_new: Hook = None
     explain: Hook = None
     explain_new: Hook = None
+    popularity_term: Hook = None
     similar: Hook = None
     exact: bool = False
     rank: Hook = None

@@ -5,6 +5,7 @@ from scipy import sparse
 
 from knnlab.recommend.kernels.learned_blocks import HELD_UP_TO
 from knnlab.recommend.matrices import as_preferences
+from knnlab.recommend.models.adaptive.unordered import AdaptiveKNN
 from knnlab.recommend.models.bprmf import BPRMF
 from knnlab.recommend.models.learned import LearnedKNN
 from knnlab.recommend.models.rp3beta import RP3beta
@@ -26,3 +27,4 @@ if __name__ == "__main__":
     top_product(R, R, 1)
     BPRMF(epochs=1).fit(R)
     WRMF(epochs=1).fit(R)
+    AdaptiveKNN(epochs=1).fit(np.random.default_rng(0).random((200, 30)) < 0.5)

@@ -16,6 +16,7 @@ class Timeline(NamedTuple):
     items: sparse.csr_array  # E, steps × items: how often the step holds the item
     user: np.ndarray  # of each step
     age: np.ndarray  # a, which is 1 for a user's latest step
+    step: np.ndarray  # of each event
     n_users: int
     has_baskets: bool
 
@@ -38,7 +39,7 @@ class Timeline(NamedTuple):
         ones = np.ones(len(item), np.float32)
         items = sparse.csr_array((ones, (step, item)), (len(user), shape[1]))
         age = user.searchsorted(user, "right") - np.arange(len(user))
-        return cls(items, user, age, shape[0], has_baskets)
+        return cls(items, user, age, step, shape[0], has_baskets)
 
     @property
     def counts(self) -> np.ndarray:
@@ -65,10 +66,15 @@ class Timeline(NamedTuple):
 
         Each row keeps its k largest. With `back`, i comes before j.
         """
+        E = self.items
+        return top_product(E.T.tocsr(), self.later(g, back), k or E.shape[1], include_self=True)
+
+    def later(self, g: np.ndarray, back: bool = False) -> sparse.csr_array:
+        """G E, steps × items: g[d] for each item that comes d steps after the step, or before."""
         E, distances = self.items, np.flatnonzero(g)
         earlier = [np.flatnonzero(self.age > d).astype(np.int32) for d in distances]
         sizes, first = list(map(len, earlier)), np.concatenate(earlier)
         pairs = first, first + distances.astype(np.int32).repeat(sizes)
         weights = g[distances].astype(np.float32).repeat(sizes)
         G = sparse.csr_array((weights, pairs[::-1] if back else pairs), (E.shape[0],) * 2)
-        return top_product(E.T.tocsr(), G @ E, k or E.shape[1], include_self=True)
+        return G @ E

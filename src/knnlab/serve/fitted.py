@@ -88,7 +88,8 @@ class Fitted:
             The length of each list.
         explain
             Adds the column because: a dict from the user's own items to their fractions of the
-            score. A negative fraction counts against the item.
+            score. A negative fraction counts against the item. An adaptive model adds the key
+            "(popularity)".
         allow
             List only these items: ids, a DataFrame or a `Path`.
         exclude

@@ -2,12 +2,14 @@
 
 import csv
 import json
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from knnlab.core.files import replacing
+from knnlab.recommend.neighbours.model import POPULARITY
 from knnlab.report.escape import spreadsheet
 from knnlab.serve.ids import Id, text
 from knnlab.serve.model_data import ModelData
@@ -74,7 +76,7 @@ def in_words(shares: Iterable[tuple[Id, float]], names: ItemNames, digits: int) 
 
 def _for_people(row: Fields, names: ItemNames) -> Fields:
     cells = row | {key: text(row[key]) for key in IDS if row.get(key) is not None}
-    cells["score"] = "" if row.get("basis") == "popular" else f"{row['score']:.6g}"
+    cells["score"] = "" if math.isnan(row["score"]) else f"{row['score']:.6g}"
     cells["because"] = "; ".join(in_words(row.get("because", {}).items(), names, 1))
     return {key: spreadsheet(value) for key, value in cells.items()}
 
@@ -98,8 +100,8 @@ def _exact(rows: Iterable[Fields], columns: list[str], data: ModelData) -> Itera
             for key in IDS
             if key in row
         }
-        row["score"] = None if row.get("basis") == "popular" else row["score"]
-        shares = row.get("because", {}).items()
+        row["score"] = None if math.isnan(row["score"]) else row["score"]
+        shares = ((None if j == POPULARITY else j, s) for j, s in row.get("because", {}).items())
         row["because"] = [{"item": exact(item, of_items), "share": share} for item, share in shares]
         yield {column: row[column] for column in columns}
 

@@ -11,7 +11,7 @@ from knnlab.core.user_code import is_built_in
 from knnlab.recommend.base import top_items
 from knnlab.recommend.context import Context, context_for, needs_of, takes_items
 from knnlab.recommend.hooks import Hooks
-from knnlab.recommend.neighbours.model import NeighbourModel
+from knnlab.recommend.neighbours.model import POPULARITY, NeighbourModel
 from knnlab.recommend.neighbours.scorer import Scorer
 from knnlab.recommend.ranks import Rules, best_of, scored_blocks
 from knnlab.serve.ids import Id, OneOrMore, listed
@@ -34,8 +34,8 @@ class Recommendation(NamedTuple):
     rank: int
     item: Id
     score: float
-    basis: str  # "model"; "text" for an item that nobody has; "popular" with nothing to go on
-    because: dict[Id, float]  # the user's own items, with fractions of the score
+    basis: str  # "model"; "text" for an item that nobody has; "popular" if it is not personal
+    because: dict[Id, float]  # the user's own items and any POPULARITY, with fractions of the score
 
 
 class Similar(NamedTuple):
@@ -118,7 +118,7 @@ def advise(model: Any, data: ModelData, question: Question) -> Iterator[list[Rec
     but with `include_seen` it may hold those that they like.
     """
     ids, users, newcomer, n, explain, offered, include_seen, _ = question
-    is_by_text = _by_text(model, data)
+    is_by_text, popularity_term = _by_text(model, data), Hooks.of(model).popularity_term
     likes, rated = (data.likes, data.rated) if newcomer is None else (newcomer, newcomer)
     barred = rated - likes if include_seen else rated
     items, popular = data.items.values, data.popular
@@ -132,14 +132,16 @@ def advise(model: Any, data: ModelData, question: Question) -> Iterator[list[Rec
         lists = _from_all_scores(model, likes, barred, question)
     for asked, row in zip(ids, users.tolist(), strict=True):
         user = data.users[row] if newcomer is None and row >= 0 else asked
-        best, has_likes = next(lists) if row >= 0 else [], len(_row(likes, row))
-        best = [(item, score) for item, score in best if has_likes and score != 0]  # 0 says nothing
+        best, n_likes = next(lists) if row >= 0 else [], len(_row(likes, row))
+        best = [(item, score) for item, score in best if n_likes and score != 0]  # 0 says nothing
         advice = []
         for rank, (item, score) in enumerate(best, 1):
             shares = _shares(model, row, question, item) if explain else {}
             total = abs(sum(shares.values())) or abs(score)  # so that a share keeps its sign
-            because = {items[j]: share / total for j, share in shares.items()}
+            because = {j if j == POPULARITY else items[j]: s / total for j, s in shares.items()}
             basis = "text" if is_by_text[item] else "model"
+            if popularity_term and score == popularity_term(n_likes, item):
+                basis = "popular"
             advice.append(Recommendation(user, rank, items[item], score, basis, because))
         if len(best) < n:
             taken = {*_row(barred, row).tolist(), *(item for item, _ in best)}
@@ -178,7 +180,7 @@ def _by_text(model: Model, data: ModelData) -> np.ndarray:
     return (data.counts == 0) & takes_items(model)
 
 
-def _shares(model: Model, user: int, question: Question, item: int) -> dict[int, float]:
+def _shares(model: Model, user: int, question: Question, item: int) -> dict[Any, float]:
     if (newcomer := question.newcomer) is None:
         return model.explain(user, item)  # type: ignore[attr-defined]
     return model.explain_new(newcomer, item, *question.context)  # type: ignore[attr-defined]

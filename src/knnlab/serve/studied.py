@@ -26,7 +26,10 @@ def choice(
     beside = setup.parents[3] / model  # a user's file is named from the study's own folder
     if ":" in model and Path(str(beside).rpartition(":")[0]).is_file():
         model = str(beside)
-    return models.named(model, point)._replace(is_final=True), setup
+    requirements = entrant.requirements
+    if isinstance(requirements, str):
+        requirements = str(setup.parents[3] / requirements)
+    return models.named(model, point, requirements)._replace(is_final=True), setup
 
 
 def described(results: Path) -> tuple[Study, Path]:

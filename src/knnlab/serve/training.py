@@ -9,6 +9,7 @@ from knnlab.core.errors import InputError
 from knnlab.core.user_code import is_built_in
 from knnlab.evaluate.grids import Point
 from knnlab.recommend.context import needs_of, require_met
+from knnlab.recommend.remarks import remarks_to
 from knnlab.serve import models, studied, tuning
 from knnlab.serve.model_data import ModelData
 from knnlab.serve.output import Log
@@ -65,5 +66,6 @@ def train(recipe: models.Recipe, data: ModelData, log: Log) -> Model:
     model = recipe.build()
     context = data.context_for(model)
     log(f"fitting {model!r}" if is_built_in(type(model)) else f"fitting {type(model).__name__}")
-    model.fit(data.likes.copy(), *context)  # a user's model may write to its arguments
+    with remarks_to(log):
+        model.fit(data.likes.copy(), *context)  # a user's model may write to its arguments
     return model

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Mapping
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TypeAlias
 
@@ -20,17 +21,17 @@ Written: TypeAlias = list[str] | str | None  # lines for pip, or the name of a f
 
 
 def adapter_of(model: str) -> Path | None:
-    """The file that runs `library:Model`. None for any other model."""
+    """The file that runs `library:Model`. None for any other model, `module:Class` too."""
     library, colon, name = model.partition(":")
     if not (colon and library.isidentifier()):
         return None
     adapters = {file.stem: file for file in ADAPTERS.glob("[!_]*.py")}
-    if library not in adapters:
-        raise InputError(
-            f"There is no library '{library}'. {nearest(library, adapters)} "
-            f"A class in a module of your own is written {library}.{name}."
-        )
-    return adapters[library]
+    if library in adapters or find_spec(library) or Path(f"{library}.py").is_file():
+        return adapters.get(library)
+    raise InputError(
+        f"There is no library '{library}'. {nearest(library, adapters)} "
+        f"A class in a package of the model's `requirements` is written {library}.{name}."
+    )
 
 
 def of(model: str, written: Written) -> list[str] | None:

@@ -92,7 +92,7 @@ class LearnedKNN(NeighbourModel):
         """L1 to L3 under each model's ridge, from one search and one pass over G."""
         started, n = time.process_time(), R.shape[1]
         k, transposed = bounded(self.k, n), R.T.tocsr()
-        w = _relative(np.diff(R.indptr), self.p_v)
+        w = relative(np.diff(R.indptr), self.p_v)
         own, ones = transposed @ w, np.ones(n)
         overlaps = search(transposed, R, k, w, power(own, SELECTION_EXPONENT)).band(
             0, k, ones, ones
@@ -116,7 +116,7 @@ class LearnedKNN(NeighbourModel):
         if self.mirror:
             values = b.data * d[b.indices] * (self.mirror / d).repeat(np.diff(b.indptr))
             B = B + sparse.csr_array((values, b.indices, b.indptr), b.shape)
-        factor = _relative(np.bincount(R.indices, minlength=R.shape[1]), self.popularity)
+        factor = relative(np.bincount(R.indices, minlength=R.shape[1]), self.popularity)
         B.data *= factor.astype(np.float32)[B.indices]
         return item_products(R, [B])
 
@@ -137,6 +137,6 @@ class LearnedKNN(NeighbourModel):
                         del scorer  # before the next is built
 
 
-def _relative(counts: np.ndarray, exponent: float) -> np.ndarray:
+def relative(counts: np.ndarray, exponent: float) -> np.ndarray:
     """(count / mean count)^exponent. Counts of 0 stay out of the mean, and give 0."""
     return power(counts / counts[counts > 0].mean() if counts.any() else counts, exponent)

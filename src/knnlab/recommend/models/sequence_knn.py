@@ -12,7 +12,7 @@ from knnlab.core.kernels import COMPACT, KERNELS
 from knnlab.recommend.base import PARAMETERS, Shapes, WrittenSpace
 from knnlab.recommend.context import Context
 from knnlab.recommend.matrices import scaled
-from knnlab.recommend.neighbours.links import links_of, raised
+from knnlab.recommend.neighbours.links import ItemLinks, links_of, raised
 from knnlab.recommend.neighbours.sequence_model import SequenceModel, Window
 from knnlab.recommend.sharing import shared
 from knnlab.recommend.timeline import Timeline
@@ -103,17 +103,23 @@ class SequenceKNN(SequenceModel):
         return (timeline.age <= LONGEST) * self._weigh(timeline.age, self.memory)
 
     def _transitions(self, timeline: Timeline, context: Context) -> sparse.csr_array:
-        c, g = timeline.counts + 1, self._weigh(np.arange(self.window + 1), self.reach)
+        c, links = timeline.counts + 1, self._item_links(timeline, context)
+        self._cosines_of_new = sparse.diags_array(1.0 * (c == 1), format="csr") @ links.cosines
+        return self._weights(links, c)
+
+    def _item_links(self, timeline: Timeline, context: Context) -> ItemLinks:
+        g = self._weigh(np.arange(self.window + 1), self.reach)
         g[0] = timeline.has_baskets  # whose items are 0 steps apart
-        F, B, S, walks, alike = shared(
-            links_of, timeline, self._features(context, len(c)), g, self.k
-        )
+        features = self._features(context, timeline.items.shape[1])
+        return shared(links_of, timeline, features, g, self.k)
+
+    def _weights(self, links: ItemLinks, c: np.ndarray) -> sparse.csr_array:
+        F, B, S, walks, alike, _ = links
         t = self.text / float(S.data.mean(dtype=float)) if S.nnz else 0
         e = scaled(F + self.back * B, c**self.p_j) + t * raised(S, 2)
         e = e + self.walk * walks + self.alike * alike
         w = scaled(e + 3 * t * e.multiply(S), None, c**self.popularity / self.smoothing)
         np.log1p(w.data, out=w.data)
-        self._cosines_of_new = sparse.diags_array(1.0 * (c == 1), format="csr") @ S
         return w
 
     def _similarities(self, item: int) -> np.ndarray:

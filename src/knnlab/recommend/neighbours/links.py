@@ -23,6 +23,7 @@ class ItemLinks(NamedTuple):
     cosines: sparse.csr_array  # S, between the items' features
     walks: sparse.csr_array  # Q P: what follows the items that go with this one
     alike: sparse.csr_array  # T P + Q T: the same, with one of the two steps taken by features
+    steps: tuple[sparse.csr_array, ...]  # Q, P and T
 
 
 def links_of(timeline: Timeline, features: sparse.csr_array, g: np.ndarray, k: int) -> ItemLinks:
@@ -32,7 +33,7 @@ def links_of(timeline: Timeline, features: sparse.csr_array, g: np.ndarray, k: i
     S = scaled(top_product(unit, scaled(unit, c**TIE_BREAK).T.tocsr(), k), None, c**-TIE_BREAK)
     Q, P, T = map(_step, (F + B, F, scaled(raised(S, 3), None, np.sqrt(c))))
     mixed = sparse.hstack([T, Q], "csr"), sparse.vstack([P, T], "csr")
-    return ItemLinks(F, B, S, top_product(Q, P, k), top_product(*mixed, k))
+    return ItemLinks(F, B, S, top_product(Q, P, k), top_product(*mixed, k), (Q, P, T))
 
 
 def raised(matrix: sparse.csr_array, exponent: int) -> sparse.csr_array:

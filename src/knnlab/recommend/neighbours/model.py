@@ -15,6 +15,7 @@ from knnlab.recommend.matrices import as_preferences, positions, shaped_like
 from knnlab.recommend.neighbours.scorer import Mix, Products, Scorer
 from knnlab.recommend.ranks import BLOCK_CELLS, Ranks, Rules
 
+POPULARITY = "(popularity)"  # in an explanation, the part of a score that no item accounts for
 Links = tuple[sparse.csr_array, sparse.csr_array]
 
 

@@ -68,9 +68,13 @@ class Scorer(NamedTuple):
         ranks.seconds[:] = seconds
         return ranks
 
+    def terms(self, user: int, item: int, overlap_weight: np.ndarray) -> np.ndarray:
+        """s(user, item), divided among the columns of P."""
+        return _shares(self, user, item, overlap_weight)
+
     def shares(self, user: int, item: int, overlap_weight: np.ndarray) -> dict[int, float]:
         """s(user, item), divided among the user's known items."""
-        shares = _shares(self, user, item, overlap_weight)
+        shares = self.terms(user, item, overlap_weight)
         known = self.known.column[self.known.start[user] : self.known.start[user + 1]]
         known = known[shares[known] != 0]
         return dict(zip(known.tolist(), shares[known].tolist(), strict=True))

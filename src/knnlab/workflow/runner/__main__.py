@@ -116,7 +116,7 @@ if __name__ == "__main__":
     gc.set_threshold(100_000)
     main()
     # The outputs are sealed, and taking the libraries down would cost more than many a job.
-    # But a model's worker processes end only in an orderly exit, and would hold the log open.
+    # But a model's worker processes end only in an orderly exit.
     if not (pools := sys.modules.get("multiprocessing")) or not pools.active_children():
         atexit._run_exitfuncs()
         sys.stdout.flush()

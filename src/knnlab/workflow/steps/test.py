@@ -14,6 +14,7 @@ from knnlab.evaluate.outcome import Choice, Outcome, Tested
 from knnlab.evaluate.stored import Splits
 from knnlab.recommend.hooks import Hooks
 from knnlab.recommend.memory import OverBudget
+from knnlab.recommend.remarks import remarks_to
 from knnlab.workflow.steps.io import read_json
 from knnlab.workflow.steps.peeking import ADVICE, opened_data
 
@@ -66,8 +67,14 @@ def run(
         found.seed = "fixed" if is_fixed else "varied"
     choosers_depth = max(measure.depth for measure in choosers)
     depth = max(depth, choosers_depth)
+
+    def warn(warning: str) -> None:
+        if warning not in found.warnings:
+            found.warnings.append(warning)
+            print(f"Warning: {who}: {warning}")
+
     try:
-        with fitting.running(entrant["model"], make, who, max_gigabytes):
+        with fitting.running(entrant["model"], make, who, max_gigabytes), remarks_to(warn):
             if found.not_run:
                 raise OverBudget(found.not_run)  # as its search was
             for number in numbers:
@@ -86,17 +93,13 @@ def run(
                 if is_checked and UNSEEDED not in found.warnings:
                     [again] = fitting.results(make, [first], split, own_seed, depth)
                     if _differ(results[0], again):
-                        found.warnings.append(UNSEEDED)
                         found.seed = "varied"
-                        print(f"Warning: {who}: {UNSEEDED}")
+                        warn(UNSEEDED)
     except OverBudget as error:
         found.not_run = str(error)
     found.opened_data |= opened_data(who, test, data_files, entrant.get("files", []))
     if found.opened_data:
-        found.warnings.append(
-            f"It opened the dataset's file or a copy, which holds the answers. {ADVICE}"
-        )
-        print(f"Warning: {who}: {found.warnings[-1]}")
+        warn(f"It opened the dataset's file or a copy, which holds the answers. {ADVICE}")
     if found.not_run:
         print(f"Warning: {who} is not run: {found.not_run}")
     store.save(outcome, found)
