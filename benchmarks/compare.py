@@ -3,7 +3,7 @@
     python benchmarks/compare.py [ROW ...]
 
 It installs the peers that the chosen rows need in benchmarks/.peers, and fails if an answer
-disagrees. The rows `threads` and `evaluation` need none.
+disagrees. The rows `threads` and `evaluation` need none, and `transformer` installs PyTorch.
 """
 
 import argparse
@@ -23,9 +23,12 @@ from movielens import first_split
 from published_splits import first_fold, last_items
 from scipy import sparse
 
+from knnlab.data import store
+
 TIES = 0.002  # of a hit rate or a recall, as ties fall differently
 VARIANTS = 0.005  # of a recall, where the two models are not the same sum
 DISAGREE = "DISAGREE"
+TIMED_EPOCHS, CHOSEN_EPOCHS = 3, 14  # of SASRec; the study `transformer` chose the second
 
 Run = dict[str, Any]
 Lines = Iterator[list[str] | str]  # rows of the table, and notes
@@ -50,6 +53,7 @@ def folder(data: str) -> Path:
     for name in ("train", "hits"):
         sparse.save_npz(target / f"{name}.npz", sparse.csr_matrix(getattr(split, name)))
     if split.events:
+        store.save(target / "split", split)
         np.save(target / "events.npy", [split.events.user, split.events.item])
     return target
 
@@ -160,6 +164,25 @@ def learned() -> Lines:
         yield row("LearnedKNN, one fit, movielens_folds", f"irspack's {name}", *both, as_good)
 
 
+def adaptive() -> Lines:
+    both = irspack("tune", data="movielens_folds"), our("adaptive", data="movielens_folds")
+    search = f"irspack's {shared.TRIALS} trials of item-based"
+    yield row("AdaptiveKNN, one fit, movielens_folds", search, *both, as_good)
+    both = our("learned", data="gowalla"), our("adaptive", data="gowalla")
+    yield row("AdaptiveKNN, one fit, gowalla", "our LearnedKNN", *both, as_good)
+
+
+def transformer() -> Lines:
+    timed = our("next_item", shared.SASREC, f'{{"epochs": {TIMED_EPOCHS}}}', data="amazon_beauty")
+    scaled = timed | {"seconds": timed["seconds"] * CHOSEN_EPOCHS / TIMED_EPOCHS}
+    name = f"our SASRec, {TIMED_EPOCHS} epochs scaled to {CHOSEN_EPOCHS}"
+    for features in "none", "tags":
+        point = f'{{"features": "{features}"}}'
+        ours = our("next_item", "AdaptiveSequenceKNN", point, data="amazon_beauty")
+        work = f"AdaptiveSequenceKNN, features: {features}, amazon_beauty"
+        yield row(work, name, scaled, ours, lambda _, ndcg: f"ours has nDCG@10 {ndcg:.4f}")
+
+
 def evaluation() -> Lines:
     both = our("lists", data="gowalla"), our("evaluation", data="gowalla")
     work = "KUNN, all ranks, top 100s, 3 measures × 2 cut-offs, gowalla"
@@ -180,8 +203,9 @@ def threads() -> Lines:
 
 
 AGAINST_OTHERS = kunn, searches, item_based, rules, bpr, kernels
-AGAINST_IRSPACK = ease, wrmf, neighbours, tune, learned
-ROWS = {rows.__name__: rows for rows in (*AGAINST_OTHERS, *AGAINST_IRSPACK, evaluation, threads)}
+AGAINST_IRSPACK = ease, wrmf, neighbours, tune, learned, adaptive
+AGAINST_OURS = transformer, evaluation, threads
+ROWS = {rows.__name__: rows for rows in (*AGAINST_OTHERS, *AGAINST_IRSPACK, *AGAINST_OURS)}
 
 
 def main() -> None:

@@ -32,7 +32,7 @@ algorithms:
 studies:
   large:
     datasets: [generated]
-    algorithms: [item_point, kunn_point, learned_point]
+    algorithms: [item_point, kunn_point, learned_point, adaptive]
     protocol: {kind: ratio, test_share: 0.2, repeats: 1}
     measures: [ndcg@10, recall@20]
 """

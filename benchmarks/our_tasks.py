@@ -1,7 +1,9 @@
 """Our side of each comparison: python our_tasks.py FOLDER TASK [ARGUMENTS]"""
 
+import json
 import sys
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import shared
@@ -10,9 +12,22 @@ from scipy import sparse
 from shared import K_ITEMS, K_USERS, TOP, K
 
 import knnlab
-from knnlab import BPRMF, EASE, KUNN, WRMF, ItemKNN, LearnedKNN, RP3beta, UnifiedKNN, UserKNN
+from knnlab import (
+    BPRMF,
+    EASE,
+    KUNN,
+    WRMF,
+    AdaptiveKNN,
+    ItemKNN,
+    LearnedKNN,
+    RP3beta,
+    UnifiedKNN,
+    UserKNN,
+)
+from knnlab.core.processes import peak_bytes
+from knnlab.data import store
 from knnlab.data.events import Events
-from knnlab.evaluate import measures, selection
+from knnlab.evaluate import environments, measures, selection
 from knnlab.evaluate.fitting import results
 from knnlab.evaluate.ranking import Ranking
 from knnlab.evaluate.search import build as build_search
@@ -135,6 +150,20 @@ def wrmf() -> None:
 def learned() -> None:
     LearnedKNN().fit(np.tri(4))  # loads the compiled kernels
     report(lambda: LearnedKNN().fit(R), recall, 3)
+
+
+def adaptive() -> None:
+    AdaptiveKNN(epochs=1).fit(np.tri(99))  # loads the compiled kernels
+    report(lambda: AdaptiveKNN().fit(R), recall, 1)
+
+
+def next_item(model: str, point: str) -> None:
+    """One fit on the whole split, which has the events and the item table."""
+    split, ndcg = store.load(Path(sys.argv[1], "split")), measures.parse("ndcg@10", "recommend")
+    make = environments.load(model, shared.TORCH if model == shared.SASREC else None)
+    [ranking] = results(make, [json.loads(point)], split, 0)
+    answer = float(ndcg.of(ranking).mean())
+    print(json.dumps({"seconds": ranking.seconds, "mb": peak_bytes() / 2**20, "answer": answer}))
 
 
 def tune() -> None:

@@ -10,6 +10,7 @@ SAMPLED_POINTS = [(50, 10), (K_USERS, K_ITEMS), (800, 200)]
 EPOCHS = 30
 SIZES, HOLDOUTS = range(1, 30, 2), 80
 K, TOP, SHRINKAGE, RIDGE, TRIALS = 150, 20, 10, 238.56, 50
+SASREC, TORCH = "examples/sasrec.py:SASRec", ["torch==2.13.0"]
 WALK = {"alpha": 1.0, "beta": 0.3}
 WRMF = {"factors": 64, "regularization": 30, "alpha": 2, "epochs": 10}
 SPACE = {

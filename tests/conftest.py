@@ -13,6 +13,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # A worker takes a whole file at a time. With the long ones first, both finish together.
 LONGEST = ["reruns", "docs", "released", "workflow", "archive", "extend", "context_study"]
+LONGEST += ["environment_study"]
 
 
 def pytest_collection_modifyitems(items):

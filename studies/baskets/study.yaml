@@ -4,10 +4,14 @@ notes:
     recommended again. Parameters are chosen on the basket before it.
   - BuyAgain's recipe came from a trial that saw this test set. Its further design and all its
     settings were chosen on validation data.
+  - AdaptiveSequenceKNN runs at its defaults. Ta-Feng has no item data, so its two rows differ only
+    in their seeds.
 datasets: [tafeng]
 algorithms:
   buy_again:
   own_top:
+  adaptive_sequence:
+  adaptive_counts:
   sequence:  # the ranges reach further, as a staple is in far more baskets than any Amazon item
     grid: {alike: 0, text: 0}
     space:
@@ -26,8 +30,9 @@ protocol: {kind: last_basket, include_seen: true}
 measures: [recall@10, ndcg@10, recall@20]
 select_by: recall@10
 search: {kind: tpe, trials: 30, sample_users: 6000}
+seeds: 3
 claims:
   - name: buy_again_beats_all
     says: BuyAgain beats a user's own top items, popularity and the neighbour models.
-    over: [own_top, pop, sequence, pctm, kunn]
+    over: [own_top, pop, adaptive_sequence, sequence, pctm, kunn]
 exhibits: [repeats]

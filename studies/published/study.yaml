@@ -1,12 +1,12 @@
-title: KUNN and LearnedKNN on published benchmarks
+title: KUNN, LearnedKNN and AdaptiveKNN on published benchmarks
 notes:
   - Three papers released their splits and compared up to 22 methods on them. None ran KUNN. They are
     Anelli et al. (UMAP 2022), Anelli et al. (RecSys 2023) and Ferrari Dacrema et al. (TOIS 2021).
-  - Rows marked "authors'" use the papers' parameters, and "untuned" our defaults. Every other
-    algorithm is tuned here on validation data, with the same number of trials, in ranges that
-    one rule gives.
+  - Rows marked "authors'" use the papers' parameters. AdaptiveKNN and the row marked "untuned" use
+    our defaults. Every other algorithm is tuned here on validation data, with the same number of
+    trials, in ranges that one rule gives.
   - LearnedKNN's recipe came from trials that saw these test sets. Its further design and all its
-    settings were chosen on validation data.
+    settings were chosen on validation data, as were AdaptiveKNN's, which builds on it.
   - A model may take 6 GB, which leaves its job room under 8.
 datasets:
   movielens_folds:
@@ -41,6 +41,7 @@ datasets:
       rp3beta_authors: {<<: *walk, k: 710, alpha: 0, beta: 0}
 # One rule gives every tuned algorithm its ranges, by the kind of each parameter.
 algorithms:
+  adaptive:
   learned:
     space:
       k: {low: 5, high: 500, log: true}  # the one exception: a fit's time grows with k²
@@ -78,12 +79,13 @@ algorithms:
   rp3beta_authors: {model: RP3beta, label: "RP3beta, authors'", space: {}}
   item_authors: {model: ItemKNN, label: "item-based, authors'", space: {}}
   user_authors: {model: UserKNN, label: "user-based, authors'", space: {}}
-ours: learned
+ours: adaptive
 variants: [learned_defaults]
 protocol: {kind: given}
 measures: [recall@20, ndcg@20]
 select_by: recall@20
 search: {kind: tpe, trials: 50, sample_users: 4000}
+seeds: 3
 max_gigabytes: 6
 claims:
   - name: beats_neighbours
@@ -92,23 +94,30 @@ claims:
     over: [user_based, item_based]
   - name: learned_beats_neighbours
     says: LearnedKNN beats KUNN, RP3beta, user-based and item-based.
+    winner: learned
     over: [kunn, rp3beta, item_based, user_based]
   - name: learned_beats_ease
     says: LearnedKNN beats EASE.
+    winner: learned
     over: [ease]
+  - name: adaptive_beats_tuned
+    says: Without a search, AdaptiveKNN beats every tuned neighbour model.
+    over: [learned, kunn, family, rp3beta, item_based, user_based]
 exhibits:
   among_printed:
     reproduces:
       {pop: MostPop, item_authors: ItemKNN, user_authors: UserKNN, rp3beta_authors: RP3beta,
        ease_authors: EASE}
     reproduces_on: {citeulike: {pop: TopPopular}}
-    rank_of: [kunn, learned]
+    rank_of: [kunn, learned, adaptive]
     notes:
       - We infer two slips in Anelli et al. (2022). Their EASE rows equal the best single fold, and
         not the mean of five. Their Epinions table has precision and recall at 10 exchanged. Both
         are shown as printed.
       - Anelli et al. (2023) did not binarise Allrecipes, so their figures for models that weigh
         ratings differ there.
+      - GR-MC (Scientific Reports, 2025) prints a Recall@20 of .2081 and an nDCG@20 of .1640 on
+        Gowalla. It is left out, as we could not check its split.
   validation.py:Validation:
     authors: {item_based: item_authors, user_based: user_authors, rp3beta: rp3beta_authors,
               ease: ease_authors}

@@ -37,6 +37,7 @@ EVERY_MODEL = [
     knnlab.PCTM(smoothing=20, popularity=0.1),
     knnlab.SequenceKNN(),
 ]
+ADAPTIVE = [knnlab.AdaptiveKNN(epochs=1), knnlab.AdaptiveSequenceKNN(epochs=1)]  # since format 3
 ITEMS = pd.DataFrame(
     {"item": [f"sku-{n:02}" for n in range(26)], "tags": [f"a{n % 3}|b{n % 5}" for n in range(26)]}
 )
@@ -52,10 +53,10 @@ class Counts:
         return self.both[users].toarray()
 
 
-def generated_ratings():
-    """30 users of three tastes, and 24 items."""
+def generated_ratings(users=30):
+    """Users of three tastes, and 24 items."""
     rng, rows = np.random.default_rng(0), []
-    for user in range(30):
+    for user in range(users):
         for item in range(24):
             fits = item % 3 == user % 3
             if rng.random() < (0.6 if fits else 0.15):
@@ -82,10 +83,11 @@ def answers(fitted):
 def save_all(folder):
     """Every model, with the answers that it gave before it was saved."""
     expected = {}
-    for model in EVERY_MODEL:
+    for model in *EVERY_MODEL, *ADAPTIVE:
         told = {"item_table": ITEMS, "tag_columns": "tags", "ordered": True}
         told = told if hasattr(model, "needs") else {}
-        fitted = knnlab.fit(generated_ratings(), model, names={"sku-03": "Thé vert"}, **told)
+        ratings = generated_ratings(300 if model in ADAPTIVE else 30)  # enough to learn from
+        fitted = knnlab.fit(ratings, model, names={"sku-03": "Thé vert"}, **told)
         fitted.save(folder / f"{type(model).__name__}.knnlab")
         expected[type(model).__name__] = answers(fitted)
     return expected

@@ -1,11 +1,12 @@
-"""Exhibit: what each change to a model does to its score."""
+"""What each change to a model does to its score."""
 
 import pandas as pd
 
 from knnlab.config.description import Study
-from knnlab.extend import Exhibit, Table, table_files
-from knnlab.report.exhibits.base import Shown
+from knnlab.core.errors import require_among
+from knnlab.report.exhibits.base import Exhibit, Shown, table_files
 from knnlab.report.results import Results
+from knnlab.report.tables.table import Table
 
 NOTE = (
     "Each cell is the change in the measure that chose the parameters, from the model named first. "
@@ -17,6 +18,8 @@ class Parts(Exhibit):
     changes: dict[str, list[str]]  # a model: its variants
 
     def files(self, study: Study) -> list[str]:
+        named = [*self.changes, *(name for own in self.changes.values() for name in own)]
+        require_among(named, study.labels, "the study has no algorithm")
         return table_files("parts")
 
     def show(self, results: Results) -> Shown:

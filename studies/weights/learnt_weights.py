@@ -1,0 +1,122 @@
+"""Exhibit: the weight that AdaptiveKNN learns, beside the one that KUNN's formula gives."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.figure import Figure
+from scipy import sparse
+
+from knnlab import AdaptiveKNN
+from knnlab.config.description import Setup, Study
+from knnlab.evaluate.seeds import derived
+from knnlab.extend import Exhibit, Table, figure_files, table_files
+from knnlab.recommend.kernels.rows import rows_of
+from knnlab.recommend.matrices import scaled
+from knnlab.recommend.models.adaptive.facts import Pairs
+from knnlab.recommend.neighbours.search import power
+from knnlab.report.exhibits.base import Shown
+from knnlab.report.figures import panels, style
+from knnlab.report.material import Material
+from knnlab.report.results import Frame, Results
+
+NAME, TITLE = "learnt_weights", "What the weight of a link depends on"
+COLUMNS = ["dataset", "weight", "against", "count", "links", "factor"]
+AXES = {
+    "common": "users in common",
+    "source": "count of the user's item",
+    "target": "count of the recommended item",
+}
+LABELS = {"learnt": "AdaptiveKNN", "kunn": "KUNN's formula"}
+LINKS, FEWEST, ROUNDS = 1_000_000, 200, 200
+METHOD = (
+    "A link's weight is fitted as a product of three factors, one for each count, so that each "
+    "shows the effect of its count while the other two stay the same. The links are a sample of "
+    "AdaptiveKNN's on the first validation split, so no test data is used."
+)
+
+
+class LearntWeights(Exhibit):
+    datasets: list[str]
+
+    def files(self, study: Study) -> list[str]:
+        return figure_files(NAME) + table_files(NAME)
+
+    def needs(self, study: Study, setup: Setup) -> list[str] | None:
+        is_asked = setup.name in self.datasets and "adaptive" in setup.entrants
+        return ["adaptive"] if is_asked else None
+
+    def record(self, material: Material) -> Iterator[dict[str, object]]:
+        R, name = material.validation.train, material.setup.name
+        model = AdaptiveKNN(seed=derived(material.seed, name, NAME)).fit(R)
+        W = model._B[:-1].tocoo()
+        drawn = np.sort(np.random.default_rng(0).permutation(W.nnz)[:LINKS])
+        pairs = Pairs(W.row[drawn], W.col[drawn], W.data[drawn])
+        common, kunn = _overlaps(model.R_, pairs)
+        c = model.R_.sum(axis=0)
+        counts = dict(zip(AXES, (common, c[pairs.j], c[pairs.i]), strict=True))
+        bins = {axis: np.log2(count).astype(int) for axis, count in counts.items()}
+        for weight, values in zip(LABELS, (pairs.formula, kunn), strict=True):
+            for axis, factor in factors(values, bins).items():
+                sizes = np.bincount(bins[axis])
+                means = np.bincount(bins[axis], counts[axis]) / sizes.clip(1)
+                for at in np.flatnonzero((sizes >= FEWEST) & (factor > 0)):
+                    row = name, weight, axis, means[at], int(sizes[at]), factor[at]
+                    yield dict(zip(COLUMNS, row, strict=True))
+
+    def show(self, results: Results) -> Shown:
+        data = results.recorded(NAME, COLUMNS)
+        yield NAME, figure(data, results)
+        yield NAME, table(data, results)
+
+
+def _overlaps(R: sparse.csr_array, pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair's users in common, and KUNN's similarity of its items (Eq. 7)."""
+    users, c = rows_of(R.T.tocsr()), R.sum(axis=0)
+    weighed = pairs.of(users, rows_of(scaled(R, power(np.diff(R.indptr), -0.5))))
+    return pairs.of(users, rows_of(R)), weighed / np.sqrt(c[pairs.j] * c[pairs.i])
+
+
+def factors(weights: np.ndarray, bins: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """By iterative proportional fitting. Each is 1 in the bin that has most links."""
+    found = {axis: np.ones(own.max() + 1) for axis, own in bins.items()}
+    totals = {axis: np.bincount(own, weights).clip(0) for axis, own in bins.items()}
+    cells, sizes = np.unique(np.column_stack([*bins.values()]), axis=0, return_counts=True)
+    places = dict(zip(bins, cells.T, strict=True))
+    for _ in range(ROUNDS):
+        for axis, own in places.items():
+            others = np.prod([found[a][places[a]] for a in bins if a != axis], axis=0)
+            found[axis] = totals[axis] * power(np.bincount(own, sizes * others), -1)
+    return {axis: own / own[np.bincount(bins[axis]).argmax()] for axis, own in found.items()}
+
+
+def table(data: Frame, results: Results) -> Table:
+    rows = []
+    for (dataset, weight), block in data.groupby(["dataset", "weight"], sort=False):
+        slopes = [_exponent(block[block.against == axis]) for axis in AXES]
+        rows.append([results.dataset_labels[dataset], LABELS[weight], *slopes])
+    note = f"Each cell is the exponent of the power law that is nearest to a factor. {METHOD}"
+    return Table(TITLE, data, ["dataset", "weight", *AXES.values()], rows, [note], stub=2)
+
+
+def _exponent(line: Frame) -> str:
+    if len(line) < 2:
+        return ""
+    slope, _ = np.polyfit(np.log(line["count"]), np.log(line.factor), 1, w=np.sqrt(line.links))
+    return f"{slope:+.2f}".replace("-", "−")
+
+
+def figure(data: Frame, results: Results) -> Figure:
+    if data.empty:
+        return panels.empty(TITLE, "AdaptiveKNN did not run.")
+    looks, blocks = style.lines(LABELS, "learnt"), data.groupby(["dataset", "against"], sort=False)
+    titles = [results.dataset_labels[dataset] for (dataset, _), _ in blocks]
+    key = [(label, looks[weight]) for weight, label in LABELS.items()]
+    caption = f"{METHOD} Each factor is 1 where most links are."
+    whole, placed = panels.panels(titles, TITLE, caption, key)
+    for axes, ((_, axis), block) in zip(placed, blocks, strict=True):
+        for weight, line in block.groupby("weight"):
+            axes.loglog(line["count"], line.factor, **looks[weight])
+        for own in axes.xaxis, axes.yaxis:
+            own.set(major_formatter=panels.PLAIN, minor_formatter="")
+        axes.set(xlabel=AXES[axis], ylabel="factor of the weight")
+    return whole
