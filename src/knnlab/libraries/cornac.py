@@ -30,7 +30,7 @@ class Adapter:
     def __init__(self, model: str, parameters: dict[str, Any], seed: int, threads: int) -> None:
         torch.set_num_threads(threads)  # given a seed, Cornac's own code uses one
         make = getattr(cornac.models, model)
-        ours = {"seed": seed, "verbose": False, "backend": "pytorch"}
+        ours: dict[str, Any] = {"seed": seed, "verbose": False, "backend": "pytorch"}
         taken = inspect.signature(make).parameters
         given = {name: value for name, value in ours.items() if name in taken} | parameters
         self.patience = given.pop("patience", 20 if model in NEURAL else 0)

@@ -14,10 +14,10 @@ from recbole.data.interaction import Interaction
 
 DEFAULTS = Path(config.__file__).parents[1] / "properties/model"
 MODELS = """ADMMSLIM AsymKNN BERT4Rec BPR CDAE CORE Caser DGCF DMF DiffRec EASE ENMF FEARec FISM
-FOSSIL FPMC GCMC GCSAN GRU4Rec GRU4RecCPR HGN HRM ItemKNN LINE LightGCN LightSANs MacridVAE MultiDAE
-MultiVAE NAIS NARM NCEPLRec NGCF NPE NextItNet Pop RecVAE RepeatNet SASRec SASRecCPR SGL SHAN SINE
-SLIMElastic SRGNN STAMP SimpleX SpectralCF TransRec"""
-TRAINING = "epochs patience seed learner learning_rate weight_decay train_batch_size"
+FOSSIL FPMC GCMC GCSAN GRU4Rec HGN HRM ItemKNN LINE LightGCN LightSANs MacridVAE MultiDAE MultiVAE
+NAIS NARM NCEPLRec NGCF NPE NextItNet Pop RecVAE RepeatNet SASRec SGL SHAN SINE SLIMElastic SRGNN
+STAMP SimpleX SpectralCF TransRec"""
+TRAINING = "epochs patience learner learning_rate weight_decay train_batch_size"
 WHOLE = {"split": {"RS": [1, 0, 0]}, "order": "TO", "group_by": None, "mode": "labeled"}
 
 

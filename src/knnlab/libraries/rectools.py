@@ -19,17 +19,20 @@ def models() -> tuple[str, ...]:
 
 
 def parameters(model: str) -> set[str]:
+    return _own(model) | {"patience"} if model in TRANSFORMERS else _own(model)
+
+
+def _own(model: str) -> set[str]:
     fields = getattr(rectools.models, model).config_class.model_fields
-    own = set(fields["model"].annotation.__annotations__ if model in WRAPPERS else fields)
-    return own | {"patience"} if model in TRANSFORMERS else own
+    return set(fields["model"].annotation.__annotations__ if model in WRAPPERS else fields)
 
 
 class Adapter:
-    def __init__(self, model: str, values: dict[str, Any], seed: int, threads: int) -> None:
+    def __init__(self, model: str, parameters: dict[str, Any], seed: int, threads: int) -> None:
         torch.set_num_threads(threads)
         ours = {"random_state": seed, "deterministic": True, "recommend_n_threads": threads}
         ours["num_threads"] = 1 if "BPR" in model else threads  # threads change BPR's fit
-        given = {name: ours[name] for name in ours.keys() & parameters(model)} | values
+        given = {name: ours[name] for name in ours.keys() & _own(model)} | parameters
         self.seed, self.patience = seed, given.pop("patience", 20)
         if model in TRANSFORMERS:
             self.needs = {"order", "validation"} if self.patience else {"order"}
