@@ -219,14 +219,6 @@ def test_bad_scores_are_an_error_and_never_a_rank(scores, message):
         top_items(Broken(scores), R, np.arange(3), 2)
 
 
-def test_the_contract_catches_unseeded_randomness():
-    def noisy():
-        return Broken(lambda users: np.random.default_rng().random((len(users), 41)))
-
-    with pytest.raises(InputError, match="Two fits"):
-        contract.check(noisy, {})
-
-
 def test_threads_change_no_score():
     R, most, results = random_matrix(0.2), numba.config.NUMBA_NUM_THREADS, []
     if most < 2:

@@ -1,10 +1,12 @@
 """Data that needs no download: generated ratings and news, and scikit-learn's tables."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from knnlab.data.datasets import Column, Corpus, Examples, NumberedRatings, RatingRows
+from knnlab.data.events import Events
 
 GENRES = ("Action", "Comedy", "Drama", "Horror", "Musical", "Romance", "Sci-Fi", "Western")
 STARS_BELOW = (0.056, 0.164, 0.425, 0.774)  # the share of MovieLens's ratings under 2, 3, 4 and 5
@@ -42,6 +44,34 @@ def ratings(
     result = NumberedRatings.of(*rated)
     result.names = {str(item): f"{GENRES[genre[item]]} no. {item}" for item in range(n_items)}
     return result
+
+
+class Planted(NamedTuple):
+    """Ratings with times, and each user's and item's group, which is -1 if they have no rating."""
+
+    events: Events
+    user_groups: np.ndarray
+    item_groups: np.ndarray
+
+
+def planted(n_users: int = 400, n_items: int = 240, per_user: int = 24, groups: int = 4) -> Planted:
+    """Users who rate random items of their own group alone. No position tells a group.
+
+    Three more users and items have no rating: near the start, in the middle and at the end. A
+    model that leaves them out, and does not put them back, misplaces nearly all the others.
+    """
+    rng = np.random.default_rng(0)
+    user_groups, item_groups = (
+        np.insert(rng.permutation(n) % groups, [2, n // 2, n], -1) for n in (n_users, n_items)
+    )
+    users = np.flatnonzero(user_groups >= 0)
+    items = np.concatenate(
+        [rng.permutation(np.flatnonzero(item_groups == g))[:per_user] for g in user_groups[users]]
+    )
+    stars = rng.choice([2.0, 4.0, 5.0], len(items), p=[0.1, 0.5, 0.4])
+    times = 1.6e9 + 86400.0 * rng.integers(365, size=len(items))
+    events = Events(users.repeat(per_user), items, stars, times, like_from=4)
+    return Planted(events, user_groups, item_groups)
 
 
 def news(per_class: int = 80, seed: int = 0) -> Corpus:
