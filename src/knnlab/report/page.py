@@ -3,7 +3,7 @@
 import base64
 import re
 from collections.abc import Iterable, Mapping
-from itertools import groupby
+from itertools import groupby, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ from knnlab.report.results import Results
 from knnlab.report.standard import datasets, leads, scores
 from knnlab.report.tables.table import Table
 from knnlab.report.templating import render
-from knnlab.report.verdicts import INCONCLUSIVE, NOT_RUN, REFUTED, SUPPORTED
+from knnlab.report.verdicts import INCONCLUSIVE, LEVEL, NOT_RUN, REFUTED, SUPPORTED
 
 TONES = {SUPPORTED: "holds", INCONCLUSIVE: "noise", REFUTED: "fails", NOT_RUN: ""}
 PIXELS = 135  # to the inch of a figure
@@ -61,7 +61,7 @@ class Page(NamedTuple):
             printed=[*printed.beside(results), *(t for t in tables if t.is_headline and t.rows)],
             main=next(item.content for item in self.items if item.name == "table"),
         )
-        warnings = datasets.warnings(results)
+        warnings = [*_below_popularity(results), *datasets.warnings(results)]
         details = render("details.html", **values, warnings=warnings, methods=self.methods)
         return {"answer": answer, "details": details}
 
@@ -83,6 +83,27 @@ class Page(NamedTuple):
                 "links": [file for file in links if not file.endswith((".md", ".tex"))],
             }
         return None
+
+
+def _below_popularity(results: Results) -> list[str]:
+    """Warnings, as a model that loses to a list of the most liked items is often set up wrongly."""
+    lines = []
+    for setup in results.setups:
+        if (measure := results.headline(setup)) not in results.tested(setup):
+            continue
+        popular, chance = results.of_class(setup, "Popularity"), results.of_class(setup, "Random")
+        others = [name for name in results.ran(setup) if name not in popular + chance]
+        for name, baseline in product(others, popular[:1]):
+            test = results.compare(setup, measure, name, baseline)
+            if test.lead < 0 and test.p < LEVEL:  # one run is no verdict, but is worth a warning
+                lines.append(
+                    f"{results.labels[name]} on {results.dataset_labels[setup.name]}: "
+                    f"{'its one run' if test.runs == 1 else 'it'} is significantly below "
+                    f"popularity in {results.label_of(measure)} "
+                    f"({names.short(test.difference, 4, '+')}, p {names.p_value(test.p)}). "
+                    "Check its parameters and training, and run `knnlab check` on it."
+                )
+    return lines
 
 
 def _by_claim(findings: Iterable[Judged]) -> list[dict[str, object]]:

@@ -143,6 +143,11 @@ class Results:
             return []
         return [name for name in self.entered(setup) if not self.models[setup.name, name].not_run]
 
+    def of_class(self, setup: Setup, built_in: str) -> list[str]:
+        """The algorithms that ran on a set-up as this class of ours, whatever their names."""
+        spellings = built_in, f"knnlab.{built_in}", f"knnlab:{built_in}"
+        return [name for name in self.ran(setup) if setup.entrants[name].model in spellings]
+
     @property
     def ours(self) -> str:
         """The algorithm that the others are compared with."""
