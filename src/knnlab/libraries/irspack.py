@@ -40,19 +40,20 @@ class Adapter:
 
     def fit(self, R: sparse.csr_array, context: Any = None) -> None:
         self.model = self.make(sparse.csr_matrix(R), **self.given)
-        if not (context and context.validate):
+        if "train_epochs" not in self.given:
             self.model.learn()
             return
-        self.model.start_learning()
-        best = -np.inf
+        self.model.start_learning()  # `learn` would draw a progress bar
+        validate, best = context and context.validate, -np.inf
         for epoch in range(1, self.model.train_epochs + 1):
             self.model.run_epoch()
-            if (score := context.validate(self)) > best:
+            if validate and (score := validate(self)) > best:
                 best, self.chosen_ = score, {"train_epochs": epoch}
                 self.model.save_state()
-            elif epoch >= self.chosen_["train_epochs"] + self.patience:
+            elif validate and epoch >= self.chosen_["train_epochs"] + self.patience:
                 break
-        self.model.load_state()
+        if validate:
+            self.model.load_state()
 
     def scores(self, users: np.ndarray) -> np.ndarray:
         return np.asarray(self.model.get_score(users))
