@@ -59,6 +59,7 @@ nav:
       - reference/classifier.md
       - reference/context.md
       - reference/environments.md
+      - reference/libraries.md
       - reference/recommend.md
       - reference/python.md
       - reference/workflow.md
