@@ -56,7 +56,7 @@ def _parser() -> argparse.ArgumentParser:
     ):
         command = commands.add_parser(name, help=text, allow_abbrev=False)
         add(command)
-        _add_model(command)
+        _add_model(command, can_classify=name == "fit")
         reading_flags.add(command)
     reading_flags.add_for_classes(commands.choices["fit"])
 
@@ -154,10 +154,10 @@ def _add_fit(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _add_model(parser: argparse.ArgumentParser) -> None:
+def _add_model(parser: argparse.ArgumentParser, can_classify: bool) -> None:
     model = parser.add_argument_group("the model to fit")
     text = f"{', '.join(RECOMMENDERS)}, library:Model or file.py:Class (default: kunn)"
-    if parser.prog.endswith("fit"):
+    if can_classify:
         text += f"; to classify, {' (the default) or '.join(CLASSIFIERS)}"
     model.add_argument("--model", help=text)
     _add_parameters(model)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from knnlab.cli import parameters, reading_flags
+from knnlab.cli.reading_flags import log_with_flags
 from knnlab.core.errors import InputError
 from knnlab.serve.classifier import file, fitting, new_rows
 from knnlab.serve.classifier.fitted import load_classifier
@@ -28,7 +29,7 @@ def fit(arguments: Namespace) -> None:
     file.require_free(arguments.output, arguments.force)
     point, given = parameters.parse(arguments.param), reading_flags.given_with_classes(arguments)
     study = arguments.study, arguments.algorithm, arguments.dataset, arguments.same_reading
-    fitted = fitting.fitted(data, arguments.model, point, *study, given, _log)
+    fitted = fitting.fitted(data, arguments.model, point, *study, given, log_with_flags)
     fitted.save(arguments.output, force=arguments.force)
     log(f"wrote {arguments.output}")
 
@@ -52,10 +53,6 @@ def predict(arguments: Namespace) -> None:
         log(f"wrote {arguments.output}")
     else:
         _print(found)
-
-
-def _log(line: str) -> None:
-    log(reading_flags.as_flags(line))
 
 
 def _print(found: pd.DataFrame) -> None:

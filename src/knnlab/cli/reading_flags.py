@@ -9,6 +9,7 @@ from typing import Any, Literal, get_args, get_origin
 from knnlab.config.schema import naming
 from knnlab.core.errors import InputError
 from knnlab.data.settings import RatingOptions, RatingsData, TableData, TextData
+from knnlab.serve.output import log
 
 FILES = "names", "item_table"
 KEYS = *RatingOptions.model_fields, *FILES
@@ -89,6 +90,10 @@ def cells(listed: str) -> list[str]:
 def as_flags(message: str) -> str:
     """The readers name options as the config does."""
     return re.sub(r"`(\w+)`", lambda option: "--" + option[1].replace("_", "-"), message)
+
+
+def log_with_flags(line: str) -> None:
+    log(as_flags(line))
 
 
 def _condition(written: str) -> tuple[str, object]:

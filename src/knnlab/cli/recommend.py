@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from knnlab.cli import parameters, reading_flags, showing
-from knnlab.cli.reading_flags import as_flags, cells
+from knnlab.cli.reading_flags import as_flags, cells, log_with_flags
 from knnlab.core.built_in import CLASSIFIERS
 from knnlab.core.errors import InputError
 from knnlab.core.user_code import is_built_in
@@ -24,11 +24,15 @@ FITTING = ["model", "param", "study", "algorithm", "dataset", "same_reading"]
 def run(arguments: Namespace) -> None:
     try:
         with warnings.catch_warnings(action="always", category=UserWarning):
-            warnings.showwarning = lambda message, *_: _log(f"Warning: {message}")  # type: ignore[assignment]
+            warnings.showwarning = _show_warning
             _check_output(arguments)
             _command(arguments)(arguments)
     except InputError as error:
         raise InputError(as_flags(str(error))) from error
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    log_with_flags(f"Warning: {message}")
 
 
 def _command(arguments: Namespace) -> Callable[[Namespace], None]:
@@ -58,7 +62,7 @@ def _has_classes(arguments: Namespace) -> bool:
 
 def _fit(arguments: Namespace) -> None:
     model_file.require_free(arguments.output, arguments.force)
-    account = output.Transcript(_log)
+    account = output.Transcript(log_with_flags)
     recipe, taken = _recipe(arguments, arguments.tune, account)
     if not is_built_in(type(model := recipe.build())):
         raise InputError(model_file.unsaveable(model))
@@ -83,7 +87,7 @@ def _update(arguments: Namespace) -> None:
         model_file.require_saved(path)
     with model_file.locked(path):
         fitted = load_recommender(arguments.saved)
-        updated = fitted._updated(arguments.file, arguments.forget, options, _log)
+        updated = fitted._updated(arguments.file, arguments.forget, options, log_with_flags)
         if updated is fitted and not arguments.output:
             return log(f"{path} stays as it is")
         updated.save(path, force=arguments.force)
@@ -136,7 +140,7 @@ def _listing(arguments: Namespace, fitted: Fitted) -> dict[str, Any]:
 
 def _from_ratings(arguments: Namespace, newcomer: list[str] | None = None) -> Fitted:
     _refuse_saved(arguments.file, "To add rows to it, use knnlab update")
-    account = output.Transcript(_log)
+    account = output.Transcript(log_with_flags)
     recipe, taken = _recipe(arguments, False, account)
     data = reading.read(arguments.file, reading_flags.given(arguments), account, taken)
     if newcomer is not None:
@@ -161,8 +165,8 @@ def _saved(arguments: Namespace) -> Fitted | None:
     if arguments.names:
         data = fitted._data
         record = reading.checked(options, dict(data.ledger.reading) if data.ledger else {})
-        names = reading.names_in(arguments.names, record, data.items.texts, _log)
-        fitted._data = reading.with_names(data, names, _log)
+        names = reading.names_in(arguments.names, record, data.items.texts, log_with_flags)
+        fitted._data = reading.with_names(data, names, log_with_flags)
     return fitted
 
 
@@ -191,7 +195,3 @@ def _check_output(arguments: Namespace) -> None:
         inputs = [split_member(str(name))[0] for name in given if name]
         if path.resolve() in [Path(name).resolve() for name in inputs]:
             raise InputError(f"`output` would overwrite the input file {path}.")
-
-
-def _log(line: str) -> None:
-    log(as_flags(line))

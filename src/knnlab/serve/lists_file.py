@@ -1,19 +1,18 @@
 """Lists as a file: CSV for people, Parquet or JSON lines for programs."""
 
-import csv
 import json
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from knnlab.core.files import replacing
 from knnlab.recommend.neighbours.model import POPULARITY
 from knnlab.report.escape import spreadsheet
 from knnlab.serve.ids import Id, text
 from knnlab.serve.model_data import ModelData
-from knnlab.serve.output import require_replaceable
+from knnlab.serve.output import require_replaceable, write_rows
 
 ItemNames = Mapping[Id, str]
 Fields = dict[str, Any]
@@ -56,18 +55,8 @@ def write(path: Path, cells: dict[str, list[Any]], names: ItemNames, data: Model
     """Cells by column, in the format that the file's ending names, or else as CSV."""
     columns = list(cells)
     named = (dict(zip(columns, row, strict=True)) for row in zip(*cells.values(), strict=True))
-    with replacing(path.resolve()) as [partial]:
-        if (ending := path.suffix.lower()) == ".parquet":
-            _parquet(partial, list(_exact(named, columns, data)), columns, data)
-            return
-        with partial.open("w", newline="", encoding="utf-8") as file:
-            if ending in (".jsonl", ".ndjson"):
-                exact = _exact(named, columns, data)
-                file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in exact)
-                return
-            writer = csv.DictWriter(file, columns, extrasaction="ignore", lineterminator="\n")
-            writer.writeheader()
-            writer.writerows(_for_people(row, names) for row in named)
+    exact, for_people = _exact(named, columns, data), (_for_people(row, names) for row in named)
+    write_rows(path, columns, exact, for_people, partial(_parquet, columns=columns, data=data))
 
 
 def in_words(shares: Iterable[tuple[Id, float]], names: ItemNames, digits: int) -> list[str]:

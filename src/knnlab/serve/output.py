@@ -1,10 +1,14 @@
 """Where output goes: lines to a log, and files to a place that can take them."""
 
+import csv
+import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 from knnlab.core.errors import InputError
+from knnlab.core.files import replacing
 
 Log = Callable[[str], object]
 
@@ -23,6 +27,27 @@ class Transcript:
         self.text += f"{line}\n"
         if self.show:
             self.show(line)
+
+
+def write_rows(
+    path: Path,
+    columns: list[str],
+    exact: Iterable[dict[str, Any]],
+    for_people: Iterable[dict[str, Any]],
+    write_parquet: Callable[[Path, list[dict[str, Any]]], None],
+) -> None:
+    """The exact rows as Parquet or JSON lines if the file's ending says so, and else a CSV file."""
+    with replacing(path.resolve()) as [partial]:
+        if (ending := path.suffix.lower()) == ".parquet":
+            write_parquet(partial, list(exact))
+            return
+        with partial.open("w", newline="", encoding="utf-8") as file:
+            if ending in (".jsonl", ".ndjson"):
+                file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in exact)
+                return
+            writer = csv.DictWriter(file, columns, extrasaction="ignore", lineterminator="\n")
+            writer.writeheader()
+            writer.writerows(for_people)
 
 
 def require_replaceable(path: Path, is_own: Callable[[Path], bool], kind: str, force: bool) -> None:

@@ -1,18 +1,17 @@
 """Predictions as a file: CSV for people, Parquet or JSON lines for programs."""
 
-import csv
-import json
+from functools import partial
 from math import isnan
 from os import PathLike
 from pathlib import Path
 
 from knnlab.core.errors import InputError
-from knnlab.core.files import replacing
 from knnlab.data.read.files import split_member
 from knnlab.report.escape import spreadsheet
 from knnlab.serve import lists_file
 from knnlab.serve.classifier.training import TrainingRows
 from knnlab.serve.lists_file import Fields
+from knnlab.serve.output import write_rows
 
 NO_KNOWN_WORD = "no known word, so the most common class"
 
@@ -27,17 +26,8 @@ def require_free(path: Path, source: object, force: bool) -> None:
 def write(path: Path, rows: list[Fields], columns: list[str], training: TrainingRows) -> None:
     """In the format that the file's ending names, or else as CSV."""
     rows = [row | {"share": None} if isnan(row["share"]) else row for row in rows]
-    with replacing(path.resolve()) as [partial]:
-        if (ending := path.suffix.lower()) == ".parquet":
-            _parquet(partial, rows, columns, training)
-            return
-        with partial.open("w", newline="", encoding="utf-8") as file:
-            if ending in (".jsonl", ".ndjson"):
-                file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
-                return
-            writer = csv.DictWriter(file, columns, extrasaction="ignore", lineterminator="\n")
-            writer.writeheader()
-            writer.writerows(map(_for_people, rows))
+    parquet = partial(_parquet, columns=columns, training=training)
+    write_rows(path, columns, rows, map(_for_people, rows), parquet)
 
 
 def in_words(reason: Fields) -> str:
