@@ -25,6 +25,8 @@ studies:
     algorithms: [apart, here]
     protocol: {kind: leave_one_out, repeats: 1}
     measures: [ndcg@10]
+    exhibits:
+      sensitivity: {algorithm: apart, parameter: epochs, values: [1, 20]}
 """
 MODEL = """
 import importlib, sys
@@ -60,13 +62,19 @@ def test_the_model_scores_as_it_does_in_knnlabs_environment(lab):
     pd.testing.assert_series_equal(apart, here)
 
 
+def test_a_worker_has_a_learning_curve_and_a_sensitivity(lab):
+    curves = pd.read_csv(lab.folder / "results/mine/learning_curves.csv").groupby("algorithm").score
+    apart, here = (curves.get_group(name).tolist() for name in ("apart", "here"))
+    assert apart == here and len(apart) > 10
+    means = pd.read_csv(lab.folder / "results/mine/sensitivity_apart_epochs.csv")["mean"]
+    assert means.min() > 0.3 and means.nunique() == 2
+
+
 def test_the_versions_are_in_the_methods_and_pinned_in_the_archive(lab):
     record = lab.folder / "results/records/mine/shop/apart/environment.json"
     versions = json.loads(record.read_bytes())["versions"]
     methods = (lab.folder / "results/mine/methods.md").read_text()
-    assert re.search(
-        f"apart ran in an environment of its own, .*pandas {versions['pandas']}", methods
-    )
+    assert re.search(f"apart ran in a separate environment, .*pandas {versions['pandas']}", methods)
     with zipfile.ZipFile(lab.folder / "results/archive.zip") as archive:
         names = archive.namelist()
         [pins] = (archive.read(name).decode() for name in names if name.startswith("envs/pins/"))

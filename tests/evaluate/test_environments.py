@@ -25,6 +25,7 @@ from knnlab.recommend.context import Context
 from knnlab.report.material import Material
 from knnlab.workflow.plan import MAIN, make_plans
 from knnlab.workflow.steps import search, split
+from knnlab.workflow.steps import split as split_step
 from knnlab.workflow.steps import test as test_step
 
 MODELS = """
@@ -364,6 +365,24 @@ def test_an_exhibit_fits_a_model_in_its_environment(steps, monkeypatch):
     setup = Setup.model_construct(name="d", entrants={"a": entrant})
     material = Material(setup, 0, None, None, [], [steps.folder / "outcome.npz"], records)
     assert material.fitted("a", sparse.csr_array(np.eye(2))).W.shape == (2, 2)
+
+
+def test_an_exhibit_gives_a_model_the_context_of_the_split_that_it_is_fitted_on(steps):
+    (steps.folder / "told.py").write_text(
+        "from .mine import Overlap\nclass Told(Overlap):\n    needs = ()\n"
+        "    def fit(self, R, context):\n        super().fit(R)\n        self.told = context.events"
+    )
+    plain = steps.files["test"].rename(steps.folder / "plain.npz")
+    files = steps.files | {"prepared": steps.folder / "prepared.npz", "plain": plain}
+    counts = steps.folder / "counts.json"
+    split_step.run(**files, counts=counts, protocol={"kind": "leave_one_out"}, **steps.job)
+    steps.fit(model := f"{steps.folder}/told.py:Told", ["hr@10"])
+    setup = Setup.model_construct(name="d", entrants={"a": Entrant(model=model, grid=[{}])})
+    outcomes = [steps.folder / "outcome.npz"]
+    material = Material(setup, 0, None, files["train"], [files["test"]], outcomes)
+    for R in material.validation.train, material.splits[1].train:
+        told = material.fitted("a", R).told
+        assert {*zip(told.user, told.item, strict=True)} == {*zip(*R.nonzero(), strict=True)}
 
 
 def test_only_jobs_without_resources_of_their_own_are_grouped(planned):

@@ -95,7 +95,7 @@ rule test:
     resources:
         **RESOURCES,
     params:
-        job=fit.step("test", *FIT, "run", "depth"),
+        job=fit.step("test", *FIT, "run", "depth", "changes"),
     shell:
         STEP
 

@@ -7,6 +7,7 @@ from pydantic import JsonValue
 from knnlab.core.section import Section
 
 Settings = dict[str, JsonValue]
+ExhibitSettings = Settings | list[Settings]
 ALL = "all"  # among a claim's datasets, one verdict for them together
 
 
@@ -66,7 +67,8 @@ class Study(Section):
     labels: dict[str, str]  # of the algorithms that run, in the order shown
     setups: list[Setup]
     claims: list[Claim] = []
-    exhibits: dict[str, Settings] = {}  # by a file of report/exhibits/, or `file.py:Name`
+    exhibits: dict[str, ExhibitSettings] = {}  # by a file of report/exhibits/, or `file.py:Name`
+    may_validate: bool = False  # whether a model's code may call `context.validate`
     files: list[str] = []  # of its report
 
     @property

@@ -17,7 +17,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from knnlab.config.description import Settings
+from knnlab.config.description import ExhibitSettings, Settings
 from knnlab.core.errors import InputError, nearest
 from knnlab.core.section import Section, Text
 from knnlab.data.settings import RatingsData, TableData, TextData, kind_of
@@ -197,9 +197,9 @@ class StudyEntry(Method):
     """Other forms of `ours`, such as an untuned one, which do not count as its best rival."""
     claims: list[ClaimEntry] = []
     """What the study sets out to test."""
-    exhibits: Annotated[dict[str, Settings], BeforeValidator(_with_changes)] = {}
-    """Further tables and figures: `among_printed`, `repeats` or `file.py:Name`, with any
-    settings."""
+    exhibits: Annotated[dict[str, ExhibitSettings], BeforeValidator(_with_changes)] = {}
+    """Further tables and figures: `sensitivity`, `among_printed`, `repeats` or `file.py:Name`, with
+    any settings."""
     max_gigabytes: PositiveFloat | None = None
     """A built-in model that needs more memory is reported as not run."""
     open_to: Literal["algorithms", "classifiers"] | None = None
@@ -231,6 +231,9 @@ class Config(Section):
     """Changes to all of the above, for the target `demo`."""
     against: str | None = None
     """The results or archive that `verify` compares with."""
+    anonymous: bool = False
+    """Whether `archive` makes one for double-blind review, without authors, commit, remote or
+    host."""
 
 
 def validate(values: dict[str, Any], where: str = "") -> Config:

@@ -23,9 +23,13 @@ class Tested(NamedTuple):
     arrays: list[dict[str, Any]]  # for each choice
     fit_seconds: float
 
+    def place_of(self, measure: str) -> int:
+        """Of the choice that serves this measure."""
+        return next((at for at, c in enumerate(self.choices) if c["measure"] == measure), 0)
+
     def result(self, split: Split | Holdout, measure: str) -> Any:
         """A Ranking or Predictions, at the parameters that were chosen for this measure."""
-        at = next((at for at, c in enumerate(self.choices) if c["measure"] == measure), 0)
+        at = self.place_of(measure)
         if isinstance(split, Split):
             return Ranking(split, **self.arrays[at])
         return Predictions(split.y_test, **self.arrays[at])
@@ -47,6 +51,8 @@ class Outcome:
     exact: bool
     seed: Literal["none", "varied", "fixed"] = "none"  # "fixed" by the config, and so one run
     space: dict[str, Any] = field(default_factory=dict)  # that was searched, as it is written
+    defaults: Point = field(default_factory=dict)  # the model's, as far as they are plain values
+    changes: Point = field(default_factory=dict)  # that an exhibit made to the chosen parameters
     opened_data: bool = False
     not_run: str | None = None
     warnings: list[str] = field(default_factory=list)

@@ -1,6 +1,7 @@
 """The scores of finished fits, so that no point is fitted twice, even across a kill."""
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +17,7 @@ class Attempt(NamedTuple):
     failure: str = ""
     is_over_budget: bool = False
     chosen: Point | None = None  # by the model itself, through `validate`
+    curve: Sequence[float] = ()  # what `validate` returned
 
 
 class Progress(dict[str, Attempt]):

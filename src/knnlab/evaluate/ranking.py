@@ -30,6 +30,7 @@ class Ranking:
     top: np.ndarray | None = None
     seconds: float = 0.0  # of fitting
     chosen: Point = field(default_factory=dict)  # what the model learnt from `validate`
+    curve: tuple[float, ...] = ()  # what `validate` told it
 
     @cached_property
     def places(self) -> tuple[np.ndarray, np.ndarray]:
@@ -95,6 +96,13 @@ class Ranking:
         if self.top is None or self.top.shape[1] < len(self.positions(k)):
             raise ValueError(f"The top {k} were not kept.")
         return self.top[:, :k]
+
+    def test_lists(self, k: int) -> np.ndarray:
+        """The same for each of `split.users`. One without a history has an empty list."""
+        lists, split = self.lists(k), self.split
+        own = np.full((len(split.users), lists.shape[1]), -1)
+        own[np.isin(split.users, split.listed)] = lists[np.isin(split.listed, split.users)]
+        return own
 
     def exposure(self, k: int) -> np.ndarray:
         """For each item, the number of top lists that hold it."""

@@ -19,7 +19,7 @@ from knnlab.evaluate.grids import Point
 from knnlab.evaluate.measures import Measure
 from knnlab.evaluate.ranking import Ranking
 from knnlab.evaluate.splits import Split
-from knnlab.recommend.context import Context, context_for, needs_of
+from knnlab.recommend.context import Context, Validate, context_for, needs_of
 from knnlab.recommend.hooks import Hooks
 from knnlab.recommend.memory import OutOfRoom
 from knnlab.recommend.ranks import RankingRequest, Rules, rank_shared, rank_targets
@@ -50,11 +50,13 @@ def fitted_and_ranked(
 ) -> Ranking:
     """`chooser` is what `validate` measures. The final fit has none, and so gets no validator."""
     model = make(**deepcopy(point))  # a user's model may write to any of its arguments
+    curve: list[float] = []
 
     def validate(candidate: object) -> float:
         assert chooser
         try:
-            return float(chooser.of(ranked(candidate, split, chooser.depth)).mean())
+            curve.append(float(chooser.of(ranked(candidate, split, chooser.depth)).mean()))
+            return curve[-1]
         except Exception as error:
             cause = str(error) if isinstance(error, InputError) else described(error)
             name = type(candidate).__name__
@@ -62,11 +64,15 @@ def fitted_and_ranked(
 
     needs, arguments = needs_of(model), [split.train.copy()]
     if needs is not None:
-        validator = validate if chooser else None
-        arguments.append(context_for(model, *_renumbered(split, split.events), validator))
+        arguments.append(context_on(model, split, validate if chooser else None))
     seconds = processes.timed(lambda: model.fit(*arguments), with_children=chooser is None)
     chosen = chosen_by(model, make, point) if chooser and "validation" in (needs or ()) else {}
-    return replace(ranked(model, split, depth), seconds=seconds, chosen=chosen)
+    return replace(ranked(model, split, depth), seconds=seconds, chosen=chosen, curve=tuple(curve))
+
+
+def context_on(model: object, split: Split, validate: Validate | None = None) -> Context:
+    """What a model with `needs` is fitted with."""
+    return context_for(model, *_renumbered(split, split.events), validate)
 
 
 def ranked(model: object, split: Split, depth: int) -> Ranking:

@@ -14,6 +14,7 @@ from knnlab.evaluate.grids import Point
 from knnlab.evaluate.holdouts import Holdout
 from knnlab.evaluate.measures import Measure
 from knnlab.evaluate.progress import Attempt, Progress, key
+from knnlab.evaluate.ranking import Ranking
 from knnlab.evaluate.search.base import Domain, Scored, Search
 from knnlab.evaluate.splits import Split
 from knnlab.recommend.context import Unmet
@@ -27,6 +28,7 @@ class Trial(NamedTuple):
     scores: dict[str, list[float]]  # by measure, one for each inner split; NaN if it failed
     failure: str
     chosen: Point  # by the model itself
+    curves: list[Sequence[float]]  # what `validate` returned, on each inner split
 
     @property
     def parameters(self) -> Point:
@@ -81,12 +83,7 @@ def _attempts(
     if len(points) == 1 or is_built_in(make):
         try:
             found = fitting.results(make, points, split, seed, depth, measures[0])
-            return [
-                Attempt(
-                    [float(m.of(r).mean()) for m in measures], chosen=getattr(r, "chosen", None)
-                )
-                for r in found
-            ]
+            return [_attempt(result, measures) for result in found]
         except (Exception, SystemExit) as error:
             is_over_budget = isinstance(error, OverBudget)
             is_fatal = isinstance(error, MemoryError | OutOfRoom | Unmet | ChildProcessError)
@@ -98,6 +95,13 @@ def _attempts(
     return [_attempts(make, [point], split, measures, seed)[0] for point in points]
 
 
+def _attempt(result: fitting.Result, measures: Sequence[Measure]) -> Attempt:
+    scores = [float(measure.of(result).mean()) for measure in measures]
+    if isinstance(result, Ranking):
+        return Attempt(scores, chosen=result.chosen, curve=result.curve)
+    return Attempt(scores)
+
+
 def _trial(point: Point, attempts: list[Attempt], measures: Sequence[Measure]) -> Trial:
     failure = next((attempt.failure for attempt in attempts if attempt.failure), "")
     if not failure and np.isnan([attempt.scores for attempt in attempts]).any():
@@ -106,7 +110,8 @@ def _trial(point: Point, attempts: list[Attempt], measures: Sequence[Measure]) -
         measure.name: [np.nan if failure else attempt.scores[n] for attempt in attempts]
         for n, measure in enumerate(measures)
     }
-    return Trial(point, scores, failure, _agreed([a.chosen for a in attempts if a.chosen]))
+    chosen = _agreed([attempt.chosen for attempt in attempts if attempt.chosen])
+    return Trial(point, scores, failure, chosen, [list(attempt.curve) for attempt in attempts])
 
 
 def _agreed(chosen: list[Point]) -> Point:

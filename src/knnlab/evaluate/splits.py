@@ -36,7 +36,7 @@ class Split:
     include_seen: whether a user's own items are ranked too, and so can be targets.
     candidates: marks the only items that are ranked, if not all are.
     events, shown_events, item_table: what lies behind `train` and `shown`, in the dataset's
-        numbering. They are there only for models that have `needs`.
+        numbering. They are there only for models that have `needs`, and measures that read items.
     facts: counts for the report.
     """
 
@@ -88,6 +88,11 @@ class Split:
     def n_candidates(self) -> int:
         return self.shape[1] if self.candidates is None else int(self.candidates.sum())
 
+    @property
+    def n_trained_users(self) -> int:
+        """|U|. Where users are scored from outside the model, their empty rows do not count."""
+        return self.shape[0] if self.shown is None else int(np.count_nonzero(per_row(self.train)))
+
     @cached_property
     def users(self) -> np.ndarray:
         """The rows that are tested."""
@@ -137,7 +142,8 @@ class Split:
     def without_cold_targets(self) -> Self:
         hits = where(self.hits, self.item_counts[self.hits.indices] > 0)
         facts = self.facts | {"cold_targets": int(self.relevant.sum()) - hits.nnz}
-        return replace(self, hits=hits, unreachable=None, facts=facts)
+        none = None if self.unreachable is None else sparse.csr_array(self.unreachable.shape)
+        return replace(self, hits=hits, unreachable=none, facts=facts)
 
 
 @dataclass(frozen=True)

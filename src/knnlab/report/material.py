@@ -12,12 +12,15 @@ from knnlab.config.description import Setup
 from knnlab.data import store
 from knnlab.evaluate import environments, fitting, models
 from knnlab.evaluate.environments import requirements
+from knnlab.evaluate.grids import Point
 from knnlab.evaluate.holdouts import Holdout
 from knnlab.evaluate.outcome import Outcome, Tested
 from knnlab.evaluate.ranking import Ranking
+from knnlab.evaluate.recommenders import context_on
 from knnlab.evaluate.splits import Split
 from knnlab.evaluate.stored import Splits
 from knnlab.recommend.base import Recommender
+from knnlab.recommend.context import needs_of
 
 
 @dataclass
@@ -39,7 +42,7 @@ class Material:
 
     @cached_property
     def splits(self) -> dict[int, Split]:
-        """A recommender's outer splits, by number."""
+        """The outer splits by number. A classifier's are holdouts."""
         return {n: batch[n][0] for batch in map(Splits, self.test_files) for n in batch.numbers}
 
     @cached_property
@@ -57,7 +60,10 @@ class Material:
         return {n: own.result(self.splits[n], measure) for n, own in tested.items()}
 
     def fitted(self, algorithm: str, R: sparse.csr_array) -> Recommender | None:
-        """The model on R, at its first choice on the first split. None if it was not run."""
+        """The model at its first choice on the first split. None if it was not run.
+
+        R is the `train` of `validation` or of one of `splits`, whose context the model then gets.
+        """
         if not (tested := self._tested(algorithm)):
             return None
         entrant, record = self.setup.entrants[algorithm], None
@@ -66,14 +72,25 @@ class Material:
         make = environments.load_recorded(entrant.model, record)
         seed = fitting.model_seed(self.seed, "recommend", self.setup.name, 1, algorithm)
         model = make(**models.seeded(make, tested[1].choices[0]["parameters"], seed))
-        model.fit(R.copy())
+        contexts = [] if needs_of(model) is None else [context_on(model, self._split_of(R))]
+        model.fit(R.copy(), *contexts)
         return model
+
+    def outcomes(self, algorithm: str, changes: Point | None = None) -> list[Outcome]:
+        """Its own, or those of one of the exhibit's variations. Empty if it was not run."""
+        wanted = algorithm, json.dumps(changes or {})  # as text, in which 1 is not true
+        own = [o for o in self._outcomes if (o.algorithm, json.dumps(o.changes)) == wanted]
+        return [] if any(outcome.not_run for outcome in own) else own
 
     @cached_property
     def _outcomes(self) -> list[Outcome]:
         return list(map(store.load, self.outcome_files))
 
     def _tested(self, algorithm: str) -> dict[int, Tested]:
-        own = [outcome for outcome in self._outcomes if outcome.algorithm == algorithm]
-        found = {number: tested for outcome in own for number, tested in outcome.splits.items()}
-        return {} if any(outcome.not_run for outcome in own) else found
+        return {n: own for outcome in self.outcomes(algorithm) for n, own in outcome.splits.items()}
+
+    def _split_of(self, R: sparse.csr_array) -> Split:
+        if R is self.validation.train:
+            return self.validation
+        [split] = (split for split in self.splits.values() if R is split.train)
+        return split

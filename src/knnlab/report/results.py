@@ -171,6 +171,11 @@ class Results:
                 found[setup.name, name] = ModelRecord(**record)
         return found
 
+    def environment(self, setup: Setup, algorithm: str) -> dict[str, Any] | None:
+        """The requirements and versions of a model that ran in an environment of its own."""
+        file = self._records[setup.name] / algorithm / "environment.json"
+        return json.loads(file.read_bytes()) if file.exists() else None
+
     @cached_property
     def counts(self) -> Frame:
         folders = [self._records[setup.name] for setup in self.setups]
@@ -192,6 +197,12 @@ class Results:
     @cached_property
     def grid(self) -> Frame:
         return self._of_algorithms("grid", [*RUN, "inner", "trial", "parameters"], failure=np.nan)
+
+    @cached_property
+    def curves(self) -> Frame:
+        """A row for each trial's fit in which `context.validate` was called, with its scores."""
+        columns = [*RUN, "inner", "trial", "is_chosen", "measure", "scores"]
+        return self._of_algorithms("curves", columns)
 
     @cached_property
     def groups(self) -> Frame:

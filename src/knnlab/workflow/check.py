@@ -1,5 +1,6 @@
-"""That a study's name is free, and that its models take their grids."""
+"""That a study's name is free, and that its models and measures can be called as it says."""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -11,9 +12,10 @@ from knnlab.core.errors import InputError
 from knnlab.data.settings import RatingsData
 from knnlab.evaluate import measures, models, protocols, search
 from knnlab.evaluate.environments import requirements
+from knnlab.evaluate.grids import Point
 from knnlab.recommend.context import NEEDS
 from knnlab.recommend.hooks import Hooks
-from knnlab.workflow import jobs, vetting
+from knnlab.workflow import imports, jobs, vetting
 from knnlab.workflow.remembered import remembered
 from knnlab.workflow.runner.digests import Digests
 
@@ -32,10 +34,40 @@ def require_free_name(name: str) -> None:
         raise InputError(f"studies.{name}: the workflow uses this name. Choose another.")
 
 
+def may_validate(study: Study) -> bool:
+    """By its models' text, as a report's files are named before any model is imported."""
+    if study.task == "classify":
+        return False
+    for model in {entrant.model for setup in study.run for entrant in setup.entrants.values()}:
+        if model.rpartition(".")[0] in ("", "knnlab") and ":" not in model:
+            continue
+        with suppress(InputError):  # which stops the study when it is asked for
+            adapter = requirements.adapter_of(model)
+            files = [adapter] if adapter else imports.behind(model)
+            if not files or imports.mentions(files, "validate"):
+                return True
+    return False
+
+
+def needs_items(names: list[str], task: str, digests: Digests) -> bool:
+    """Whether any of these measures may read the item table. A user's are checked on the way."""
+
+    def ask() -> list[bool]:
+        return [measures.needs_items(name, task) for name in names]
+
+    sources = ["knnlab:evaluate", *jobs.own_files([], names)]
+    return any(remembered(ask, [names, task], sources, digests))
+
+
 def traits(
-    study: Study, setup: Setup, algorithm: str, resolved: Resolved, digests: Digests
+    study: Study,
+    setup: Setup,
+    algorithm: str,
+    resolved: Resolved,
+    digests: Digests,
+    changes: Point | None = None,
 ) -> jobs.Traits:
-    """What planning must know of a model, which is checked on the way."""
+    """What planning must know of a model, which is checked on the way, and with any `changes`."""
     entrant, searcher = setup.entrants[algorithm], search.build(setup.search)
     demands = vetting.Demands(methods=_methods(study, setup), refusals=_refusals(setup, resolved))
     with naming(f"{'classifiers' if study.task == 'classify' else 'algorithms'}.{algorithm}"):
@@ -46,9 +78,9 @@ def traits(
             raise InputError(refusal)
         if (lines := requirements.of(entrant.model, entrant.requirements)) is not None:
             return _assumed(entrant, searcher, study.task, lines, demands)
-        state = entrant.model_dump(), setup.search["kind"], demands["methods"]
+        state = entrant.model_dump(), setup.search["kind"], demands["methods"], changes
         sources = [*PACKAGES, *jobs.own_files([entrant], [])]
-        check = partial(_check, entrant, searcher, demands["methods"])
+        check = partial(_check, entrant, searcher, demands["methods"], changes)
         found = jobs.Traits(*remembered(check, state, sources, digests))
         vetting.require_allowed(found.needs, demands["refusals"])
     return found
@@ -76,11 +108,13 @@ def _refusals(setup: Setup, resolved: Resolved) -> dict[str, str]:
     return refusals
 
 
-def _check(entrant: Entrant, searcher: search.Search, methods: dict[str, list[str]]) -> jobs.Traits:
+def _check(
+    entrant: Entrant, searcher: search.Search, methods: dict[str, list[str]], changes: Point | None
+) -> jobs.Traits:
     make = models.load(entrant.model)
     domain = searcher.domain(entrant.grid, entrant.space, Hooks.of(make).space)
     with user_code.running(entrant.model):
-        needs = vetting.needs_over(make, domain, methods)
+        needs = vetting.needs_over(make, domain, methods, changes)
     seeds = models.seeds_of(make)
     varies_with_seed = bool(seeds) and domain.space.keys().isdisjoint(seeds)
     return jobs.Traits(varies_with_seed, user_code.is_built_in(make), needs)

@@ -1,6 +1,7 @@
 """A user's code, as far as its text shows. What a job really loads is in its seal."""
 
 import ast
+import re
 from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
@@ -14,6 +15,10 @@ LIBRARIES = ("", "knnlab", "sklearn")
 def behind(reference: str) -> list[Path]:
     """The files behind `file.py:name` or `package.name`, and all they import from nearby."""
     return _behind(reference, Path.cwd())
+
+
+def mentions(files: list[Path], word: str) -> bool:
+    return any(re.search(rf"\b{word}\b".encode(), located(file).read_bytes()) for file in files)
 
 
 @cache

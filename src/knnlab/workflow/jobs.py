@@ -1,8 +1,9 @@
 """The units of work. A path holds a digest of the settings, so studies that agree share it."""
 
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from knnlab.config.description import Entrant, Settings, Setup, Study, span
 from knnlab.config.schema import DataEntry, Offered
@@ -10,6 +11,7 @@ from knnlab.core.places import PACKAGE
 from knnlab.data.sources.origins import origins
 from knnlab.evaluate import measures, search
 from knnlab.evaluate.environments import requirements
+from knnlab.evaluate.grids import Point
 from knnlab.workflow import imports
 from knnlab.workflow.runner.digests import of_value
 from knnlab.workflow.runner.seals import OURS
@@ -158,6 +160,15 @@ class FitJob:
             "mem_mb": int(1000 + max(8 * self.megabytes, 1000 * (self.max_gigabytes or 0))),
             "threads": min(1 + int(self.megabytes / 50), MOST_THREADS),
         }
+        self.changes: Point = {}
+
+    def varied(self, changes: Point, batch: SplitJob) -> Self:
+        """The same test with some parameters changed, for which it may need a context."""
+        job = copy(self)
+        job.changes, job.test, job.group = changes, batch.test, None
+        job.key = _key(f"{self.key}-with", changes)
+        job.outcome = f"{batch.out}/work/fits/{job.key}/outcome.pickle"
+        return job
 
 
 class MeasureJob:
@@ -188,9 +199,10 @@ class ExhibitJob:
         self.exhibit, self.settings, self.seed = name, study.exhibits[name], study.seed
         self.setup, self.names = setup.model_dump(mode="json"), data.names
         self.train, self.test = batches[0].train, [batch.test for batch in batches]
-        self.outcomes = [f.outcome for f in fits if f.algorithm in setup.entrants and f.run == 1]
+        self.outcomes = [fit.outcome for fit in fits if fit.run == 1 or fit.changes]
         self.environments = sorted({f.environment for f in fits if f.environment})
-        self.watch, self.megabytes = own_files([*setup.entrants.values()], [name]), data.megabytes
+        self.watch = own_files([*setup.entrants.values()], [name, *setup.measures])
+        self.megabytes = data.megabytes
 
 
 @dataclass

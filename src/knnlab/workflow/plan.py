@@ -28,7 +28,7 @@ from knnlab.workflow.work import Work
 MAIN, DEMO, REDRAWN = "results", "results/demo", "results/redrawn"
 
 
-NOT_OF_A_RUN = "against", "demo"  # keys of the config that change none of its results
+NOT_OF_A_RUN = "against", "anonymous", "demo"  # keys of the config that change none of its results
 
 
 class Drawing:
@@ -101,6 +101,7 @@ class Plan(Drawing):
         narrowed = [self._selection.narrowed(found.study) for found in self._resolved.values()]
         self.studies = {study.name: study for study in narrowed if _can_run(study)}
         for study in self.studies.values():
+            study.may_validate = check.may_validate(study)
             if study.exhibits:
                 checks.require_own_figures(study)
         self.default = [name for name in config.default if name in self.studies]

@@ -20,12 +20,15 @@ class Demands(TypedDict):
 
 
 def needs_over(
-    make: Callable[..., Any], domain: Domain, methods: Mapping[str, Sequence[str]]
+    make: Callable[..., Any],
+    domain: Domain,
+    methods: Mapping[str, Sequence[str]],
+    changes: grids.Point | None = None,
 ) -> list[str] | None:
     """All that the model needs at any point, or None if it takes no context. Nothing is fitted."""
     needs: frozenset[str] | None = None
     for point in grids.points(domain.grid) if domain.grid else _corners(domain.space):
-        built = models.build(make, models.seeded(make, point, 0))
+        built = models.build(make, models.seeded(make, point | (changes or {}), 0))
         for why, names in methods.items():
             if not any(hasattr(built, name) for name in names):
                 raise InputError(

@@ -17,6 +17,7 @@ class Measure:
     per_user: gives a value for each test user (for a classifier, for the split), not one for all.
     selects: says how good a model is, so that by default it chooses and is tested.
     needs_lists: reads top lists, and not only the targets' ranks.
+    needs_items: reads the item table if there is one, which only splits with a context carry.
     methods: a classifier needs one of these, as the measure reads its belief in each class.
     shares: gives a classifier's test rows values with the measure's mean and standard error. A
         measure of beliefs has it, and any other may do without.
@@ -30,6 +31,7 @@ class Measure:
     per_user: bool = True
     selects: bool = True
     needs_lists: bool = False
+    needs_items: bool = False
     cutoff: int | None = None
     file: str | None = None
     sign: int = 1

@@ -159,6 +159,8 @@ class _Comparison:
                 left_out.append(key)
             elif "split" not in row and "mean" not in row and study.follows_near_tie(row):
                 self.outcome.not_compared[NEAR_TIE] += len(row)
+            elif "call" in row and study.is_inexact(row):  # it may stop at another epoch
+                self.outcome.not_compared[DERIVED] += len(row)
             else:
                 lost.append(key)
         if lost:

@@ -18,7 +18,7 @@ from knnlab.publish.manifest import ARCHIVED, FORMAT_VERSION, MANIFEST, read_man
 KEYS = (
     *("claim", "source", "dataset", "measure", "reading", "features", "algorithm", "method"),
     *("baseline", "known_items", "split", "holdout", "example", "rank", "k", "parameter", "value"),
-    *("step", "trial", "by", "group", "p_i", "origin"),
+    *("step", "trial", "inner", "call", "by", "group", "p_i", "origin"),
 )
 KEY_ONLY_BESIDE = {"rank": "example", "value": "parameter"}  # anywhere else they are results
 # What a run may leave out. Columns of one kind share their names.

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from knnlab.config.description import Settings, Study
+from knnlab.config.description import ExhibitSettings, Settings, Study
 from knnlab.core import kinds, user_code
 from knnlab.core.errors import InputError
 from knnlab.report.exhibits.base import Exhibit, Shown, figure_files
@@ -31,9 +31,10 @@ class OneFigure(Exhibit):
         yield self.name, self.draw(results, **self.settings)
 
 
-def build(reference: str, settings: Settings) -> Exhibit:
+def build(reference: str, settings: ExhibitSettings) -> Exhibit:
     if user_code.is_reference(reference) and inspect.isfunction(draw := user_code.load(reference)):
-        return OneFigure(name=reference.rpartition(":")[2], draw=draw, settings=settings)
+        name = reference.rpartition(":")[2]
+        return OneFigure.model_validate({"name": name, "draw": draw, "settings": settings})
     return kinds.class_of(__name__, reference, Exhibit, "exhibit", "Exhibit").model_validate(
         settings
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, ClassVar, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 from knnlab.core.section import Section
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from knnlab.report.tables.table import Table
 
 Shown: TypeAlias = Iterator[tuple[str, "Table | Figure | Frame"]]
+Variation: TypeAlias = tuple[str, dict[str, Any]]  # an algorithm, and changes to its parameters
 TABLE, FIGURE = ("csv", "md", "tex"), ("pdf", "png")
 
 
@@ -36,9 +37,16 @@ class Exhibit(Section):
     def show(self, results: Results) -> Shown:
         """Each name with its Table, its Figure, or a DataFrame for a CSV file alone."""
 
+    def check(self, study: Study) -> None:
+        """Refuse settings that do not fit the study, which `only` and `skip` have not narrowed."""
+
     def needs(self, study: Study, setup: Setup) -> list[str] | None:
         """The algorithms whose outcomes `record` reads here, or None if it records nothing."""
         return None
+
+    def variations(self, setup: Setup) -> list[Variation]:
+        """Further tests that `record` reads here, each at the chosen parameters but for some."""
+        return []
 
     def record(self, material: Material) -> Iterable[dict[str, object]]:
         """Rows computed from the data of one set-up, for `show`. It sees no printed figure."""

@@ -17,9 +17,11 @@ NOTE = (
 class Parts(Exhibit):
     changes: dict[str, list[str]]  # a model: its variants
 
-    def files(self, study: Study) -> list[str]:
+    def check(self, study: Study) -> None:
         named = [*self.changes, *(name for own in self.changes.values() for name in own)]
         require_among(named, study.labels, "the study has no algorithm")
+
+    def files(self, study: Study) -> list[str]:
         return table_files("parts")
 
     def show(self, results: Results) -> Shown:

@@ -1,7 +1,7 @@
 """Figures of many panels, placed by arithmetic, which is several times faster than a solver."""
 
 from collections.abc import Iterable
-from math import ceil
+from math import ceil, inf, isfinite
 from textwrap import fill
 from typing import Any
 
@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from knnlab.report.figures.style import BY_HAND, COLUMN, FOOT, GREY, PAGE, TALLEST
 
@@ -63,6 +63,32 @@ def name(axes: Axes, title: str) -> None:
     letters = int(17 * axes.bbox.width / axes.figure.dpi) + 1
     # Nothing is bold, because embedding a second font doubles the time that a PDF takes.
     axes.set_title(fill(title, letters), loc="left", size=7.5, y=1, pad=3)
+
+
+def order(value: str) -> tuple[float, str]:
+    """Of a parameter's values: numbers first, by size."""
+    try:
+        return float(value), ""
+    except ValueError:
+        return inf, value
+
+
+def positions(axes: Axes, texts: Iterable[str], has_scale: bool) -> dict[str, float]:
+    """Set up the horizontal axis: a scale, if these are numbers, or else a place for each value."""
+    values = sorted(dict.fromkeys(texts), key=order)
+    numbers = [order(value)[0] for value in values]
+    if has_scale and all(map(isfinite, numbers)):
+        if 0 < 30 * numbers[0] < numbers[-1]:
+            axes.set_xscale("log")
+            axes.xaxis.set(major_locator=LogLocator(numticks=4), minor_locator=NullLocator())
+            axes.xaxis.set_major_formatter(PLAIN)
+        return dict(zip(values, numbers, strict=True))
+    labels = [f"{x:.3g}" if x % 1 > 0 else v for v, x in zip(values, numbers, strict=True)]
+    labels = [label if len(label) <= 12 else f"…{label[-11:]}" for label in labels]
+    room = max(1, axes.bbox.width / axes.figure.dpi)
+    step = ceil(len(values) * (inches(labels) + 0.05) / room)
+    axes.set_xticks(range(0, len(values), step), labels[::step])
+    return {value: at for at, value in enumerate(values)}
 
 
 def panels(

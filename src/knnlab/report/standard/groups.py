@@ -64,10 +64,11 @@ def table(results: Results, data: Frame) -> Table:
 def _bounds(block: Frame) -> dict[int, str]:
     """Each group's label."""
     bounds = block.groupby("group").agg({"fewest": "min", "most": "max"})
-    return {
-        group: f"{low:.0f}–{high:.0f}" if low <= high else f"no. {group}"  # older records have none
-        for group, low, high in bounds.itertuples()
-    }
+    labels = {}
+    for group, low, high in bounds.itertuples():
+        text = f"{low:.0f}" if low == high else f"{low:.0f}–{high:.0f}"
+        labels[group] = text if low <= high else f"no. {group}"  # older records have none
+    return labels
 
 
 def figure(results: Results, data: Frame) -> Figure:

@@ -4,9 +4,8 @@ import json
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from knnlab.config.description import Setup, Study
 from knnlab.evaluate import grids
@@ -95,18 +94,10 @@ def effects(trials: Frame) -> Frame:
     data = splits.groupby(keys, sort=False).agg({"best": "mean", "share": "mean", "trials": "sum"})
     data = _turned(data.reset_index(), "best")
     curves = data.groupby(keys[:-1], sort=False)
-    order = {value: at for at, value in enumerate(sorted(data.value.unique(), key=_order))}
+    order = {value: at for at, value in enumerate(sorted(data.value.unique(), key=panels.order))}
     data = data.assign(curve=curves.ngroup(), place=data.value.map(order))
     varied = data[curves.value.transform("size") > 1]
     return varied.sort_values(["curve", "place"]).drop(columns=["curve", "place"])
-
-
-def _order(value: str) -> tuple[float, str]:
-    """Numbers first, by size."""
-    try:
-        return float(value), ""
-    except ValueError:
-        return np.inf, value
 
 
 def progress_figure(results: Results, data: Frame) -> Figure:
@@ -153,7 +144,7 @@ def effects_figure(results: Results, data: Frame) -> Figure:
     titles = [f"{results.labels[algorithm]}: {name}" for (algorithm, name), _ in blocks]
     figure, placed = panels.panels(titles, title, caption, key, 2, 0.65)
     for axes, (_, block) in zip(placed, blocks, strict=True):
-        position = _positions(axes, sorted(block.value.unique(), key=_order))
+        position = panels.positions(axes, block.value, block.value.nunique() > FEW)
         for name, line in block.groupby("dataset", sort=False):
             axes.plot(line.value.map(position), line.share, **looks[name])
         lowest = min(0.9, *block.share.dropna())
@@ -161,19 +152,3 @@ def effects_figure(results: Results, data: Frame) -> Figure:
         axes.set_yticks([np.ceil(round(lowest * 20, 6)) / 20, 1])
         axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
     return figure
-
-
-def _positions(axes: Axes, values: list[str]) -> dict[str, float]:
-    """Set up the horizontal axis: a scale for many numbers, or else a place for each value."""
-    numbers = [_order(value)[0] for value in values]
-    if len(values) > FEW and np.isfinite(numbers).all():
-        if 0 < 30 * numbers[0] < numbers[-1]:
-            axes.set_xscale("log")
-            axes.xaxis.set(major_locator=LogLocator(numticks=4), minor_locator=NullLocator())
-            axes.xaxis.set_major_formatter(panels.PLAIN)
-        return dict(zip(values, numbers, strict=True))
-    labels = [f"{x:.3g}" if x % 1 > 0 else v for v, x in zip(values, numbers, strict=True)]
-    labels = [label if len(label) <= 12 else f"…{label[-11:]}" for label in labels]
-    step = int(np.ceil(len(values) * (panels.inches(labels) + 0.05) / 1.0))
-    axes.set_xticks(range(0, len(values), step), labels[::step])
-    return {value: at for at, value in enumerate(values)}

@@ -60,6 +60,9 @@ def run(
                 key | row for entry in searched["splits"] for row in _trials(**entry, task=task)
             )
             write_rows(records / searched["algorithm"] / f"grid{batch}.csv", rows)
+            key["measure"] = first.name
+            if curves := [key | row for entry in searched["splits"] for row in _curves(**entry)]:
+                write_json(records / searched["algorithm"] / f"curves{batch}.json", curves)
 
 
 def _write_model(records: Path, outcomes: list[Outcome]) -> bool:
@@ -125,6 +128,15 @@ def _groups(tested: Tested, split: Split, preferred: list[Measure]) -> Iterator[
         yield from groups.by_activity(split, measure.name, values)
     k = next((m.cutoff for m in preferred[1:] if m.cutoff), 10)
     yield from groups.by_popularity(tested.result(split, f"recall@{k}"), k)
+
+
+def _curves(split: int, trials: list[dict], best: int, **_: object) -> Iterator[RecordRow]:
+    """A row for each fit during which the model was validated."""
+    for number, trial in enumerate(trials, 1):
+        for inner, curve in enumerate(trial["curves"], 1):
+            if curve:
+                fit = {"split": split, "inner": inner, "trial": number, "is_chosen": number == best}
+                yield {**fit, "scores": np.round(curve, 10).tolist()}
 
 
 def _trials(split: int, trials: list[dict], task: str, **_: object) -> Iterator[RecordRow]:

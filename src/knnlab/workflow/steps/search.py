@@ -26,6 +26,7 @@ class Searched(TypedDict):
     split: int
     trials: list[dict[str, object]]
     chosen: list[Choice]
+    best: int  # the trial, from 1, that the first measure chose
 
 
 def run(
@@ -84,7 +85,8 @@ def run(
                         Choice(measure=measure.name, parameters=best.parameters, edges=ends)
                     )
                 rows = [trial._asdict() for trial in tried]
-                searched.append(Searched(split=number, trials=rows, chosen=chosen))
+                first = tried.index(selection.best(tried, choosers[0])) + 1
+                searched.append(Searched(split=number, trials=rows, chosen=chosen, best=first))
     except OverBudget as error:
         not_run, searched = str(error), []
     warnings = [*domain.warnings, *_failures(searched)]

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from knnlab.core.user_code import is_built_in
 from knnlab.data import store
 from knnlab.evaluate import environments, fitting, measures, models, spaces
+from knnlab.evaluate.grids import Point
 from knnlab.evaluate.outcome import Choice, Outcome, Tested
 from knnlab.evaluate.stored import Splits
 from knnlab.recommend.hooks import Hooks
@@ -40,18 +42,23 @@ def run(
     entrant: Mapping[str, Any],
     select_by: list[str],
     depth: int,
+    changes: Point | None = None,
     max_gigabytes: float | None = None,
     data_files: Sequence[str] = (),
 ) -> None:
+    """An exhibit may ask for the same with `changes` to the chosen parameters."""
+    changes = changes or {}
     if checked and (first_run := store.load(checked)).seed != "varied":
         # With no split, as another run would be the same.
-        store.save(outcome, Outcome(algorithm, run, first_run.explains, first_run.exact))
+        store.save(outcome, replace(first_run, run=run, changes=changes, splits={}))
         return
     make, splits = environments.load_recorded(entrant["model"], environment), Splits(test)
     choosers = [measures.parse(name, splits.task) for name in select_by]
     is_ours, who = is_built_in(make), f"{algorithm} on {setup}"
-    hooks = Hooks.of(make)
-    found = Outcome(algorithm, run, bool(hooks.explain), hooks.exact)
+    who += "".join(f", with {name} = {value}" for name, value in changes.items())
+    hooks, defaults = Hooks.of(make), models.defaults_of(make)
+    found = Outcome(algorithm, run, bool(hooks.explain), hooks.exact, changes=changes)
+    found.defaults = {n: v for n, v in defaults.items() if isinstance(v, str | int | float | None)}
     searched = read_json(trials) if trials else None
     if searched:
         found.opened_data = searched["opened_data"]
@@ -81,7 +88,7 @@ def run(
                 choices = chosen[number if number in chosen else 1]  # 1: one choice for all splits
                 split = fitting.as_seen(splits[number][0], entrant["features"])
                 own_seed = fitting.model_seed(seed, splits.task, setup, number, algorithm, run)
-                keys = [json.dumps(choice["parameters"]) for choice in choices]
+                keys = [json.dumps(choice["parameters"] | changes) for choice in choices]
                 first, *others = map(json.loads, distinct := [*dict.fromkeys(keys)])
                 # The first is fitted alone, for the time of one fit.
                 results = list(fitting.results(make, [first], split, own_seed, depth))
@@ -89,8 +96,8 @@ def run(
                     results += fitting.results(make, others, split, own_seed, choosers_depth)
                 arrays = [results[distinct.index(key)].arrays() for key in keys]
                 found.splits[number] = Tested(choices, arrays, results[0].seconds)
-                is_checked = number <= FITTED_TWICE[splits.task] and run == 1 and not is_ours
-                if is_checked and UNSEEDED not in found.warnings:
+                is_first = number <= FITTED_TWICE[splits.task] and run == 1 and not changes
+                if is_first and not is_ours and UNSEEDED not in found.warnings:
                     [again] = fitting.results(make, [first], split, own_seed, depth)
                     if _differ(results[0], again):
                         found.seed = "varied"

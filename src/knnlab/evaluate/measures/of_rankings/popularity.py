@@ -7,13 +7,11 @@ import numpy as np
 
 from knnlab.evaluate.measures.base import Measure
 from knnlab.evaluate.ranking import Ranking
-from knnlab.evaluate.splits import per_row
 
 
 def popularity(ranking: Ranking, k: int) -> float:
     split = ranking.split
-    users = split.train.shape[0] if split.shown is None else np.count_nonzero(per_row(split.train))
-    return float(np.average(split.item_counts, weights=ranking.exposure(k)) / users)
+    return float(np.average(split.item_counts, weights=ranking.exposure(k)) / split.n_trained_users)
 
 
 MEASURE = Measure(
