@@ -51,7 +51,7 @@ def test_a_claim_on_one_split_is_tested_over_its_rows(lab):
     assert pd.read_csv(results / "mine/claims.csv").finding.tolist() == ["supported"]
     methods = (results / "mine/methods.md").read_text()
     record = json.loads((results / "records/mine/notes/dataset.json").read_text())
-    assert "over its test rows" in methods and record["encoder"]["revision"] in methods
+    assert "over its test rows" in methods and record["encoder"]["revision"][:8] in methods
 
 
 def test_texts_are_encoded_again_only_if_they_or_the_encoder_change(lab):

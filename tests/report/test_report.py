@@ -47,6 +47,10 @@ def read(path):
     return pd.read_csv(path, keep_default_na=False, na_values=[""])
 
 
+def methods_of(results):
+    return " ".join(methods.paragraphs(results, "1", {}))
+
+
 def text_of(path):
     return re.sub(r"<style>.*?</style>|src=\"data:[^\"]*\"", "", path.read_text(), flags=re.S)
 
@@ -111,16 +115,16 @@ def test_generated_data_is_labelled_wherever_it_shows(report):
 def test_the_methods_say_what_was_done(report):
     methods = (report[1] / "methods.md").read_text()
     for said in [
-        "1,234 users, 50 items and 9,000 user–item pairs as read, and 700 preferences",
-        "the matrix that is ranked has 60 users and 40 items",
-        "at least 5 each",
+        "Films has 1,234 users, 50 items and 9,000 preferences.",
+        "Filtering (at least 5 each) leaves 60 users, 40 items and 700 preferences.",
+        "We leave out Closed, whose data needs a licence.",
         "(2 splits)",
         "HR@10",
         "at most 500",
         "first split",
-        "seed from 7",
+        "base seed, 7.",
         "paired t-test over users",
-        "knnlab 9.9 with python 3",
+        "knnlab 9.9, with Python 3",
     ]:
         assert said in methods
     table = (report[1] / "table.md").read_text()
@@ -138,7 +142,7 @@ def test_the_methods_give_the_threshold_that_the_data_was_prepared_with(tmp_path
         dataset="shop",
         settings={"kind": "ratings", "path": str(tmp_path / "shop.csv"), "like_from": 3.5},
     )
-    assert "A preference is a pair rated 3.5 or more." in methods.paragraph(results, "1", {})
+    assert "The 33 pairs that are rated 3.5 or more count as preferences." in methods_of(results)
 
 
 def test_the_search_is_accounted_for(report):
@@ -315,8 +319,8 @@ def test_duplicate_rows_are_counted_in_the_methods_and_warned_of(tmp_path):
     study.setups[0].protocol["duplicates"] = "apart"
     results = made_up.results(study, tmp_path, LEVELS)
     results.counts["duplicates"] = [3, 4]
-    said = "3.50 of 20 test rows are duplicates"
-    assert said in methods.paragraph(results, "1", {}) and said in datasets.warnings(results)[-1]
+    said = "duplicated by on average 3.50 of 20 test rows"
+    assert said in methods_of(results) and said in datasets.warnings(results)[-1]
 
 
 def test_a_lower_log_loss_is_the_better_one_everywhere(tmp_path):
@@ -340,4 +344,4 @@ def test_the_methods_name_a_core_that_is_left_to_the_cut_in_time(tmp_path):
     data, account = RatingsData(path=str(rows), min_per_item=2), Account("shop")
     ratings.prepare(data, {"main": str(rows)}, account, has_core=False)
     results.about["shop"]["account"] = account.lines
-    assert "to the core of 1 per user and 2 per item." in methods.paragraph(results, "1", {})
+    assert "to a core of 1 per user and 2 per item" in methods_of(results)

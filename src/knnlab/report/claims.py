@@ -7,25 +7,26 @@ from typing import NamedTuple
 from knnlab.config.description import ALL, Claim, Setup
 from knnlab.core import user_code
 from knnlab.core.errors import InputError
+from knnlab.evaluate.significance import FEW
 from knnlab.report import names, verdicts
 from knnlab.report.results import Frame, NotRun, Results
 from knnlab.report.tables.table import Cell, Row, Table
 from knnlab.report.verdicts import HOLDS, NOISE, NOT_SELECTED, SUPPORTED, Judge, Lead, Verdict
 
-TESTS = {
-    "recommend": "Differences are tested by a paired t-test over users, after averaging each "
-    "user's splits, or by a permutation test below 20 users. The variance between the runs of a "
-    "model that takes a seed is added, with Satterthwaite's degrees of freedom.",
-    "classify": "Differences are tested by a paired t-test over the splits, with Nadeau and "
-    "Bengio's correction for the rows that they share.",
-}
-BY_ROW = (
-    "On a dataset with one split, differences are tested by a paired t-test over its test rows, or "
-    "by a permutation test below 20 rows. That compares the fitted classifiers, and leaves out "
-    "the variation between training sets and seeds."
+BY_USER = "Differences are tested by a paired t-test over users"
+SEEDED = (
+    " The variance between the runs of a model that takes a seed is added, with Satterthwaite's "
+    "degrees of freedom."
 )
-
-
+BY_SPLIT = (
+    "Differences are tested by a paired t-test over the splits, with Nadeau and Bengio's "
+    "correction for the rows that they share."
+)
+BY_ROW = (
+    "On a dataset with one split, differences are tested by a paired t-test over its test rows{}. "
+    "That compares the fitted classifiers, and leaves out the variation between training sets and "
+    "seeds."
+)
 FINDINGS = SUPPORTED, verdicts.INCONCLUSIVE, verdicts.REFUTED, verdicts.NOT_RUN
 FREE_SEED = "take its seed out of the grid, and "
 
@@ -120,10 +121,20 @@ def _judge(claim: Claim) -> Judge:
 
 
 def how_tested(results: Results) -> str:
-    usual, by_row = TESTS[results.study.task], results.tested_by_row
-    if not by_row:
-        return usual
-    return BY_ROW if len(by_row) == len(results.setups) else f"{usual} {BY_ROW}"
+    """With only the clauses that apply to this study."""
+    counts = results.counts.reindex(columns=["dataset", "test_users", "test_rows"])
+    cases = "users" if results.study.task == "recommend" else "rows"
+    has_few = (counts[f"test_{cases}"] < FEW).any()
+    exact = f", or by a permutation test below {FEW} {cases}" if has_few else ""
+    if cases == "users":
+        has_splits = counts.dataset.duplicated().any()
+        averaged = ", after averaging each user's splits" if has_splits else ""
+        is_seeded = any(model.seed == "varied" for model in results.models.values())
+        return f"{BY_USER}{averaged}{exact}.{SEEDED if is_seeded else ''}"
+    if not (by_row := results.tested_by_row):
+        return BY_SPLIT
+    text = BY_ROW.format(exact)
+    return text if len(by_row) == len(results.setups) else f"{BY_SPLIT} {text}"
 
 
 def rules(results: Results) -> list[str]:

@@ -22,8 +22,14 @@ def p_value(p: float) -> str:
 
 
 def listed(words: Iterable[str]) -> str:
-    """a, b and c."""
+    """a, b and c. Semicolons part words that have commas of their own.
+
+    >>> listed(["KNN, tuned", "SVM", "pop"]), listed(["1,000 users", "2 items", "3 pairs"])
+    ('KNN, tuned; SVM; and pop', '1,000 users, 2 items and 3 pairs')
+    """
     *others, last = [*words] or [""]
+    if others and any(", " in word for word in (*others, last)):
+        return f"{'; '.join(others)}; and {last}"
     return f"{', '.join(others)} and {last}" if others else last
 
 

@@ -30,7 +30,7 @@ class Page(NamedTuple):
     findings: list[Judged]
     rules: list[str]
     items: list[Item]
-    methods: str
+    methods: list[str]  # paragraphs
     files: Mapping[str, Path]
 
     def parts(self, folder: str) -> dict[str, str]:

@@ -73,6 +73,5 @@ class EventProtocol(HeldOutEvents):
         return (
             f"{super().describe()} Events that nothing else orders are in a seeded random "
             f"order, and users without training data are left out "
-            f"({counted(self.repeats, 'split')}). Parameters are chosen on "
-            f"{counted(self.inner_repeats, 'inner split')}, made from the training data alike."
+            f"({counted(self.repeats, 'split')})."
         )

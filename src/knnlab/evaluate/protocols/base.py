@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import replace
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -18,6 +18,14 @@ from knnlab.evaluate.splits import Nested, Split
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 Repeats = Annotated[int, Field(ge=1, le=10_000)]
+
+
+class DataFacts(NamedTuple):
+    """What decides how a protocol treats a dataset, so that the methods can say which it was."""
+
+    has_validation: bool = False  # given with the data
+    has_order: bool = False
+    has_baskets: bool = False
 
 
 class Protocol(Section):
@@ -36,9 +44,13 @@ class Protocol(Section):
         """Sentences for a methods section."""
         return sentence_of(self, "protocol")
 
-    def departures(self) -> str:
-        """More of them, each after a space, for the settings that several protocols share."""
+    def departures(self, data: DataFacts | None) -> str:
+        """More of them, each after a space. Older records have no facts about the data."""
         return ""
+
+    def describe_choice(self, data: DataFacts | None) -> str:
+        """The sentence on the inner splits, for a study in which something is tuned."""
+        return "The validation data, on which parameters are tuned, holds no test data."
 
     @property
     def scores_new_users(self) -> bool:
@@ -102,6 +114,10 @@ class HeldOutEvents(RatingsProtocol):
     def cut(self, data: Preferences, number: int, seed: int) -> Nested:
         """The split with all its targets."""
 
+    def describe_choice(self, data: DataFacts | None) -> str:
+        splits = counted(self.inner_repeats, "inner split")
+        return f"For validation, the training data is split again in the same way ({splits})."
+
     def split(self, data: Preferences, number: int, seed: int) -> Nested:
         nested = self.cut(data, number, seed)
         if self.cold_targets == "keep":
@@ -109,8 +125,10 @@ class HeldOutEvents(RatingsProtocol):
         outer, *inner = map(Split.without_cold_targets, (nested.outer, *nested.inner))
         return Nested(outer, inner)
 
-    def departures(self) -> str:
+    def departures(self, data: DataFacts | None) -> str:
         text = ""
+        if self.goes_by and data and data.has_baskets:
+            text += " No basket (the events of one order, or of one moment) is cut in two."
         if self.include_seen:
             text += " A user's own items are ranked too, and a repeat can be a target."
         if self.cold_targets == "drop":
@@ -149,16 +167,8 @@ class PerUser(HeldOutEvents):
         inner = [self.hold_out(training, derived(seed, n))[0] for n in range(self.inner_repeats)]
         return Nested(outer, inner)
 
-    def _inner_sentence(self) -> str:
-        splits = counted(self.inner_repeats, "inner split")
-        return f"Parameters are chosen on {splits} of the same kind, made from the training data."
-
-    def _how_drawn(self) -> str:
-        return (
-            "taking the latest and cutting only between baskets"
-            if self.order == "time"
-            else "drawn at random"
-        )
+    def _which(self) -> str:
+        return "the latest" if self.order == "time" else "a random"
 
 
 class Refitting(PerUser):
@@ -186,12 +196,12 @@ class Refitting(PerUser):
         shown = replace(outer, shown=outer.train, shown_events=outer.events)
         return Nested(replace(shown, train=inner.train, events=inner.events), [inner])
 
-    def departures(self) -> str:
+    def departures(self, data: DataFacts | None) -> str:
         frozen = (
-            " The tested model is not refitted: it learns from the inner training data, and sees "
-            "the validation events only as part of a user's history."
+            " The tested model does not learn from the validation events, and "
+            "sees them only as part of a user's history."
         )
-        return ("" if self.refit else frozen) + super().departures()
+        return ("" if self.refit else frozen) + super().departures(data)
 
 
 class RowsProtocol(Protocol):
@@ -227,6 +237,13 @@ class RowsProtocol(Protocol):
         sizes, folds = n // k + (np.arange(k) < n % k), np.empty(n, int)
         folds[np.random.RandomState(seed).permutation(n)] = np.repeat(np.arange(k), sizes)
         return folds
+
+    def departures(self, data: DataFacts | None) -> str:
+        is_together = self.duplicates == "together"
+        return " Identical rows stay on one side of every split." if is_together else ""
+
+    def describe_choice(self, data: DataFacts | None) -> str:
+        return f"Tuning uses {self.inner_repeats}-fold cross-validation on the training rows."
 
 
 def as_mask(marks: object, size: int, method: str) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from knnlab.core.errors import InputError
-from knnlab.evaluate.protocols.base import RowsProtocol, counted
+from knnlab.evaluate.protocols.base import DataFacts, RowsProtocol, counted
 from knnlab.evaluate.seeds import derived
 
 
@@ -31,9 +31,12 @@ class Folds(RowsProtocol):
     def describe(self) -> str:
         return (
             f"Testing is by stratified {self.folds}-fold cross-validation "
-            f"({counted(self.repeats, 'split')} in all). Parameters are chosen by stratified "
-            f"{self.inner_repeats}-fold cross-validation on the training rows."
+            f"({counted(self.repeats, 'split')} in all)."
         )
+
+    def describe_choice(self, data: DataFacts | None) -> str:
+        folds = self.inner_repeats
+        return f"Tuning uses stratified {folds}-fold cross-validation on the training rows."
 
 
 def dealt(y: np.ndarray, n_folds: int, seed: int) -> np.ndarray:

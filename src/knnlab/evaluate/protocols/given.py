@@ -8,7 +8,14 @@ from knnlab.data.events import Events
 from knnlab.data.prepared import Preferences
 from knnlab.data.settings import Dataset
 from knnlab.evaluate.protocols._history import history_of
-from knnlab.evaluate.protocols.base import HeldOutEvents, Repeats, Share, percent
+from knnlab.evaluate.protocols.base import (
+    DataFacts,
+    HeldOutEvents,
+    Protocol,
+    Repeats,
+    Share,
+    percent,
+)
 from knnlab.evaluate.seeds import derived
 from knnlab.evaluate.splits import (
     Nested,
@@ -89,11 +96,23 @@ class Given(HeldOutEvents):
 
     def describe(self) -> str:
         return (
-            "Training and test data are the given files. Test users without training data are "
-            "left out, and a target that is no candidate counts as a miss. Parameters are chosen "
-            "on the validation file where there is one, and else on "
-            f"{percent(self.validation_share)} of each user's training preferences: the latest if "
-            "the data has an order, and otherwise random ones. In data that has an order, the "
-            "validation file's events are part of a user's history at the test, and the tested "
-            f"model {'is' if self.refit else 'is not'} refitted on them."
+            "We use the given split into training and test data. Test users without training data "
+            "are left out, and a target that cannot be ranked counts as a miss."
         )
+
+    def departures(self, data: DataFacts | None) -> str:
+        text = ""
+        if data and data.has_validation and data.has_order:
+            text = (
+                " The given validation events are part of a user's history at the test, and the "
+                f"tested model {'also learns' if self.refit else 'does not learn'} from them."
+            )
+        return text + super().departures(data)
+
+    def describe_choice(self, data: DataFacts | None) -> str:
+        if data is None:
+            return Protocol.describe_choice(self, data)
+        if data.has_validation:
+            return "Tuning uses the given validation data."
+        share = f"{'the latest' if data.has_order else 'a random'} {percent(self.validation_share)}"
+        return f"For validation, we hold out {share} of each user's training preferences."

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from knnlab.data.prepared import Labelled
 from knnlab.data.settings import Dataset
-from knnlab.evaluate.protocols.base import Protocol
+from knnlab.evaluate.protocols.base import DataFacts, Protocol
 from knnlab.evaluate.protocols.folds import dealt
 from knnlab.evaluate.splits import Nested
 from knnlab.evaluate.stored import RowSplit
@@ -45,8 +45,14 @@ class GivenRows(Protocol):
 
     def describe(self) -> str:
         return (
-            "Training and test rows are the given files. Parameters are chosen on the validation "
-            f"file where there is one, and else by stratified {self.inner_repeats}-fold "
-            "cross-validation on the training rows. The tested classifier and its features are "
-            "fitted on the training file alone."
+            "We use the given split into training and test rows. The tested classifier and its "
+            "features are fitted on the training rows alone."
         )
+
+    def describe_choice(self, data: DataFacts | None) -> str:
+        if data is None:
+            return super().describe_choice(data)
+        if data.has_validation:
+            return "Tuning uses the given validation rows."
+        folds = self.inner_repeats
+        return f"Tuning uses stratified {folds}-fold cross-validation on the training rows."

@@ -16,6 +16,5 @@ class RepeatedHoldout(RowsProtocol):
     def describe(self) -> str:
         return (
             f"A random {percent(self.test_share)} of the rows are held out for testing, without "
-            f"stratifying ({counted(self.repeats, 'holdout')}). Parameters are chosen by "
-            f"{self.inner_repeats}-fold cross-validation on the training rows."
+            f"stratifying ({counted(self.repeats, 'holdout')})."
         )

@@ -44,7 +44,5 @@ class LastBasket(Refitting):
 
     def describe(self) -> str:
         repeats = "" if self.include_seen else " Its items that the user had before are no targets."
-        return (
-            "The latest basket of every user who has two or more is held out for testing."
-            f"{repeats} {self._inner_sentence()}"
-        )
+        held = "We hold out the latest basket of every user who has two or more for testing."
+        return held + repeats

@@ -20,6 +20,6 @@ class LeaveOneOut(Refitting):
 
     def describe(self) -> str:
         return (
-            "One preference of every user who has two or more is held out for testing, "
-            f"{self._how_drawn()} ({counted(self.repeats, 'split')}). {self._inner_sentence()}"
+            f"We hold out {self._which()} preference of every user who has two or more for "
+            f"testing ({counted(self.repeats, 'split')})."
         )

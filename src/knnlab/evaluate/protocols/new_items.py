@@ -4,7 +4,7 @@ import numpy as np
 
 from knnlab.data.events import Events
 from knnlab.data.prepared import Preferences
-from knnlab.evaluate.protocols.base import RatingsProtocol, Share, counted, percent
+from knnlab.evaluate.protocols.base import DataFacts, RatingsProtocol, Share, counted, percent
 from knnlab.evaluate.seeds import derived
 from knnlab.evaluate.splits import Nested, Split, cold_users, of_users, per_row, share_of
 
@@ -41,7 +41,9 @@ class NewItems(RatingsProtocol):
         return (
             f"Every event of a random {percent(self.item_share)} of the items is hidden "
             f"({counted(self.repeats, 'split')}), and only those items are ranked, for the users "
-            f"who have other preferences. Parameters are chosen on "
-            f"{counted(self.inner_repeats, 'inner split')}, in which the same share of the other "
-            "items is hidden too."
+            "who have other preferences."
         )
+
+    def describe_choice(self, data: DataFacts | None) -> str:
+        splits = counted(self.inner_repeats, "inner split")
+        return f"For validation, the same share of the other items is hidden too ({splits})."

@@ -38,6 +38,6 @@ class NewUsers(PerUser):
         return (
             f"A random {percent(self.user_share)} of the users with two or more preferences are "
             f"kept out of training ({counted(self.repeats, 'split')}). Of each one's preferences, "
-            f"{percent(self.test_share)} are targets, {self._how_drawn()}; the model scores the "
-            f"user from the rest, without refitting. {self._inner_sentence()}"
+            f"{self._which()} {percent(self.test_share)} are targets, and the model scores the "
+            "user from the rest, without refitting."
         )

@@ -10,7 +10,7 @@ from knnlab.data.events import Events
 from knnlab.data.prepared import Preferences
 from knnlab.data.settings import Dataset
 from knnlab.evaluate.protocols._history import pair_history_of
-from knnlab.evaluate.protocols.base import RatingsProtocol, Repeats, counted
+from knnlab.evaluate.protocols.base import DataFacts, RatingsProtocol, Repeats, counted
 from knnlab.evaluate.seeds import derived
 from knnlab.evaluate.splits import (
     Nested,
@@ -73,13 +73,17 @@ class RandomSelected(RatingsProtocol):
         return "`random_selected` compares rated items with each other: use auc_amau, not auc_aman"
 
     def describe(self) -> str:
-        inner = counted(self.inner_repeats, "inner split")
         return (
             "Models are trained on the ratings that users chose to give, and tested on their "
             "ratings of randomly selected items, less their training preferences. A target is "
-            "ranked among those items alone. Parameters are "
-            f"chosen on {inner}, where one held-out preference a user is ranked against that "
-            "user's training dislikes, less the items that the user rated in the test data."
+            "ranked among those items alone."
+        )
+
+    def describe_choice(self, data: DataFacts | None) -> str:
+        return (
+            "For validation, one held-out preference of each user is ranked against that user's "
+            "training dislikes, less the items that the user rated in the test data "
+            f"({counted(self.inner_repeats, 'inner split')})."
         )
 
 

@@ -15,6 +15,6 @@ class Ratio(Refitting):
 
     def describe(self) -> str:
         return (
-            f"Of each user's preferences, {percent(self.test_share)} are held out for testing, "
-            f"{self._how_drawn()} ({counted(self.repeats, 'split')}). {self._inner_sentence()}"
+            f"We hold out {self._which()} {percent(self.test_share)} of each user's preferences "
+            f"for testing ({counted(self.repeats, 'split')})."
         )

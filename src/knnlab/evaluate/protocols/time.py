@@ -12,6 +12,7 @@ from knnlab.data.prepare.preferences import core
 from knnlab.data.prepared import Preferences
 from knnlab.evaluate.protocols._history import event_history_of
 from knnlab.evaluate.protocols.base import (
+    DataFacts,
     HeldOutEvents,
     Repeats,
     Share,
@@ -89,17 +90,17 @@ class Time(HeldOutEvents):
         return float(np.sort(times)[-int(share_of(np.array(len(times)), self.test_share))])
 
     def describe(self) -> str:
-        latest = f"the latest {percent(self.test_share)} of"
-        tested = f"{latest} all preferences"
+        tested = f"the latest {percent(self.test_share)} of all preferences"
         if self.date:
             tested = f"the preferences from {_written(self.date.timestamp())} on"
         return (
-            f"One cut in time holds out {tested} for testing, with the whole of any basket that "
-            "ends after it. Users without an earlier preference "
-            "are left out, and a target that training lacks counts as a miss. Any k-core is taken "
-            "of the preferences before the cut. "
-            f"Parameters are chosen on {latest} the training data."
+            f"One cut in time holds out {tested} for testing. Users without an earlier preference "
+            "are left out, and a target that training lacks counts as a miss."
         )
+
+    def describe_choice(self, data: DataFacts | None) -> str:
+        share = percent(self.test_share)
+        return f"For validation, a second cut holds out the latest {share} of the training data."
 
 
 def _times(events: Events) -> np.ndarray:

@@ -56,9 +56,13 @@ class Search(Section):
         """What an algorithm with this grid and space lacks."""
         return None
 
+    @abstractmethod
     def describe(self) -> str:
         """Sentences for a methods section."""
-        text = self._method()
+
+    def shortcuts(self) -> str:
+        """More of them, each after a space, for the settings that make any search cheaper."""
+        text = ""
         if self.sample_users:
             text += f" Trials are scored on at most {self.sample_users:,} randomly drawn users."
         if self.first_split_only:
@@ -67,9 +71,6 @@ class Search(Section):
                 "may hold targets of the other splits."
             )
         return text
-
-    @abstractmethod
-    def _method(self) -> str: ...
 
 
 class Sampling(Search):
@@ -129,8 +130,8 @@ class Sampling(Search):
     def is_needed(self, grid: grids.Grid, own: object | None) -> bool:
         return own is None or not spaces.is_fixed(spaces.parse(own))
 
-    def _method(self) -> str:
-        budget = f"Each algorithm with parameters gets {self.trials} trials."
+    def describe(self) -> str:
+        budget = f"Each tuned algorithm gets {self.trials} trials."
         return f"{budget} {sentence_of(self, 'search')}"
 
 

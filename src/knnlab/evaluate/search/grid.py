@@ -29,5 +29,5 @@ class GridSearch(Search):
             "or give the study `search: {kind: tpe, trials: 30}`"
         )
 
-    def _method(self) -> str:
-        return "Every point of each algorithm's grid is tried."
+    def describe(self) -> str:
+        return "Every point of each tuned algorithm's grid is tried."

@@ -11,8 +11,8 @@ class RandomSearch(FromDefaults):
     def sample(self, space: Space, done: Sequence[Scored], n: int, seed: int) -> list[Point]:
         return uniform(space, len(done), n, seed)
 
-    def _method(self) -> str:
+    def describe(self) -> str:
         return (
-            f"Each algorithm with parameters gets {self.trials} trials of a seeded random search, "
+            f"Each tuned algorithm gets {self.trials} trials of a seeded random search, "
             "which starts at the model's defaults where they lie in its space."
         )

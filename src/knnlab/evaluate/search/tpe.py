@@ -19,11 +19,11 @@ class TPE(FromDefaults):
             return uniform(space, len(done), n, seed)
         return _ask(space, done, n, derived(seed, len(done)))
 
-    def _method(self) -> str:
+    def describe(self) -> str:
         return (
-            f"Each algorithm with parameters gets {self.trials} trials of Optuna's seeded TPE "
+            f"Each tuned algorithm gets {self.trials} trials of Optuna's seeded TPE "
             f"sampler, in batches of {BATCH}. The first takes the model's defaults where they lie "
-            f"in its space, and the next {self._random_trials - 1} are random."
+            f"in its space, and the sampler draws at random up to trial {self._random_trials}."
         )
 
 

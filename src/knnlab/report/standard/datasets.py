@@ -87,7 +87,7 @@ def duplicates(results: Results, setup: Setup) -> str:
     mean = counts.duplicates.mean()
     how_many = _whole(mean) if len(counts) == 1 else f"on average {mean:,.2f}"
     test_rows = _whole(counts.test_rows.mean())
-    return f"{how_many} of {test_rows} test rows are duplicates of a training row"
+    return f"a training row is duplicated by {how_many} of {test_rows} test rows"
 
 
 def warnings(results: Results) -> list[str]:

@@ -4,6 +4,8 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from scipy import sparse
+
 from knnlab.core.errors import InputError
 from knnlab.data import store
 from knnlab.data.prepare import classes, ratings
@@ -66,6 +68,7 @@ def run(
         "warnings": [without_examples(_by_address(w, found, downloads)) for w in account.warnings],
         "filters": account.filters,
     }
+    about |= _for_the_methods(result, data)
     if isinstance(data, RatingsData):
         reading = (account.reading or Reading.of(data)).model_dump(exclude_defaults=True)
         reading |= data.model_dump(include={"names", "item_table"}, exclude_defaults=True)
@@ -86,6 +89,26 @@ def _prepare(
         return classes.table(data, files, account)
     assert isinstance(data, TextData)
     return classes.text(data, files, account)
+
+
+def _for_the_methods(prepared: Preferences | Labelled, data: Dataset) -> dict[str, object]:
+    """What the data turned out to have, where that decides how it is treated."""
+    if isinstance(prepared, Labelled):
+        has_validation = prepared.roles is not None and "validation" in prepared.roles
+        rows = "terms" if sparse.issparse(prepared.X) else "numbers"
+        rows = "vectors" if prepared.form == "vectors" else rows
+        return {"facts": {"has_validation": has_validation}, "rows_are": rows}
+    folds, table = prepared.folds, prepared.item_table
+    events = folds[0].events if folds else prepared.events
+    has_moments = events.ties_are_baskets and events.time is not None
+    facts = {
+        "has_validation": bool(folds) and folds[0].validation is not None,
+        "has_order": events.clock is not None,
+        "has_baskets": events.basket is not None or has_moments,
+    }
+    items = "features" if table and table.features.shape[1] else "columns of training preferences"
+    items = "vectors" if data.encoder or (table and table.vectors is not None) else items
+    return {"facts": facts, "items_are": items}
 
 
 def _class_reading(data: Dataset) -> dict[str, object]:

@@ -35,11 +35,11 @@ def run(
     shown = [Item("", "claims", verdicts, table_files("claims")), *contents.items(results)]
     items = [_write(results, item, [paths[name] for name in item.files]) for item in shown]
 
-    text = methods.paragraph(results, provenance["knnlab"], provenance["versions"])
-    paths["methods.md"].write_text(escape.markdown(text) + "\n", "utf-8")
-    paths["methods.tex"].write_text(escape.latex(text) + "\n", "utf-8")
+    paragraphs = methods.paragraphs(results, provenance["knnlab"], provenance["versions"])
+    for name, escaped in ("methods.md", escape.markdown), ("methods.tex", escape.latex):
+        paths[name].write_text("\n\n".join(map(escaped, paragraphs)) + "\n", "utf-8")
 
-    page = Page(results, findings, rules, items, text, paths)
+    page = Page(results, findings, rules, items, paragraphs, paths)
     paths["report.html"].write_text(study_page(page, provenance), "utf-8")
     summary = {
         "name": results.study.name,
