@@ -1,5 +1,6 @@
 """A study of one's own: run in a thin folder, archived, unpacked, redrawn, rerun and verified."""
 
+import getpass
 import hashlib
 import json
 import re
@@ -24,6 +25,7 @@ from knnlab.cli import main
 from knnlab.core.errors import InputError
 from knnlab.publish import archive as archives
 from knnlab.publish import citation, contents, crate
+from knnlab.publish.verify.comparison import compare
 
 MODEL = """
 import numpy as np
@@ -125,7 +127,7 @@ def test_it_holds_the_users_code_and_files_and_the_versions_of_their_libraries(h
     assert b"shrinkage==1.2" in beyond_the_pins
     assert not {*beyond_the_pins} & {*held["vendor/knnlab/envs/requirements.txt"].split()}
     assert b"-r envs/models.txt" in held["Makefile"]
-    assert b"shrinkage 1.2" in held["archived/mine/methods.md"]
+    assert json.loads(held["archived/provenance.json"])["versions"]["shrinkage"] == "1.2"
     assert json.loads(held["archive.json"])["format_version"] == 4
     sums = dict(line.split("  ")[::-1] for line in held["SHA256SUMS"].decode().splitlines())
     others = held.keys() - {"SHA256SUMS"}
@@ -202,6 +204,55 @@ def test_packing_again_gives_the_same_bytes_and_follows_an_edit(lab, root, snake
     (lab.folder / "CITATION.cff").unlink()
     lab.run(f"{snakemake} archive")
     assert archive.read_bytes() == (root / "archive.zip").read_bytes()
+
+
+AUTHOR = (
+    "given-names: Zoë, family-names: Quillfeather, email: zq@mill.example, orcid: '0000-0002-18'"
+)
+IDENTITY = "git config user.name 'Igor Vantongeren' && git config user.email iv@loom.example"
+REMOTE = "git remote add origin git@forge.example:weavers/damping.git"
+
+
+def test_an_anonymous_archive_names_nobody_recomputes_nothing_and_still_works(
+    lab, snakemake, tmp_path
+):
+    shutil.copytree(lab.folder, tmp_path / "blind")
+    blind, command = Lab(tmp_path / "blind"), f"USER=ivantong {snakemake} archive"
+    archive = blind.folder / "results/archive.zip"
+    write(blind.folder, {"CITATION.cff": f"authors: [{{{AUTHOR}}}]\ndoi: 10.5281/zenodo.77\n"})
+    blind.run(f"git init -q && {IDENTITY} && {REMOTE} && git add Snakefile && git commit -qm s")
+    provenance = json.loads((blind.folder / "results/provenance.json").read_bytes())
+    private = ["Zoë", "Zo\\u00eb", "Quillfeather", "Vantongeren", "ivantong", "mill.example"]
+    private += ["loom.example", "forge.example", "weavers", "0000-0002-18", "zenodo.77"]
+    private += [blind.run("git rev-parse HEAD")[:12], provenance["machine"], str(tmp_path)]
+    private += [provenance["source"]["commit"][:12]] if provenance["source"] else []
+    # A short name is in any picture by chance.
+    private += [name for name in (socket.gethostname(), getpass.getuser()) if len(name) > 9]
+
+    def found():
+        with zipfile.ZipFile(archive) as packed:
+            every = b"".join(name.encode() + packed.read(name) for name in packed.namelist())
+        return {text for text in private if text.encode() in every}
+
+    blind.run(command)
+    assert found() >= {"Quillfeather", "zenodo.77", private[11], provenance["machine"]}
+    blind.run(f"{command} --config anonymous=true")
+    assert "Jobs to run: 2" in blind.printed and found() == set()
+
+    shutil.unpack_archive(archive, tmp_path / "reviewer")
+    reviewer = Lab(tmp_path / "reviewer")
+    reviewer.run("sha256sum --check --quiet SHA256SUMS && snakemake redraw --cores 2")
+    outcome = compare(reviewer.folder / "results/redrawn", archive)
+    assert outcome.differences == [] and outcome.cells > 50
+    assert "on None" not in (reviewer.folder / "results/redrawn/report.html").read_text()
+    config = "archived/config.yaml"  # from which a rerun starts
+    assert (reviewer.folder / config).read_bytes() == zipfile.ZipFile(
+        lab.folder / "results/archive.zip"
+    ).read(config)
+
+    write(blind.folder, {"README.md": "Notes.\n\nAsk VANTONGEREN, Igor.\n"})
+    refusal = blind.run(f"{command} --config anonymous=true", succeeds=False)
+    assert "README.md, line 3: an author's name" in refusal and not archive.exists()
 
 
 def test_reference_replaces_the_studies_that_ran_and_leaves_the_others(lab, snakemake):

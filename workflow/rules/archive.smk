@@ -9,6 +9,7 @@ packing = cache(lambda out: Pack(plans[out], FOLDER))
 packed = Job(lambda wildcards: packing(wildcards.out))
 compared = Job(lambda _: Verify(plans[MAIN]))
 kept = Job(lambda _: Reference(plans[MAIN]))
+PACKED = "run", "folder", "config", "own", "data", "commit", "anonymous"
 
 
 rule archive:
@@ -32,7 +33,7 @@ rule pack:
     resources:
         mem_mb=1000,
     params:
-        job=packed.step("publish:pack", "run", "folder", "config", "own", "data", "commit"),
+        job=packed.step("publish:pack", *PACKED),
     shell:
         STEP
 

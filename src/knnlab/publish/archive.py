@@ -16,7 +16,7 @@ from knnlab.config.description import Settings, Study
 from knnlab.core.errors import InputError
 from knnlab.data.sources import addresses
 from knnlab.evaluate.environments.requirements import PINS, pins, pins_file
-from knnlab.publish import citation, contents, crate, environment, readme
+from knnlab.publish import anonymity, citation, contents, crate, environment, readme
 from knnlab.publish.git import commit_of
 from knnlab.publish.manifest import ARCHIVED, FORMAT_VERSION, MANIFEST
 
@@ -32,6 +32,7 @@ class Holdings:
     data: list[str]  # the datasets' files and addresses
     read: list[Path]  # every file of the user's that a job read, data included
     packages: Mapping[str, str]  # the libraries that the user's code loaded, with versions
+    is_anonymous: bool = False
 
 
 def write(target: Path, material: Holdings) -> list[str]:
@@ -61,7 +62,12 @@ def write(target: Path, material: Holdings) -> list[str]:
     for resolved in environments:
         files[pins_file(resolved["requirements"])] = _lines(pins(resolved["versions"]))
 
-    commit = commit_of(material.folder)
+    cited = credited = citation.read(files.get("CITATION.cff"))
+    if material.is_anonymous:
+        anonymity.conceal(files, credited)
+        cited = replace(credited, authors=[], doi="", version="", date="")
+
+    commit = None if material.is_anonymous else commit_of(material.folder)
     changed = commit["uncommitted"] if commit else []
     edits = [name for name in changed if name in source or not (material.folder / name).exists()]
     manifest = {
@@ -75,7 +81,6 @@ def write(target: Path, material: Holdings) -> list[str]:
     }
     files[MANIFEST] = _json(manifest)
 
-    cited = citation.read(files.get("CITATION.cff"))
     title = cited.title or "; ".join(study.title for study in studies)
     cited = replace(
         cited,
@@ -97,9 +102,11 @@ def write(target: Path, material: Holdings) -> list[str]:
         readme.add(files, studies, facts)
     files["ro-crate-metadata.json"] = _json(crate.describe(cited, sorted(files), datasets))
     _require_discreet(files, material.data)
+    warnings = []
+    if material.is_anonymous:
+        warnings += anonymity.require_anonymous(files, credited, material.folder)
     _pack(target, files)
 
-    warnings = []
     if edits:
         warnings.append(f"the archive includes uncommitted edits to {', '.join(edits)}.")
     if undeclared := [name for name in left_out if not contents.is_data(name, material.data)]:
@@ -107,7 +114,7 @@ def write(target: Path, material: Holdings) -> list[str]:
             f"your code reads {', '.join(undeclared)}, which the archive does not hold. "
             "Name it in the algorithm's `files` to include it."
         )
-    if not (cited.authors and cited.licences):
+    if not (material.is_anonymous or (cited.authors and cited.licences)):
         warnings.append(
             "to credit and license the archive, set `authors` and `license` in CITATION.cff."
         )

@@ -6,6 +6,9 @@ import yaml
 
 from knnlab.core.errors import InputError
 
+LINKS = "url", "repository", "repository-code", "repository-artifact"
+ADDRESSES = "email", "orcid", "website", "address", "alias"
+
 
 @dataclass
 class Author:
@@ -13,6 +16,8 @@ class Author:
     is_person: bool
     orcid: str = ""
     affiliation: str = ""
+    family_name: str = ""
+    addresses: list[str] = field(default_factory=list)  # by which the author can be looked up
 
 
 @dataclass
@@ -26,6 +31,7 @@ class Citation:
     doi: str = ""
     authors: list[Author] = field(default_factory=list)
     licences: list[str] = field(default_factory=list)  # addresses
+    links: list[str] = field(default_factory=list)  # to the study and its repository
 
 
 def read(content: bytes | None) -> Citation:
@@ -42,6 +48,7 @@ def read(content: bytes | None) -> Citation:
             doi=str(values.get("doi") or next(iter(dois), "")).rpartition("doi.org/")[2],
             authors=[_author(entry) for entry in values.get("authors") or []],
             licences=licences or _several(values.get("license-url") or []),
+            links=[str(values[key]) for key in LINKS if values.get(key)],
         )
     except yaml.YAMLError as error:
         raise InputError(f"CITATION.cff is not valid YAML: {error}") from None
@@ -64,4 +71,6 @@ def _author(entry: dict[str, str]) -> Author:
         is_person="name" not in entry,
         orcid=entry.get("orcid", ""),
         affiliation=entry.get("affiliation", ""),
+        family_name=entry.get("family-names", ""),
+        addresses=[entry[key].rpartition("://")[2] for key in ADDRESSES if entry.get(key)],
     )

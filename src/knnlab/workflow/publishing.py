@@ -22,7 +22,7 @@ class Pack:
         self.results = sorted({*plan.everything(), *files})
         self.run, self.folder, self.config = plan.out, str(folder), plan.resolved(studies)
         self.own, self.data = plan.own_files(studies), plan.data_locations()
-        self.commit = commit_of(folder)
+        self.commit, self.anonymous = commit_of(folder), plan.config.anonymous
         self.watch = [str(path) for path in source_files(folder, self.own, self.data).values()]
 
 

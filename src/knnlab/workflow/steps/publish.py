@@ -18,6 +18,7 @@ def pack(
     own: list[str],
     data: list[str],
     commit: object,  # only so that a new commit packs again
+    anonymous: bool,
 ) -> None:
     from knnlab.publish.archive import Holdings, write
 
@@ -26,7 +27,8 @@ def pack(
     read, packages = seals.sources(*results)
     # A file that the code merely opened could be anything, so it goes in only if it is declared.
     code = [path for path in read if path.suffix == ".py"]
-    material = Holdings(Path(folder), files, config, [*map(Path, own), *code], data, read, packages)
+    held = [*map(Path, own), *code]
+    material = Holdings(Path(folder), files, config, held, data, read, packages, anonymous)
     for warning in write(archive, material):
         print(f"Warning: {warning}")
 
