@@ -57,7 +57,9 @@ def test_links_lead_to_files_and_headings():
 
 
 def test_the_tutorial_goes_from_a_csv_file_to_a_verdict_and_an_archive(tmp_path):
-    sample, folder, model, config, run, ask, order = blocks("docs/guides/own-method.md", "sh")
+    sample, folder, model, config, run, ask, order, revise = blocks(
+        "docs/guides/own-method.md", "sh"
+    )
     Lab(tmp_path).run(sample + folder + model + config)
     study, *others = run.splitlines()
     lab = Lab(tmp_path / "study")
@@ -83,6 +85,13 @@ def test_the_tutorial_goes_from_a_csv_file_to_a_verdict_and_an_archive(tmp_path)
         prose = re.sub(r"base64,[^\"]*", "", text)
         assert "Are two steps enough?" in prose
         assert not re.search("KUNN|poster|Epanechnikov", prose)
+    log = lab.run(revise)
+    assert not re.search("^(local)?rule (search|split):", log, re.M)
+    assert len(re.findall("^(?:local)?rule test:", log, re.M)) == 2 * 3  # splits × values
+    assert "Novelty@10" in (results / "walk/table.md").read_text()
+    assert len(pd.read_csv(results / "walk/sensitivity_two_steps_damping.csv")) == 3
+    with zipfile.ZipFile(results / "archive.zip") as archive:
+        assert b'"machine": null' in archive.read("archived/provenance.json")
 
 
 def test_the_shops_guide_goes_from_an_export_to_a_file_of_lists(tmp_path):
