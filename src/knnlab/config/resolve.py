@@ -96,7 +96,8 @@ def _require_distinct_measures(setups: list[Setup], where: str) -> None:
     for written in (name for setup in setups for name in (*setup.measures, *setup.select_by)):
         file, _, name = written.rpartition(":")
         if Path(other := files.setdefault(name, file)) != Path(file):
-            raise InputError(f"{where}: {other} and {file} both give {name}. Rename one function.")
+            both = f"{other or 'knnlab'} and {file or 'knnlab'}"
+            raise InputError(f"{where}: {both} both give {name}. Rename one function.")
 
 
 def _dataset(name: str, entry: StudyEntry, layers: Layers, where: str) -> DataEntry:

@@ -20,7 +20,8 @@ def parse(name: str, task: str) -> Measure:
     stem, at, cutoff = name.rpartition("@") if "@" in name.rpartition(":")[2] else (name, "", "")
     if is_reference(stem):
         measure = own_measure(stem, task)
-        if measure.name in BUILT_IN:
+        # Those that only describe the lists, such as novelty, have other definitions too.
+        if measure.name in BUILT_IN and _built_in(measure.name).selects:
             raise InputError(f"{stem} has the name of a built-in measure. Rename the function.")
     else:
         measure = _built_in(stem)

@@ -62,7 +62,7 @@ def measuring(results: Results) -> list[str]:
     found = _where(results, setups, lambda setup: f"We report {_labels(results.measures(setup))}.")
     if setups and results.study.task == "recommend":
         found.append("No negatives are sampled: all candidate items are ranked.")
-    if any(name.startswith("novelty@") for name in results.measure_labels):
+    if any(name.startswith("novelty@") for setup in setups for name in setup.measures):
         found.append(NOVELTY)
     diverse = [s for s in setups if any(name.startswith("diversity@") for name in s.measures)]
     return found + _where(
