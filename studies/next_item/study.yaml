@@ -111,7 +111,7 @@ exhibits:
         has many.
       - We lack BSARec's nDCG on Toys, where its HR@5 is reported above ICSRec's. So the best printed
         nDCG there may be too low.
-  parts:
+  parts.py:Parts:
     changes:
       sequence: [sequence_titles, sequence_defaults, sequence_counts, shuffled]
       sequence_defaults: [no_walk, no_alike, no_text, no_back, no_exponents, no_logarithm, latest_only]

@@ -59,7 +59,7 @@ claims:
     over: [sequence_formula]
     datasets: [amazon_beauty]
 exhibits:
-  parts:
+  studies/next_item/parts.py:Parts:
     changes:
       adaptive: [no_weights, no_overlaps, no_counts, no_walks, no_facts, formula]
       adaptive_sequence: [ordered_no_weights, ordered_no_overlaps, ordered_no_counts, ordered_no_walks,

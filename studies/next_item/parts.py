@@ -1,12 +1,12 @@
-"""What each change to a model does to its score."""
+"""Exhibit: what each change to a model does to its score."""
 
 import pandas as pd
 
 from knnlab.config.description import Study
 from knnlab.core.errors import require_among
-from knnlab.report.exhibits.base import Exhibit, Shown, table_files
+from knnlab.extend import Exhibit, Table, table_files
+from knnlab.report.exhibits.base import Shown
 from knnlab.report.results import Results
-from knnlab.report.tables.table import Table
 
 NOTE = (
     "Each cell is the change in the measure that chose the parameters, from the model named first. "
