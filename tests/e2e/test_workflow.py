@@ -92,7 +92,8 @@ def test_only_the_report_reads_the_printed_figures(lab):
 
 
 def test_extended_refits_nothing_and_reference_keeps_its_tables(lab, monkeypatch):
-    assert not [job for job in would_run(lab, "extended") if job.startswith(("search", "test"))]
+    fits = [job for job in would_run(lab, "extended") if job.startswith(("search", "test"))]
+    assert all("-run" in job for job in fits)  # its further seeds
     lab.run(f"{RUN} --cores 2 -- extended && {RUN} --cores 2 -- reference")
     reference = lab.folder / "results/reference"
     table, paper = (pd.read_csv(reference / f) for f in ("extended/table.csv", "kunn/table3.csv"))
@@ -149,7 +150,7 @@ class Diagonal(Sampling):
     def sample(self, space, done, n, seed):
         return [point_at(space, dict.fromkeys(space, at / n)) for at in range(n)]
 
-    def _method(self):
+    def describe(self):
         return "Points lie along the diagonal."
 """
 FIGURE = """
@@ -180,7 +181,7 @@ def test_a_protocol_a_measure_a_search_a_figure_and_a_paper_are_one_file_each(la
     shutil.copytree(lab.folder, other.folder, ignore=shutil.ignore_patterns(".*", "results"))
     (other.folder / "studies/two_out").mkdir()
     for name, text in {
-        "src/knnlab/evaluate/measures/hits.py": MEASURE,
+        "src/knnlab/evaluate/measures/of_rankings/hits.py": MEASURE,
         "src/knnlab/evaluate/protocols/leave_two_out.py": PROTOCOL,
         "src/knnlab/evaluate/search/diagonal.py": SEARCH,
         "src/knnlab/report/standard/blank.py": FIGURE,

@@ -312,7 +312,7 @@ def test_each_set_of_requirements_has_one_environment_and_planning_builds_none(p
 @pytest.mark.parametrize(
     ("entry", "message"),
     [
-        ({"model": "shelve:Model"}, "no library 'shelve'. The nearest valid one is 'shelf'"),
+        ({"model": "shelfs:Model"}, "no library 'shelfs'. The nearest valid one is 'shelf'"),
         ({"model": "KUNN", "requirements": ["a"]}, "takes no `requirements`"),
         ({"model": "none.py:Mine", "requirements": ["a"]}, "none.py, which should hold Mine"),
         ({"model": "shelf:Model", "requirements": "torch"}, "file torch, which does not exist"),
@@ -432,3 +432,7 @@ def test_a_failed_install_gives_pips_cause(tmp_path, monkeypatch):
     with pytest.raises(InputError, match=r"(?s)pip could not install.*Invalid requirement: 'a b'"):
         building.built(["--no-index", "a b"], [])
     assert not list(building.FOLDER.glob(f"*/{building.COMPLETE}"))
+
+
+def test_a_module_that_can_be_imported_is_no_library():
+    assert requirements.adapter_of("collections:Counter") is None
