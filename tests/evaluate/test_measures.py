@@ -189,6 +189,12 @@ def test_a_users_measure_sees_every_target_and_changes_nothing(own):
     assert [value(f"{own}:errors", predictions).item() for _ in range(2)] == [1, 1]
 
 
+def test_a_users_measure_may_be_called_novelty_but_not_ndcg(own):
+    assert measures.parse(f"{own}:novelty@5", "recommend").file == str(own)
+    with pytest.raises(InputError, match="name of a built-in"):
+        measures.parse(f"{own}:ndcg@5", "recommend")
+
+
 @pytest.mark.parametrize(
     ("function", "message"),
     [
