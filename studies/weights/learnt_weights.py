@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from matplotlib.figure import Figure
-from scipy import sparse
+from scipy import optimize, sparse
 
 from knnlab import AdaptiveKNN
 from knnlab.config.description import Setup, Study
@@ -27,12 +27,15 @@ AXES = {
     "target": "count of the recommended item",
 }
 LABELS = {"learnt": "AdaptiveKNN", "kunn": "KUNN's formula"}
-LINKS, FEWEST, ROUNDS = 1_000_000, 200, 200
+LINKS, FEWEST = 300_000, 200  # in the sample, and near a count that is shown
+RIDGE = 0.1  # which settles the factors of counts that hardly any link has
 METHOD = (
     "A link's weight is fitted as a product of three factors, one for each count, so that each "
     "shows the effect of its count while the other two stay the same. The links are a sample of "
     "AdaptiveKNN's on the first validation split, so no test data is used."
 )
+
+Line = list[tuple[int, int, float]]  # counts, each with the links near it and its factor
 
 
 class LearntWeights(Exhibit):
@@ -54,13 +57,10 @@ class LearntWeights(Exhibit):
         common, kunn = _overlaps(model.R_, pairs)
         c = model.R_.sum(axis=0)
         counts = dict(zip(AXES, (common, c[pairs.j], c[pairs.i]), strict=True))
-        bins = {axis: np.log2(count).astype(int) for axis, count in counts.items()}
         for weight, values in zip(LABELS, (pairs.formula, kunn), strict=True):
-            for axis, factor in factors(values, bins).items():
-                sizes = np.bincount(bins[axis])
-                means = np.bincount(bins[axis], counts[axis]) / sizes.clip(1)
-                for at in np.flatnonzero((sizes >= FEWEST) & (factor > 0)):
-                    row = name, weight, axis, means[at], int(sizes[at]), factor[at]
+            for axis, line in factors(values, counts).items():
+                for count, links, factor in line:
+                    row = name, weight, axis, count, links, factor
                     yield dict(zip(COLUMNS, row, strict=True))
 
     def show(self, results: Results) -> Shown:
@@ -76,17 +76,33 @@ def _overlaps(R: sparse.csr_array, pairs: Pairs) -> tuple[np.ndarray, np.ndarray
     return pairs.of(users, rows_of(R)), weighed / np.sqrt(c[pairs.j] * c[pairs.i])
 
 
-def factors(weights: np.ndarray, bins: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """By iterative proportional fitting. Each is 1 in the bin that has most links."""
-    found = {axis: np.ones(own.max() + 1) for axis, own in bins.items()}
-    totals = {axis: np.bincount(own, weights).clip(0) for axis, own in bins.items()}
-    cells, sizes = np.unique(np.column_stack([*bins.values()]), axis=0, return_counts=True)
-    places = dict(zip(bins, cells.T, strict=True))
-    for _ in range(ROUNDS):
-        for axis, own in places.items():
-            others = np.prod([found[a][places[a]] for a in bins if a != axis], axis=0)
-            found[axis] = totals[axis] * power(np.bincount(own, sizes * others), -1)
-    return {axis: own / own[np.bincount(bins[axis]).argmax()] for axis, own in found.items()}
+def factors(weights: np.ndarray, counts: dict[str, np.ndarray]) -> dict[str, Line]:
+    """A Poisson regression, which takes weights near 0 and below. Between two powers of 2, each
+    factor is a power of its count. It is scaled to be 1 where most links are.
+    """
+    parts = {axis: _between_powers(count) for axis, count in counts.items()}
+    X, y = sparse.hstack([*parts.values()], "csr"), weights / weights.mean(dtype=float)
+    logs = optimize.minimize(
+        lambda b: np.exp(X @ b).sum() - y @ (X @ b) + RIDGE * b @ b / 2,
+        np.zeros(X.shape[1]),
+        method="trust-exact",
+        jac=lambda b: X.T @ (np.exp(X @ b) - y) + RIDGE * b,
+        hess=lambda b: (X.T * np.exp(X @ b) @ X).toarray() + RIDGE * np.eye(len(b)),
+    ).x
+    lines, first = {}, 0
+    for axis, part in parts.items():
+        own, links = logs[first : first + part.shape[1]], part.sum(axis=0)
+        factor, first = np.exp(own - own[links.argmax()]), first + len(own)
+        shown = np.flatnonzero(links >= FEWEST).tolist()
+        lines[axis] = [(2**at, round(links[at]), float(factor[at])) for at in shown]
+    return lines
+
+
+def _between_powers(counts: np.ndarray) -> sparse.csr_array:
+    """Links × powers of 2: each link's shares of the two powers that its count lies between."""
+    share, below = np.modf(np.log2(counts))
+    cells = np.tile(np.arange(len(counts)), 2), np.r_[below, below + 1].astype(int)
+    return sparse.csr_array((np.r_[1 - share, share], cells))
 
 
 def table(data: Frame, results: Results) -> Table:
