@@ -32,5 +32,5 @@ def last_items(source: str) -> Split:
 
 def first_fold(source: str) -> Split:
     data = prepared(source)
-    train, _, test, _ = data.folds[0]
-    return warm_only(train, apart_from(test, train), data.all_candidates)
+    fold = data.folds[0]
+    return warm_only(fold.train, apart_from(fold.test, fold.train), data.all_candidates)

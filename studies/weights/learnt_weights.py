@@ -129,10 +129,16 @@ def figure(data: Frame, results: Results) -> Figure:
     key = [(label, looks[weight]) for weight, label in LABELS.items()]
     caption = f"{METHOD} Each factor is 1 where most links are."
     whole, placed = panels.panels(titles, TITLE, caption, key)
-    for axes, ((_, axis), block) in zip(placed, blocks, strict=True):
+    for axes, ((dataset, axis), block) in zip(placed, blocks, strict=True):
         for weight, line in block.groupby("weight"):
             axes.loglog(line["count"], line.factor, **looks[weight])
-        for own in axes.xaxis, axes.yaxis:
-            own.set(major_formatter=panels.PLAIN, minor_formatter="")
-        axes.set(xlabel=AXES[axis], ylabel="factor of the weight")
+        axes.xaxis.set(major_formatter=panels.PLAIN, minor_formatter="")
+        axes.yaxis.set(major_formatter=_power_of_ten, minor_formatter="")
+        span = data[data.dataset == dataset].factor.agg(["min", "max"]) * [0.5, 2]
+        axes.set(xlabel=AXES[axis], ylabel="factor of the weight", ylim=span)
     return whole
+
+
+def _power_of_ten(value: float, place: int) -> str:
+    text = f"{value:g}" if 0.01 <= value <= 1000 else f"1e{np.log10(value):.0f}"
+    return text.replace("-", "−")
