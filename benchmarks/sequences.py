@@ -28,7 +28,8 @@ def generated(users: int, items: int) -> Split:
     user = np.arange(users).repeat(lengths)
     steps = (30 * rng.standard_cauchy(len(user))).clip(-items, items).astype(int)
     item = (rng.integers(items, size=users)[user] + steps.cumsum()) % items
-    events = Events(user, item).in_order_of_rows().first_likes().oldest_first()
+    events = Events(user, item).in_order_of_rows()
+    events = events.where(np.unique(events.pairs(), return_index=True)[1]).oldest_first()
     is_last = np.diff(events.user, append=users) > 0
     past, shape = events.where(~is_last), (users, items)
     tags = np.c_[np.arange(items) // PER_SHELF, items + rng.integers(items // 6, size=items)]
