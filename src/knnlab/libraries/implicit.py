@@ -1,6 +1,7 @@
 """The models of implicit: matrix factorisations and item neighbours."""
 
 import inspect
+import warnings
 from contextlib import suppress
 from copy import deepcopy
 from typing import Any
@@ -16,6 +17,7 @@ MODELS = {
     "LogisticMatrixFactorization": lmf.LogisticMatrixFactorization,
 } | {n: c for n, c in vars(nearest_neighbours).items() if n.endswith("Recommender")}
 RACING = "BayesianPersonalizedRanking", "LogisticMatrixFactorization"  # threads change their fits
+warnings.filterwarnings("ignore", "Method expects CSR")  # implicit says so of its own matrices
 
 
 def models() -> list[str]:

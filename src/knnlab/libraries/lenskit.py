@@ -37,7 +37,9 @@ class Adapter:
         self.patience = given.pop("patience", 20 if make in ITERATIVE else 0)
         self.needs = {"validation"} if self.patience else None
         self.model, self.options = make(**given), TrainingOptions(rng=seed)
-        if make is not flexmf.FlexMFImplicitScorer:
+        if make is flexmf.FlexMFImplicitScorer:
+            torch.optim.Adam([torch.zeros(1)])  # the first takes seconds, which no fit should count
+        else:
             self.scores_new = self._scores_new
 
     def fit(self, R: sparse.csr_array, context: Any = None) -> None:

@@ -1,5 +1,6 @@
 """The general and the sequential models of RecBole, which numbers ids anew from 1."""
 
+import warnings
 from contextlib import chdir
 from copy import deepcopy
 from pathlib import Path
@@ -19,6 +20,8 @@ NAIS NARM NCEPLRec NGCF NPE NextItNet Pop RecVAE RepeatNet SASRec SGL SHAN SINE 
 STAMP SimpleX SpectralCF TransRec"""
 TRAINING = "epochs patience learner learning_rate weight_decay train_batch_size"
 WHOLE = {"split": {"RS": [1, 0, 0]}, "order": "TO", "group_by": None, "mode": "labeled"}
+warnings.filterwarnings("ignore", ".*(is deprecated|chained assignment)")  # about its own code
+torch.optim.Adam([torch.zeros(1)])  # the first takes seconds, which no fit should count
 
 
 def models() -> list[str]:
@@ -82,11 +85,11 @@ class Adapter:
 
     @torch.no_grad()
     def _scored(self, ids: np.ndarray, users: np.ndarray, events: Any) -> np.ndarray:
-        lists = np.zeros((len(users), self.config.MAX_ITEM_LIST_LENGTH), int)
-        for row, user in zip(lists, users, strict=True):
-            own = self.items[events.item.iloc[slice(*events.user.searchsorted([user, user + 1]))]]
-            own = own[own > 0][-len(row) :]
-            row[: len(own)] = own
+        lists = np.zeros((users.max() + 1, self.config.MAX_ITEM_LIST_LENGTH), int)
+        known = events[(self.items[events.item] > 0) & events.user.isin(users)]
+        latest = known.groupby("user").tail(lists.shape[1])
+        lists[latest.user, latest.groupby("user").cumcount()] = self.items[latest.item]
+        lists = lists[users]
         lengths = np.count_nonzero(lists, axis=1).clip(1)
         batch = Interaction({"user_id": ids, "item_id_list": lists, "item_length": lengths})
         scores = self.model.eval().full_sort_predict(batch.to(self.config.device)).cpu().numpy()

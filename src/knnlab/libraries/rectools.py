@@ -1,5 +1,6 @@
 """The models of RecTools that learn from preferences and their order, its transformers too."""
 
+import warnings
 from copy import deepcopy
 from typing import Any
 
@@ -12,6 +13,7 @@ from scipy import sparse
 
 TRANSFORMERS = "SASRecModel", "BERT4RecModel"
 WRAPPERS = "ImplicitALSWrapperModel", "ImplicitBPRWrapperModel", "ImplicitItemKNNWrapperModel"
+warnings.filterwarnings("ignore", module="implicit|rectools")  # they warn of what no user can mend
 
 
 def models() -> tuple[str, ...]:
