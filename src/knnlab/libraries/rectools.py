@@ -13,7 +13,7 @@ from scipy import sparse
 
 TRANSFORMERS = "SASRecModel", "BERT4RecModel"
 WRAPPERS = "ImplicitALSWrapperModel", "ImplicitBPRWrapperModel", "ImplicitItemKNNWrapperModel"
-warnings.filterwarnings("ignore", module="implicit|rectools")  # they warn of what no user can mend
+warnings.filterwarnings("ignore", module="implicit|pydantic|rectools")  # about their own code
 
 
 def models() -> tuple[str, ...]:
