@@ -170,6 +170,63 @@ algorithms:
   own_top: {model: OwnTop, label: own top items, space: {}}
   random: {model: Random, label: random, space: {}}
 
+  # Other libraries' models, under the libraries' own parameter names. Those that train in epochs
+  # stop early, so that number is only the most. A grid's single values hold in the space too.
+  ials:
+    model: "irspack:IALSRecommender"
+    label: iALS
+    grid: {train_epochs: 30, n_components: [32, 128], alpha0: [0.1, 0.3], reg: [0.003, 0.02, 0.1]}
+    space:
+      n_components: [16, 32, 64, 128, 256]
+      alpha0: {low: 0.003, high: 1.0, log: true}
+      reg: {low: 0.0001, high: 0.1, log: true}
+  slim:
+    model: "irspack:SLIMRecommender"
+    label: SLIM
+    grid: {alpha: [0.0005, 0.005, 0.05, 0.5], l1_ratio: [0.001, 0.01, 0.1]}
+    space:
+      alpha: {low: 0.0005, high: 1.0, log: true}
+      l1_ratio: {low: 0.0001, high: 0.5, log: true}
+  multvae:
+    model: "recbole:MultiVAE"
+    label: MultVAE
+    grid: {epochs: 500, train_batch_size: 128, total_anneal_steps: 2000, dropout_prob: [0.3, 0.5, 0.8]}
+    space:
+      learning_rate: {low: 0.0005, high: 0.005, log: true}
+      dropout_prob: {low: 0.2, high: 0.9}
+      latent_dimension: [64, 128, 256]
+      anneal_cap: {low: 0.02, high: 0.5, log: true}
+      total_anneal_steps: [0, 2000]
+  lightgcn:
+    model: "recbole:LightGCN"
+    label: LightGCN
+    # RecBole's penalty is a norm, and not its square, so it takes a larger weight than the paper's.
+    grid:
+      {epochs: 500, train_batch_size: 8192, learning_rate: 0.03, n_layers: [2, 3], reg_weight: [0.03, 0.3]}
+    space:
+      learning_rate: {low: 0.01, high: 0.1, log: true}
+      n_layers: [1, 2, 3, 4]
+      reg_weight: {low: 0.003, high: 3.0, log: true}
+  sasrec:
+    model: "rectools:SASRecModel"
+    label: SASRec
+    grid: {epochs: 300, session_max_len: 50, n_factors: 64, n_heads: 2, lr: 0.005, dropout_rate: [0.2, 0.5]}
+    space:
+      n_factors: [32, 64, 128]
+      n_blocks: [1, 2]
+      dropout_rate: {low: 0.1, high: 0.5}
+      lr: {low: 0.001, high: 0.01, log: true}
+  bert4rec:
+    model: "rectools:BERT4RecModel"
+    label: BERT4Rec
+    grid: {epochs: 500, session_max_len: 50, n_factors: 64, n_heads: 2, lr: 0.005, mask_prob: [0.2, 0.5]}
+    space:
+      n_factors: [32, 64, 128]
+      n_blocks: [1, 2]
+      dropout_rate: {low: 0.1, high: 0.5}
+      mask_prob: {low: 0.15, high: 0.6}
+      lr: {low: 0.001, high: 0.01, log: true}
+
 # Any scikit-learn classifier.
 classifiers:
   learned_knn:

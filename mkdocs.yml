@@ -44,6 +44,7 @@ nav:
       - The next item: findings/sequences.md
       - A transformer's refit: findings/transformer.md
       - The next basket: findings/baskets.md
+      - Other libraries: findings/libraries.md
   - Reference:
       - reference/glossary.md
       - reference/studies.md
