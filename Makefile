@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 
-.PHONY: setup demo reproduce docs lint quick test
+.PHONY: setup demo reproduce docs lint quick test test-libraries
 
 setup: .venv/installed
 
@@ -49,3 +49,7 @@ quick: lint
 test: lint
 	$(BIN)/mkdocs build --strict
 	$(call mypy_and_pytest)
+
+# It builds each library's environment in this folder, where studies find it too.
+test-libraries: setup
+	$(BIN)/pytest tests/libraries/real
