@@ -40,6 +40,7 @@ nav:
       - Today's baselines: findings/extended.md
       - Published benchmarks: findings/published.md
       - LearnedKNN's parts: findings/ablation.md
+      - Learnt weights: findings/weights.md
       - Splits by time: findings/temporal.md
       - The next item: findings/sequences.md
       - A transformer's refit: findings/transformer.md
@@ -57,6 +58,7 @@ nav:
       - reference/family.md
       - reference/learned.md
       - reference/order.md
+      - reference/adaptive.md
       - reference/classifier.md
       - reference/context.md
       - reference/environments.md

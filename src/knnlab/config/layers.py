@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from knnlab.core.built_in import RECOMMENDERS
+from knnlab.core.built_in import OF_LIBRARIES, RECOMMENDERS
 from knnlab.core.errors import InputError
 from knnlab.core.places import STUDIES
 
@@ -95,7 +95,7 @@ def _built_in(offered: Values, shipped: list[Values]) -> set[Entry]:
         for key in ("datasets", "algorithms")
         for name in study.get(key, ())
     }
-    known = named | RECOMMENDERS.keys()
+    known = named | RECOMMENDERS.keys() | OF_LIBRARIES
     return {(part, name) for part in SECTIONS for name in _section(offered, part) if name in known}
 
 

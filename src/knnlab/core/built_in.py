@@ -24,6 +24,8 @@ RECOMMENDERS = {
     "own_top": ("own_top", "OwnTop"),
     "random": ("chance", "Random"),
 }
+# The other libraries' models that config.yaml offers.
+OF_LIBRARIES = {"ials", "slim", "multvae", "lightgcn", "sasrec", "bert4rec"}
 # By short name, each one's class.
 CLASSIFIERS = {"learned_knn": "LearnedKNNClassifier", "kernel_knn": "KernelKNNClassifier"}
 USUAL_CLASSIFIER = "learned_knn"

@@ -14,5 +14,5 @@ class RandomSearch(FromDefaults):
     def describe(self) -> str:
         return (
             f"Each tuned algorithm gets {self.trials} trials of a seeded random search, "
-            "which starts at the model's defaults where they lie in its space."
+            "which starts at the model's defaults where they are known and lie in its space."
         )

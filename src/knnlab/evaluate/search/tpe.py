@@ -22,8 +22,9 @@ class TPE(FromDefaults):
     def describe(self) -> str:
         return (
             f"Each tuned algorithm gets {self.trials} trials of Optuna's seeded TPE "
-            f"sampler, in batches of {BATCH}. The first takes the model's defaults where they lie "
-            f"in its space, and the sampler draws at random up to trial {self._random_trials}."
+            f"sampler, in batches of {BATCH}. The first takes the model's defaults where they are "
+            "known and lie in its space, "
+            f"and the sampler draws at random up to trial {self._random_trials}."
         )
 
 
