@@ -99,7 +99,8 @@ def test_extended_refits_nothing_and_reference_keeps_its_tables(lab, monkeypatch
     table, paper = (pd.read_csv(reference / f) for f in ("extended/table.csv", "kunn/table3.csv"))
     assert {"ndcg@10", "coverage@10", "popularity@10"} < set(table.measure)
     shared = table.merge(paper, on=["dataset", "measure", "algorithm"])
-    assert len(shared) == 9 and (shared.mean_x == shared.mean_y).all()
+    assert len(shared) == 9
+    assert set(shared.algorithm[shared.mean_x != shared.mean_y]) == {"wrmf"}  # a mean of more seeds
     monkeypatch.chdir(lab.folder)
     jobs = [seal.job for seal in seals.behind(["results/extended/table.csv"])]
     assert sum(job.startswith("search") for job in jobs) == 3
