@@ -84,15 +84,9 @@ class AdaptiveSequenceKNN(AdaptiveModel):
             for low, high in BANDS
         ]
         Q, P, T = map(rows_of, found.steps)
-        Q_transposed, S, one = (
-            rows_of(found.steps[0].T.tocsr()),
-            rows_of(found.cosines),
-            identity(len(c)),
-        )
-        log_c, log_latest = (
-            np.log(c),
-            np.log(((timeline.age == 1) @ timeline.items + 0.5) / (c + 2)),
-        )
+        Q_transposed, S = rows_of(found.steps[0].T.tocsr()), rows_of(found.cosines)
+        one, log_c = identity(len(c)), np.log(c)
+        log_latest = np.log(((timeline.age == 1) @ timeline.items + 0.5) / (c + 2))
 
         def describe(pairs: Pairs) -> Description:
             j, i, w = pairs

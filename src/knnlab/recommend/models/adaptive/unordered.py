@@ -80,11 +80,8 @@ class AdaptiveKNN(AdaptiveModel):
         log_c = np.log(c.clip(1))
         log_lightness = np.log(transposed @ user_weight / c.clip(1) + 1e-9)
         S = _strongest_cosines(scaled(R, power(sizes, -0.5), power(c, -0.5)))
-        solved, mirrored, walk = (
-            rows_of(b.T.tocsr()),
-            rows_of(b),
-            (rows_of(S), rows_of(S.T.tocsr())),
-        )
+        solved, mirrored = rows_of(b.T.tocsr()), rows_of(b)
+        walk = rows_of(S), rows_of(S.T.tocsr())
         users, items = rows_of(transposed), rows_of(R)
         weighted_items = rows_of(scaled(R, user_weight))
 
