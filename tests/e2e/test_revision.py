@@ -161,7 +161,8 @@ def test_planning_refuses_a_measure_with_a_wrong_signature(tmp_path, monkeypatch
 
 def test_an_algorithm_that_only_leaves_out_takes_its_exhibits_along(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    exhibits = {"sensitivity": SWEEP, "parts": {"changes": {"kunn": ["pop"]}}}
+    parts = {"changes": {"kunn": ["pop"]}}
+    exhibits = {"sensitivity": SWEEP, "studies/next_item/parts.py:Parts": parts}
     plan = planned({"exhibits": exhibits}, only=["pop"])
     assert not [file for file in plan.report("mine") if "sensitivity" in file or "curves" in file]
 
