@@ -138,6 +138,7 @@ def main(descriptor: int, model: str) -> None:
     os.register_at_fork(after_in_child=lambda: os.dup2(null, descriptor, inheritable=False))
     for name in [name for name in sys.modules if name.partition(".")[0] == "knnlab"]:
         del sys.modules[name]  # a model must not come to rely on the parts that happen to work here
+    del sys.argv[1:]  # which some libraries would read as their own settings
     sys.path.append(str(Path.cwd()))
     user_files.import_from_source()
     host = Host(socket.socket(fileno=descriptor), model)

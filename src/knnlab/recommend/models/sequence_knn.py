@@ -75,6 +75,7 @@ class SequenceKNN(SequenceModel):
     k: PositiveInt = 300
     features: Literal["all", "tags", "none"] = "all"
 
+    exact: ClassVar[bool] = False  # NumPy picks its float32 logarithm by the processor
     takes_items: ClassVar = True
     space: ClassVar[WrittenSpace] = {
         "memory": {"low": 0.7, "high": 20.0, "log": True},

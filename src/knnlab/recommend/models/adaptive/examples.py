@@ -58,7 +58,7 @@ def batches_of(
     useful = np.flatnonzero(targets.any(axis=1))
     users, candidates, targets = users[useful], candidates[useful], targets[useful]
     link, column, age, ends = _paths(rows_of(ages), rows_of(formula), users, candidates)
-    batches = []
+    batches, user_counts = [], np.diff(known.indptr)
     for rows in np.array_split(np.arange(len(ends) - 1), BATCHES):
         if not len(rows):
             break
@@ -71,7 +71,7 @@ def batches_of(
             targets=targets[rows],
             is_open=candidates[rows] >= 0,
             item_counts=counts[candidates[rows]] / counts.max(),
-            user_counts=np.diff(known.indptr)[users[rows], None],
+            user_counts=user_counts[users[rows], None],
         )
         batches.append(batch)
     return batches

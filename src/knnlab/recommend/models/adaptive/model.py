@@ -4,25 +4,25 @@ Equations A1 to A4 are in `loss`.
 """
 
 from abc import abstractmethod
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
 
 from knnlab.recommend.base import Shapes
 from knnlab.recommend.context import Context
-from knnlab.recommend.kernels.rows import rows_of
 from knnlab.recommend.models.adaptive.examples import Lesson, batches_of
 from knnlab.recommend.models.adaptive.facts import LinkSet
 from knnlab.recommend.models.adaptive.training import Trained, train
-from knnlab.recommend.neighbours.model import POPULARITY, NeighbourModel
+from knnlab.recommend.neighbours.model import POPULARITY
 from knnlab.recommend.neighbours.scorer import Scorer, item_products
+from knnlab.recommend.neighbours.voting_model import VotingModel
 from knnlab.recommend.remarks import remark
 
 FEWEST_USERS = 50  # with a hidden item among their candidates
 
 
-class AdaptiveModel(NeighbourModel):
+class AdaptiveModel(VotingModel):
     """A2 as s = P B. B has a block of rows for each decay, and a last row for popularity."""
 
     exact: ClassVar[bool] = False
@@ -30,11 +30,6 @@ class AdaptiveModel(NeighbourModel):
     epochs: int
     without: str
     seed: int
-
-    def fit(self, R: Any, context: Context | None = None) -> Self:
-        """Learn from R. The context has its events, by user and then oldest first."""
-        self._context = context
-        return super().fit(R)
 
     def popularity_term(self, preferences: int, item: int) -> float:
         """What popularity adds to the item's score, for a user with so many preferences."""
@@ -54,8 +49,7 @@ class AdaptiveModel(NeighbourModel):
     @abstractmethod
     def _links_in(self, R: sparse.csr_array, context: Context | None) -> LinkSet: ...
 
-    def _fit(self, R: sparse.csr_array) -> None:
-        context = vars(self).pop("_context")
+    def _learn(self, R: sparse.csr_array, context: Context | None) -> None:
         trained = self._train(R, context)
         links = self._links_in(R, context)._replace(without=self.without)
         W, c = links.formula, np.bincount(R.indices, minlength=R.shape[1])
@@ -71,7 +65,7 @@ class AdaptiveModel(NeighbourModel):
         self._popularity, self._q = popularity.astype(np.float32), np.array([q], float)
         heads = [sparse.csr_array((row, W.indices, W.indptr), W.shape) for row in weights]
         B = sparse.vstack([*heads, sparse.csr_array(self._popularity[None])], "csr", np.float32)
-        self._adopt(item_products(R, [B])._replace(P=self._votes(R, context)))
+        self._adopt(item_products(R, [B])._replace(P=self._votes_of(R, context)))
 
     def _train(self, R: sparse.csr_array, context: Context | None) -> Trained | None:
         rng = np.random.default_rng(self.seed)
@@ -89,18 +83,14 @@ class AdaptiveModel(NeighbourModel):
         )
         return None
 
-    def _votes(self, R: sparse.csr_array, context: Context | None) -> sparse.csr_array:
-        ages, activity = self._ages(R, context), self._activity(np.diff(R.indptr))
+    def _votes_of(self, histories: sparse.csr_array, context: Context | None) -> sparse.csr_array:
+        ages, activity = self._ages(histories, context), self._activity(np.diff(histories.indptr))
         votes = [_decayed(ages, decay) for decay in self._decays]
         return sparse.hstack([*votes, sparse.csr_array(activity[:, None])], "csr", np.float32)
 
     def _activity(self, preferences: np.ndarray) -> np.ndarray:
         """c(u)^q"""
         return (preferences.clip(1) ** self._q[0]).astype(np.float32)
-
-    def _scorer_of(self, histories: sparse.csr_array, context: Context | None = None) -> Scorer:
-        nobody, votes = sparse.csr_array(histories.shape), self._votes(histories, context)
-        return self._scorer._replace(A=rows_of(nobody), P=rows_of(votes), known=rows_of(histories))
 
     def _explain(self, scorer: Scorer, row: int, item: int) -> dict[Any, float]:
         """The shares of the user's items, largest first, and then the term for popularity."""

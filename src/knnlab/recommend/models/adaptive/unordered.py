@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeInt
 from pydantic.dataclasses import dataclass
 from scipy import sparse
 
-from knnlab.data.events import numbered
+from knnlab.data.events import Events, numbered
 from knnlab.recommend.base import PARAMETERS
 from knnlab.recommend.context import Context
 from knnlab.recommend.kernels.rows import rows_of
@@ -62,12 +62,8 @@ class AdaptiveKNN(AdaptiveModel):
             is_hidden = (rng.random(len(user)) < HIDDEN)[numbered(user, basket)]
         else:
             (user, item), is_hidden = R.tocoo().coords, rng.random(R.nnz) < HIDDEN
-
-        def matrix(marks: np.ndarray) -> sparse.csr_array:
-            ones = np.ones(np.count_nonzero(marks), np.float32)
-            return sparse.csr_array((ones, (user[marks], item[marks])), R.shape).sign()
-
-        known, hidden = matrix(~is_hidden), matrix(is_hidden)
+        events = Events(user, item)
+        known, hidden = (events.where(marks).likes(R.shape) for marks in (~is_hidden, is_hidden))
         return known, None, hidden - hidden.multiply(known)  # as it is not meant for repeats
 
     def _links_in(self, R: sparse.csr_array, context: Context | None) -> LinkSet:
