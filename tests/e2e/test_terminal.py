@@ -13,6 +13,7 @@ handler.attach(workflow)  # as a module that is used twice does
 PRINTS = {
     "prepare": "echo kept 3 rows; echo Warning: few rows",
     "search": "echo trial 1; echo Warning: few rows; echo m.py:3: RuntimeWarning: overflow",
+    "edge": "echo Warning: m{n} on shop is on an edge of its grid: hr@10: k",
     "test": "echo epoch 1; echo Error in test: mine is broken; exit 1",
     "split": "echo half done; exit 139",
 }
@@ -20,7 +21,7 @@ PRINTS = {
 rule ours:
     output: touch("{step}.{n,[0-9]}")
     log: "results/logs/{step}/shop-0123456789/{n}.log"
-    params: prints=lambda wildcards: PRINTS[wildcards.step]
+    params: prints=lambda wildcards: PRINTS[wildcards.step].format(n=wildcards.n)
     shell: "(: $KNNLAB_LAUNCH; {params.prints}) > {log} 2>&1"
 
 rule own:
@@ -42,6 +43,12 @@ def test_a_pipe_gets_the_account_and_each_warning_once_and_the_full_log_is_on_di
     assert not re.search("trial 1|reason:|\r", lab.printed) and lab.printed.count("\n") < 10
     [log] = re.findall(r"^3 of 3 jobs done in .* log: (.*)\n\Z", lab.printed, re.M)
     assert (lab.folder / log).read_text().count("reason: Missing output") == 3
+
+
+def test_the_choices_on_an_edge_get_one_warning_that_names_the_first_three(lab):
+    lab.run(f"{RUN} edge.5 edge.4 edge.3 edge.2 edge.1")
+    assert lab.printed.count("on an edge") == 1
+    assert "for m1 on shop, m2 on shop, m3 on shop and 2 more." in lab.printed
 
 
 def test_an_error_is_shown_once_and_that_of_a_users_rule_as_snakemake_words_it(lab):

@@ -15,7 +15,7 @@ from knnlab.data.settings import RatingsData
 from knnlab.report import brief, claims, generated, methods
 from knnlab.report.contents import OVERVIEW, files, items
 from knnlab.report.figures import style
-from knnlab.report.standard import cost, datasets, mean_ranks, scores, trials, tuning
+from knnlab.report.standard import cost, datasets, groups, mean_ranks, scores, trials, tuning
 from knnlab.workflow.steps import overview, prepare
 
 LEVELS = {"mine": 0.30, "best": 0.40, "NA": 0.2999, "weak": 0.15}
@@ -207,8 +207,9 @@ def test_friedman_and_nemenyi_agree_with_scipy_and_demsar():
     assert mean_ranks.cliques(ranking) == [(1, 1.5), (1.5, 2.4)]
 
 
-def test_the_cost_figure_names_every_point_without_overlap(tmp_path):
-    levels = {f"model {n}": 0.2 + 0.001 * n for n in range(13)} | {"pop": 0.05}
+@pytest.mark.parametrize(("name", "many"), [("model", 13), ("a model in some library", 34)])
+def test_the_cost_figure_names_every_point_without_overlap(tmp_path, name, many):
+    levels = {f"{name} {n}": 0.2 + 0.001 * n for n in range(many)} | {"pop": 0.05}
     study = made_up.study([made_up.setup("shop", levels, grid={})])
     results = made_up.results(study, tmp_path, levels)
     costs = cost.frame(results, cost.training_times(results).data)
@@ -289,6 +290,27 @@ def test_the_table_of_groups_has_each_groups_mean_and_its_best_in_bold(report):
     for name, cell in ("mine", ".3000"), ("best", r"\textbf{.4000}"):
         assert data[data.algorithm == name]["mean"].iloc[0] == LEVELS[name]
         assert f"\n{name} & {cell}" in table
+
+
+def test_of_many_algorithms_the_figure_of_groups_has_ours_and_the_first_eleven(tmp_path):
+    levels = {f"m{n}": 0.2 for n in range(15)}
+    study = made_up.study([made_up.setup("shop", levels, grid={})], ours="m14")
+    (_, table), (_, figure) = groups.Groups().show(made_up.results(study, tmp_path, levels))
+    drawn = [text.get_text() for text in figure.legends[0].texts]
+    assert drawn == [f"M{n}" for n in [*range(11), 14]] and "at most 12" in figure.get_label()
+    assert set(table.data.algorithm) == set(levels)
+
+
+@pytest.mark.parametrize("values", [np.arange(1, 10) / 3000, np.logspace(-4, 0, 9), [1e-5, 2e-5]])
+def test_the_labels_of_a_parameters_values_do_not_overlap(tmp_path, values):
+    grid = dict.fromkeys("ab", (0, 1)) | {"rate": [float(value) for value in values]}
+    results = made_up.results(
+        made_up.study([made_up.setup("shop", LEVELS, grid=grid)]), tmp_path, LEVELS
+    )
+    figure = trials.effects_figure(results, trials.effects(trials.scored(results)))
+    for axes in figure.axes:
+        boxes = [text.get_window_extent() for text in axes.get_xticklabels()]
+        assert len(boxes) > 1 and [box.count_overlaps(boxes) for box in boxes] == [1] * len(boxes)
 
 
 def test_eighteen_rivals_and_ours_look_different_without_their_colours():

@@ -6,6 +6,7 @@ from textwrap import fill
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -17,6 +18,7 @@ from knnlab.report.figures.style import BY_HAND, COLUMN, FOOT, GREY, PAGE, TALLE
 SMALL, LINE = 7, 0.14  # the size of labels, and the inches that a line of them takes
 LEFT, ABOVE, BELOW = 0.52, 0.2, 0.4  # inches around a panel, for its labels
 PER_LINE, HIGHEST = 0.16, 2.2  # inches of a panel: for each line in its key, and at most
+GAP = 0.05  # inches between two labels
 ROUND = [1, 2, 5, 10]
 PLAIN = FuncFormatter(lambda value, _: f"{value:g}".replace("-", "−"))
 
@@ -85,10 +87,20 @@ def positions(axes: Axes, texts: Iterable[str], has_scale: bool) -> dict[str, fl
         return dict(zip(values, numbers, strict=True))
     labels = [f"{x:.3g}" if x % 1 > 0 else v for v, x in zip(values, numbers, strict=True)]
     labels = [label if len(label) <= 12 else f"…{label[-11:]}" for label in labels]
-    room = max(1, axes.bbox.width / axes.figure.dpi)
-    step = ceil(len(values) * (inches(labels) + 0.05) / room)
-    axes.set_xticks(range(0, len(values), step), labels[::step])
+    axes.set_xticks(range(len(values)), labels)
     return {value: at for at, value in enumerate(values)}
+
+
+def thin_ticks(axes: Axes) -> None:
+    """After drawing, keep as many of the horizontal axis's labels as have room."""
+    (low, high), ticks = axes.get_xlim(), axes.get_xticks()
+    labels = np.array(axes.xaxis.get_major_formatter().format_ticks(list(ticks)))
+    is_inside = (low <= ticks) & (ticks <= high)
+    ticks, labels = ticks[is_inside], labels[is_inside]
+    if len(ticks) > 1:
+        first, second = axes.get_xaxis_transform().transform([(x, 0) for x in ticks[:2]])[:, 0]
+        step = ceil((inches(labels) + GAP) / ((second - first) / axes.figure.dpi))
+        axes.set_xticks(ticks[::step], labels[::step])
 
 
 def panels(

@@ -10,14 +10,16 @@ from knnlab.evaluate.measures import sign_of
 from knnlab.report.exhibits.base import Exhibit, Shown, figure_files, table_files
 from knnlab.report.figures import panels
 from knnlab.report.figures.labelling import label_points
-from knnlab.report.figures.style import BLUE, COLUMN, FOOT, GREY, INK, RED
+from knnlab.report.figures.style import BLUE, COLUMN, FOOT, GREY, INK, PAGE, RED
 from knnlab.report.results import RUN, Frame, Results
 from knnlab.report.tables.table import Table
 
 INSTANT = 1e-3  # seconds: where faster fits are drawn
+MOST_IN_A_COLUMN = 14  # points; the names of more need the width of a page
 CAPTION = (
     "Up and to the left is better. The pale line joins the algorithms that no faster one beats. "
-    "Bars are one standard deviation over the splits. Fits under a millisecond are drawn at one."
+    "Bars are one standard deviation over the splits and seeds. "
+    "Fits under a millisecond are drawn at one."
 )
 
 
@@ -72,8 +74,9 @@ def figure(results: Results, setup: Setup, costs: Frame) -> Figure:
     if rows.empty:
         return panels.empty(title, "No algorithm ran.")
     height = 1.2 + 0.12 * max(len(rows), 8)
-    whole = panels.blank(COLUMN, height + 0.65 + FOOT, title, CAPTION)
-    axes = panels.place(whole, panels.LEFT, 0.25, COLUMN - panels.LEFT - 0.08, height)
+    width = COLUMN if len(rows) <= MOST_IN_A_COLUMN else PAGE
+    whole = panels.blank(width, height + 0.65 + FOOT, title, CAPTION)
+    axes = panels.place(whole, panels.LEFT, 0.25, width - panels.LEFT - 0.08, height)
     x, y = rows.fit_seconds.clip(lower=INSTANT).to_numpy(float), rows["mean"].to_numpy(float)
     std, explains = rows["std"].fillna(0).to_numpy(float), rows.explains.to_numpy(bool)
     is_ours = (rows.algorithm == results.study.ours).to_numpy()

@@ -1,5 +1,6 @@
 """Results by users' activity and by items' popularity."""
 
+import pandas as pd
 from matplotlib.figure import Figure
 
 from knnlab.config.description import Study
@@ -22,6 +23,8 @@ GROUPING = (
 CAPTION = f"{GROUPING} Values are means over the runs, and bars are a single run's 95% interval."
 NOTE = f"{GROUPING} Values are means over the runs. Bold: the best in its group."
 DIGITS = 4
+MOST_LINES = 12  # in a panel
+OF_MANY = f"A panel shows at most {MOST_LINES} algorithms, in the study's order. The table has all."
 
 
 class Groups(Exhibit):
@@ -71,16 +74,24 @@ def _bounds(block: Frame) -> dict[int, str]:
     return labels
 
 
+def _is_drawn(results: Results, data: Frame) -> pd.Series:
+    """Marks the rows of each set-up's first algorithms, of which ours is always one."""
+    places = {name: at for at, name in enumerate(results.labels)} | {results.ours: -1}
+    return data.algorithm.map(places).groupby(data.dataset).rank("dense") <= MOST_LINES
+
+
 def figure(results: Results, data: Frame) -> Figure:
     if data.empty:
         return panels.empty(TITLE, "No algorithm ran.")
+    is_drawn = _is_drawn(results, data)
+    data, caption = data[is_drawn], CAPTION if is_drawn.all() else f"{CAPTION} {OF_MANY}"
     looks = style.lines(results.labels, results.ours)
     key = [
         (label, looks[name]) for name, label in results.labels.items() if name in {*data.algorithm}
     ]
     blocks = data.groupby(["dataset", "by"], sort=False)
     titles = [results.dataset_labels[dataset] for (dataset, _), _ in blocks]
-    whole, placed = panels.panels(titles, TITLE, CAPTION, key)
+    whole, placed = panels.panels(titles, TITLE, caption, key)
     for axes, ((_, by), block) in zip(placed, blocks, strict=True):
         lines = block.sort_values("group").groupby("algorithm", sort=False)
         for at, (name, line) in enumerate(lines):

@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from knnlab.workflow.runner import internals
 from knnlab.workflow.terminal import ending
-from knnlab.workflow.terminal.job_logs import JobLog
+from knnlab.workflow.terminal.job_logs import JobLog, edge_warning
 from knnlab.workflow.terminal.progress import Bar, Lines, Meter
 
 LAUNCHER = "KNNLAB_LAUNCH"  # is in the command of each of our jobs
@@ -38,7 +38,7 @@ class Terminal(logging.Handler):
         self._began: float | None = None
         self._names: dict[int, str] = {}  # of the running jobs
         self._logs: dict[int, JobLog] = {}  # of our jobs
-        self._said = set[str]()
+        self._said, self._on_edge = set[str](), set[str]()
         self._done = 0
         self._total: int | None = None  # until the run is planned
         self._has_failed = self._is_stopped = False
@@ -71,6 +71,8 @@ class Terminal(logging.Handler):
         if self._began is not None:
             seconds, self._began = time.monotonic() - self._began, None
             self._progress.close()
+            if self._on_edge:
+                self._say(edge_warning(self._on_edge))
             if self._usual and self._total is not None:
                 self._sum_up(seconds)
         super().close()
@@ -102,6 +104,7 @@ class Terminal(logging.Handler):
         self._names.pop(number, None)
         self._progress.name(self._names.values())
         if log := self._logs.get(number):
+            self._on_edge.update(log.on_edge())
             for message in log.messages():
                 self._say(message)
 

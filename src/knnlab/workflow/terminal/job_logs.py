@@ -7,9 +7,9 @@ SHOWN_WHOLE = "prepare", "encode", "verify"  # the steps that print for the user
 DIGEST = re.compile(r"-[0-9a-f]{10}\b")
 WARNING = re.compile(r"Warning:|\S.*:\d+: \w*Warning: ")  # ours, or Python's
 CAUSE = re.compile(r"Error in \w+: |^Traceback ", re.M)
-# Its details differ from split to split, and would make one warning many.
-EDGE = re.compile(r"(is on an edge of its \w+): .*")
+EDGE = re.compile(r"^Warning: (.*) is on an edge of its \w+: ", re.M)
 LAST_LINES = 5
+NAMED_EDGES = 3
 
 
 class JobLog:
@@ -20,13 +20,17 @@ class JobLog:
         self.name = " ".join([self.step, *subject[:2]])
 
     def messages(self) -> list[str]:
-        """The account, if it has one, and then each warning."""
+        """The account, if it has one, and then each warning but those about edges."""
         text = self._text()
         found = filter(WARNING.match, text.splitlines())
-        warnings = [EDGE.sub(r"\1 (see the report's parameters).", line) for line in found]
+        warnings = [line for line in found if not EDGE.match(line)]
         told = CAUSE.split(text)[0] if self.step in SHOWN_WHOLE else ""
         account = [line for line in told.splitlines() if not WARNING.match(line)]
         return ["\n  ".join([f"{self.name}:", *account]), *warnings] if account else warnings
+
+    def on_edge(self) -> list[str]:
+        """Whose choice lies on an edge, as "algorithm on set-up"."""
+        return EDGE.findall(self._text())
 
     def cause(self) -> str:
         """The error that ends it, if there is one."""
@@ -42,3 +46,14 @@ class JobLog:
             return Path(self.path).read_text(errors="replace")
         except FileNotFoundError:  # the job never started
             return ""
+
+
+def edge_warning(searches: set[str]) -> str:
+    """One for a whole run, as a large study has dozens."""
+    named = ", ".join(sorted(searches)[:NAMED_EDGES])
+    if len(searches) > NAMED_EDGES:
+        named += f" and {len(searches) - NAMED_EDGES} more"
+    return (
+        f"Warning: a choice is on an edge of its grid or range for {named}. "
+        "A wider search might do better: see the report's parameters."
+    )
