@@ -3,9 +3,8 @@
 import json
 from pathlib import Path
 
-from pydantic import BaseModel
-
-from knnlab.config import schema
+from knnlab.config import docstrings, schema
+from knnlab.core.section import Section
 from knnlab.data import settings
 
 PAGE = Path(__file__).parent / "reference/keys.md"
@@ -19,7 +18,7 @@ This page lists every key. [The config](config.md) says how configs are laid ove
 protocols and searches are under [Evaluation](evaluation.md).
 """
 # Each section lists the keys of some classes, less those of another.
-SECTIONS: dict[str, tuple[list[type[BaseModel]], type[BaseModel] | None]] = {
+SECTIONS: dict[str, tuple[list[type[Section]], type[Section] | None]] = {
     "The top level": ([schema.Config], None),
     "Any dataset": ([settings.Dataset, schema.Offered], None),
     "Ratings": ([settings.RatingsData], settings.Dataset),
@@ -35,12 +34,13 @@ def page() -> str:
     lines = [INTRODUCTION]
     for title, (classes, less) in SECTIONS.items():
         lines += [f"## {title}", ""]
+        said = {name: text for own in classes for name, text in docstrings.of_keys(own).items()}
         for name, field in (pair for own in classes for pair in own.model_fields.items()):
             if less and name in less.model_fields:
                 continue
-            if not field.description:
+            if name not in said:
                 raise ValueError(f"The key {name} has no docstring.")
-            line = f"- **`{name}`**: {' '.join(field.description.split())}"
+            line = f"- **`{name}`**: {said[name]}"
             if field.is_required() and name not in ("kind", "version", "seed"):
                 line += " It is required."
             elif isinstance(default := field.default, str | int | float | list) and default:

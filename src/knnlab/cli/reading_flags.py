@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, Literal, get_args, get_origin
 
+from knnlab.config import docstrings
 from knnlab.config.schema import naming
 from knnlab.core.errors import InputError
 from knnlab.data.settings import RatingOptions, RatingsData, TableData, TextData
@@ -14,6 +15,9 @@ from knnlab.serve.output import log
 FILES = "names", "item_table"
 KEYS = *RatingOptions.model_fields, *FILES
 FIELDS = TableData.model_fields | TextData.model_fields | RatingsData.model_fields
+HELP = (
+    docstrings.of_keys(TableData) | docstrings.of_keys(TextData) | docstrings.of_keys(RatingsData)
+)
 CLASS_KEYS = tuple(key for key in FIELDS if key not in RatingsData.model_fields)
 # These are written otherwise than in the config.
 OWN_FORMS: dict[str, dict[str, Any]] = {
@@ -48,7 +52,7 @@ def add_keys(group: argparse._ActionsContainer, keys: Iterable[str]) -> None:
 def _form(key: str) -> dict[str, Any]:
     """argparse's settings for a key, from its type and its docstring."""
     field = FIELDS[key]
-    form: dict[str, Any] = {"help": str(field.description).replace("`", "").replace("%", "%%")}
+    form: dict[str, Any] = {"help": HELP[key].replace("`", "").replace("%", "%%")}
     if field.annotation is bool:
         return form | {"action": "store_const", "const": True}
     form["metavar"] = "FILE" if key in FILES else key.rpartition("_")[2].upper()

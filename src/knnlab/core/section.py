@@ -18,7 +18,7 @@ Text = Annotated[str, BeforeValidator(_text)]
 class Section(BaseModel):
     """A mapping in the config. An unknown key is refused, with the nearest valid one."""
 
-    model_config = ConfigDict(allow_inf_nan=False, defer_build=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
 
     @model_validator(mode="before")
     @classmethod
