@@ -10,6 +10,8 @@ settings.load_profile("seeded")
 # An idle thread that spins takes the other worker's core. NumPy and Numba read these on import.
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Starting threads costs more than fitting a tiny matrix. The tests of threads set their number.
+os.environ.setdefault("NUMBA_NUM_THREADS", "1")
 
 # A worker takes a whole file at a time. With the long ones first, both finish together.
 LONGEST = ["reruns", "docs", "released", "workflow", "archive", "extend", "context_study"]

@@ -10,7 +10,7 @@ from lab import ROOT
 from knnlab.core.errors import InputError
 from knnlab.data.sources.origins import origins
 from knnlab.evaluate import grids
-from knnlab.workflow import imports
+from knnlab.workflow import imports, remembered
 from knnlab.workflow.plan import DEMO, MAIN, make_plans
 
 MINE = """
@@ -20,7 +20,9 @@ studies: {mine: {datasets: [shop], algorithms: [kunn, pop], %s}}
 
 
 @pytest.fixture
-def plan(tmp_path, monkeypatch):
+def plan(tmp_path, tmp_path_factory, monkeypatch):
+    # As in a folder that has run before. Each test would otherwise ask about every study anew.
+    monkeypatch.setattr(remembered, "FOLDER", tmp_path_factory.getbasetemp() / "remembered")
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("KNNLAB_DATA", raising=False)
     (tmp_path / "shop.csv").touch()

@@ -5,7 +5,7 @@ import json
 import pytest
 import stand_in
 from classified import NEW_TEXTS, tickets
-from lab import Lab
+from lab import Unpainted
 from pandas.testing import assert_frame_equal
 
 import knnlab
@@ -26,9 +26,9 @@ studies:
 def test_a_fit_takes_the_studys_choice_and_its_reading(tmp_path, monkeypatch):
     stand_in.install(tmp_path / "modules", monkeypatch)
     tickets(60).to_csv(tmp_path / "tickets.csv", index=False)
-    Lab(tmp_path).run("knnlab init .")
+    Unpainted(tmp_path).run("knnlab init .")
     (tmp_path / "config.yaml").write_text(CONFIG)
-    Lab(tmp_path).run("PYTHONPATH=$PWD/modules:$PYTHONPATH snakemake --cores 2", cold=True)
+    Unpainted(tmp_path).run("PYTHONPATH=$PWD/modules:$PYTHONPATH snakemake --cores 2")
 
     def fitted(dataset, algorithm="near"):
         study = {"study": tmp_path / "results/s", "dataset": dataset, "algorithm": algorithm}

@@ -5,7 +5,7 @@ import re
 
 import pandas as pd
 import pytest
-from lab import Lab
+from lab import Unpainted
 
 CONFIG = """
 default: [mine]
@@ -72,7 +72,7 @@ class Thief(Reader):
 
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
-    lab = Lab(tmp_path_factory.mktemp("informed") / "study")
+    lab = Unpainted(tmp_path_factory.mktemp("informed") / "study")
     lab.folder.mkdir()
     lab.run("knnlab init . && python examples/make_visits.py")
     lab.run("cp data/generated_visits.csv ../downloaded.txt")
@@ -80,7 +80,7 @@ def lab(tmp_path_factory):
     for name, text in {"config.yaml": CONFIG, "models.py": MODELS, "items.csv": items}.items():
         (lab.folder / name).write_text(text)
     # joblib's idle processes would hold the job for five minutes.
-    lab.output = lab.run("timeout 200 python -m snakemake --cores 2 --default-resources runtime=3")
+    lab.output = lab.run("timeout 200 snakemake --cores 2 --default-resources runtime=3")
     return lab
 
 

@@ -9,7 +9,7 @@ import zipfile
 import pandas as pd
 import pytest
 import yaml
-from lab import ROOT, Lab
+from lab import ROOT, Lab, Unpainted
 
 import knnlab
 import knnlab.extend
@@ -68,7 +68,7 @@ def test_the_tutorial_goes_from_a_csv_file_to_a_verdict_and_an_archive(tmp_path)
     assert len(lines) <= 60 and "prepare shop:" in lines
     ending = blocks("docs/guides/own-method.md", "text")[0]
     assert lab.printed.endswith(ending)
-    lab.run("\n".join(others), cold=True)
+    lab.run("\n".join(others))
     assert lab.printed.endswith(f"{ending}Archive: results/archive.zip\n")
     output = Lab(tmp_path / "study").run(ask)
     assert "| Order helps. | Generated visits | **supported** |" in Lab(tmp_path / "study").run(
@@ -95,7 +95,7 @@ def test_the_tutorial_goes_from_a_csv_file_to_a_verdict_and_an_archive(tmp_path)
 
 
 def test_the_shops_guide_goes_from_an_export_to_a_file_of_lists(tmp_path):
-    output = Lab(tmp_path).run("".join(blocks("docs/guides/shop.md", "sh")))
+    output = Unpainted(tmp_path).run("".join(blocks("docs/guides/shop.md", "sh")))
     said = "of guests", "by `where`", "because you liked", "(by text)", "popular (not personal)"
     assert [part for part in said if part not in output] == []
     assert (
@@ -113,7 +113,7 @@ def test_the_shops_guide_goes_from_an_export_to_a_file_of_lists(tmp_path):
 
 def test_the_guide_for_texts_goes_from_a_csv_file_to_explained_predictions(tmp_path):
     page = "docs/guides/texts.md"
-    output = Lab(tmp_path).run("".join(blocks(page, "sh")))
+    output = Unpainted(tmp_path).run("".join(blocks(page, "sh")))
     said = "as text", "linear SVM", "which the study mine chose", "because of row", "billing {'row"
     assert [part for part in said if part not in output] == []
     assert re.search(r"in spite of row \d+ \(billing.*parcel is late", output)

@@ -7,7 +7,7 @@ import zipfile
 
 import pandas as pd
 import pytest
-from lab import Lab
+from lab import Unpainted
 
 from knnlab.cli import main
 
@@ -43,7 +43,7 @@ class Apart(Descent):
 
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
-    lab = Lab(tmp_path_factory.mktemp("environment") / "my study")
+    lab = Unpainted(tmp_path_factory.mktemp("environment") / "my study")
     main(["init", str(lab.folder)])
     rows = [f"u{user},i{(user + step**2) % 30}\n" for user in range(60) for step in range(6)]
     texts = {"config.yaml": CONFIG, "apart.py": MODEL, "hidden.py": "", "needs.txt": OLDEST}

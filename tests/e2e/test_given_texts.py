@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import stand_in
-from lab import Lab
+from lab import Unpainted
 from scipy import stats
 
 CONFIG = """
@@ -25,7 +25,7 @@ RUN = "PYTHONPATH=$PWD/modules:$PYTHONPATH snakemake mine --cores 1"
 
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
-    lab = Lab(tmp_path_factory.mktemp("texts"))
+    lab = Unpainted(tmp_path_factory.mktemp("texts"))
     lab.run("knnlab init .")
     (lab.folder / "config.yaml").write_text(CONFIG)
     stand_in.write(lab.folder / "modules")
@@ -35,7 +35,7 @@ def lab(tmp_path_factory):
         texts = [f"{word} {name} {'o' * n}" for word in ("banana", "kiwi") for n in range(size)]
         rows = pd.DataFrame({"text": texts, "label": np.repeat(["long", "round"], size)})
         rows.to_csv(lab.folder / f"{name}.csv", index=False)
-    lab.run(RUN, cold=True)
+    lab.run(RUN)
     return lab
 
 

@@ -5,7 +5,7 @@ import shutil
 import pandas as pd
 import pytest
 import yaml
-from lab import RELEASED, Lab
+from lab import RELEASED, Unpainted
 
 import knnlab
 from knnlab.publish.verify.comparison import compare
@@ -19,7 +19,7 @@ def archive(release):
 def unpacked(tmp_path):
     def unpack(release):
         shutil.unpack_archive(archive(release), tmp_path / release)
-        return Lab(tmp_path / release)
+        return Unpainted(tmp_path / release)
 
     return unpack
 

@@ -9,7 +9,7 @@ import signal
 import time
 
 import pytest
-from lab import Lab
+from lab import Unpainted
 
 RUN = "snakemake --cores 2 mine"
 SIGNALLED = f"python -m {RUN}"  # not forked, so that a signal to its group reaches Snakemake
@@ -129,8 +129,8 @@ def tables(lab):
 @pytest.fixture(scope="module")
 def first(tmp_path_factory):
     parent = tmp_path_factory.mktemp("reruns")
-    Lab(parent).run("knnlab init 'a {x} folder' && cd a* && python examples/make_shop.py")
-    lab = Lab(parent / "a {x} folder")
+    Unpainted(parent).run("knnlab init 'a {x} folder' && cd a* && python examples/make_shop.py")
+    lab = Unpainted(parent / "a {x} folder")
     for name, text in {"config.yaml": CONFIG, "models/signed.py": MODEL}.items():
         (lab.folder / name).parent.mkdir(exist_ok=True)
         (lab.folder / name).write_text(text)
@@ -151,13 +151,13 @@ def lab(first, tmp_path):
     shutil.copytree(
         first.folder, tmp_path / "copy", symlinks=True, ignore=shutil.ignore_patterns("metadata")
     )
-    return Lab(tmp_path / "copy")
+    return Unpainted(tmp_path / "copy")
 
 
 @pytest.fixture(scope="module")
 def negative(first, tmp_path_factory):
     """A run from nothing with the other sign, by a workflow that has ours as a module."""
-    lab = Lab(tmp_path_factory.mktemp("negative") / "lab")
+    lab = Unpainted(tmp_path_factory.mktemp("negative") / "lab")
     made = shutil.ignore_patterns("work", "records", "mine", "metadata")
     shutil.copytree(first.folder, lab.folder, symlinks=True, ignore=made)
     flip(lab.folder / "declared.txt")

@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pandas as pd
-from lab import Lab
+from lab import Unpainted
 
 CONFIG = """
 datasets: {visits: {path: data/generated_visits.csv}}
@@ -48,14 +48,18 @@ def install(site, name, version, source=""):
 
 
 def test_a_library_or_a_far_file_refits_its_own_model_and_a_plotting_library_none(tmp_path):
-    site, sign, lab = tmp_path / "site-packages", tmp_path / "embeddings/sign.txt", Lab(tmp_path)
+    site, sign, lab = (
+        tmp_path / "site-packages",
+        tmp_path / "embeddings/sign.txt",
+        Unpainted(tmp_path),
+    )
     lab.run("knnlab init study && mkdir embeddings && cd study && python examples/make_visits.py")
-    lab = Lab(tmp_path / "study")
+    lab = Unpainted(tmp_path / "study")
     (lab.folder / "config.yaml").write_text(CONFIG)
     (lab.folder / "models.py").write_text(MODELS)
 
     def refitted():
-        output = lab.run(f"PYTHONPATH={site} snakemake --cores 2", cold=True)
+        output = lab.run(f"PYTHONPATH={site} snakemake --cores 2")
         means = pd.read_csv(lab.folder / "results/mine/table.csv").set_index("algorithm")["mean"]
         return set(re.findall(r"logs/test/visits-\w+/(\w+)-", output)), means
 

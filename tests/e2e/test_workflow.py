@@ -6,7 +6,7 @@ import shutil
 import pandas as pd
 import pytest
 import yaml
-from lab import Lab
+from lab import Lab, Unpainted
 
 from knnlab.workflow.runner import seals
 
@@ -178,7 +178,7 @@ claims: [{says: The walk beats popularity., winner: walk, over: [pop]}]
 
 
 def test_a_protocol_a_measure_a_search_a_figure_and_a_paper_are_one_file_each(lab, tmp_path):
-    other = Lab(tmp_path / "other")
+    other = Unpainted(tmp_path / "other")
     shutil.copytree(lab.folder, other.folder, ignore=shutil.ignore_patterns(".*", "results"))
     (other.folder / "studies/two_out").mkdir()
     for name, text in {

@@ -1,7 +1,5 @@
-from contextlib import contextmanager
 from itertools import product
 
-import numba
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -23,17 +21,6 @@ SUBSETS = [
 ][1:]
 
 
-@contextmanager
-def one_thread():
-    """Starting threads costs more than fitting a tiny matrix. The other tests here use them."""
-    threads = numba.get_num_threads()
-    numba.set_num_threads(1)
-    try:
-        yield
-    finally:
-        numba.set_num_threads(threads)
-
-
 def all_scores(model, R):
     return model.fit(sparse.csr_array(R)).scores(np.arange(len(R)))
 
@@ -50,7 +37,6 @@ def shares(model, R, user, item):
 @pytest.mark.parametrize("local", ["R_vi", PATH])
 @settings(max_examples=8)
 @given(R=matrices(), p=st.tuples(*[exponents] * 4), k=st.tuples(sizes, sizes))
-@one_thread()
 def test_every_member_is_equation_3_and_its_shares_add_up(local, p_g, rescale, R, p, k):
     for roles in SUBSETS:
         model = UnifiedKNN(
@@ -105,7 +91,6 @@ variants = st.fixed_dictionaries(
     "similarity", ["cosine", "asymmetric", "jaccard", "tversky", "dot", "correlation"]
 )
 @given(R=matrices(), point=variants)
-@one_thread()
 def test_every_variant_is_its_formula_for_known_and_new_users(similarity, R, point):
     items, users = (make(similarity=similarity, **point) for make in (ItemKNN, UserKNN))
     for model, expected in [

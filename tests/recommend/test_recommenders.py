@@ -17,6 +17,7 @@ from threadpoolctl import threadpool_limits
 
 import knnlab
 from knnlab import BPRMF, EASE, KUNN, WRMF, ItemKNN, Popularity, RP3beta, UnifiedKNN
+from knnlab.core.compiled import thread_count
 from knnlab.core.errors import InputError
 from knnlab.evaluate import contract, grids, models
 from knnlab.recommend import iterative, memory
@@ -219,14 +220,17 @@ def test_bad_scores_are_an_error_and_never_a_rank(scores, message):
         top_items(Broken(scores), R, np.arange(3), 2)
 
 
-def test_threads_change_no_score():
-    R, most, results = random_matrix(0.2), numba.config.NUMBA_NUM_THREADS, []
-    if most < 2:
-        pytest.skip("needs two threads")
-    for threads in (1, most):
-        numba.set_num_threads(threads)
-        results.append(KUNN(10, 10).fit(R).scores(np.arange(70)))
-    assert_array_equal(*results)
+@pytest.mark.parametrize("name", [*GRIDS, "LearnedKNN"])
+def test_threads_change_no_score_rank_or_list(name, monkeypatch):
+    R, make, results = random_matrix(0.2), getattr(knnlab, name), []
+    points = grids.points(grids.canonical(GRIDS.get(name, {})))
+    for threads in 1, 3:
+        monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
+        assert thread_count() == threads
+        ranks = rank_points(make, points, R, random_targets(), depth=5)
+        results.append([*ranks[:3], make(**points[-1]).fit(R).scores(np.arange(70))])
+    for one, several in zip(*results, strict=True):
+        assert_array_equal(one, several)
 
 
 def test_the_threads_of_blas_change_no_digit_of_ease():

@@ -5,6 +5,7 @@ import made_up
 import numpy as np
 import pandas as pd
 import pytest
+from forks import leave_unpainted
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from scipy import stats
@@ -40,7 +41,7 @@ def report(tmp_path_factory):
 @pytest.fixture
 def undrawn(monkeypatch):
     """Figures are made but not painted, which is most of a report's time."""
-    monkeypatch.setattr(Figure, "savefig", lambda self, path, **_: path.write_bytes(b"figure"))
+    monkeypatch.setattr(Figure, "savefig", leave_unpainted)
 
 
 def read(path):

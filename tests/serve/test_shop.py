@@ -257,7 +257,11 @@ for moment in range(1, 1000):
             is_write = event.startswith("c_") and called.__name__ in ("write", "rmdir")
             if (is_write or called is os.replace) and not next(calls, 1):
                 os.kill(os.getpid(), signal.SIGKILL)
-        sys.setprofile(kill)
+        def watch(event, given):  # from the first file that could be written, as it is slow
+            if event == "open" and given[2] & (os.O_WRONLY | os.O_RDWR):
+                if not str(given[0]).endswith(".lock"):
+                    sys.setprofile(kill)
+        sys.addaudithook(watch)
         main("update m.knnlab today.csv".split())
         os._exit(0)
     status, users = os.wait()[1], len(knnlab.load("m.knnlab").users)

@@ -18,6 +18,7 @@ from functools import cache
 from pathlib import Path
 
 SERVER = Path(__file__).parents[2] / "src/knnlab/workflow/runner/fork_server.py"
+UNPAINTED = "FORKS_UNPAINTED"  # a variable that is set if no test looks at the figures
 COMMANDS = {"snakemake": "snakemake.cli", "knnlab": "knnlab.cli"}
 STAND_IN = """#!/bin/sh
 NUMBA_NUM_THREADS=1 exec "$FORKS_PYTHON" -IS -c '
@@ -64,6 +65,10 @@ def variables(path):
     }
 
 
+def leave_unpainted(figure, path, **_):
+    path.write_bytes(b"figure")
+
+
 def run_as_asked():
     """In a fork, which has the arguments and the environment of a command or a job."""
     os.chdir(os.environ["PWD"])
@@ -74,11 +79,14 @@ def run_as_asked():
         sys.modules[fork_server.__name__] = fork_server
         sys.exit(importlib.import_module(COMMANDS[sys.argv[0]]).main())
     del os.environ[fork_server.ADDRESS]
+    if os.environ.get(UNPAINTED):
+        sys.modules["matplotlib.figure"].Figure.savefig = leave_unpainted
     runpy.run_path(sys.argv[0], run_name="__main__")
 
 
 if __name__ == "__main__":
     fork_server.LIBRARIES += ("snakemake.workflow", "jinja2", "requests", "filelock", "smart_open")
+    fork_server.LIBRARIES += ("tqdm", "tomllib", "fontTools.subset", "PIL.PngImagePlugin")
     importlib.import_module("snakemake.cli").get_argument_parser()  # which finds its plugins
     fork_server.serve(sys.argv[1])
     try:

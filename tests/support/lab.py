@@ -85,3 +85,10 @@ class Lab:
             if path.suffix in (".csv", ".md", ".tex", ".png", ".pdf")
             and not re.search("times|cost_", path.name)
         }
+
+
+class Unpainted(Lab):
+    """Its forked jobs make their figures but do not paint them, which is much of a run's time."""
+
+    def start(self, command, cold=False):
+        return super().start(f"export {forks.UNPAINTED}=1; {command}", cold)

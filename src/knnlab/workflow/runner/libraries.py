@@ -25,7 +25,8 @@ def loaded(step: str) -> tuple[dict[str, str], list[str]]:
         str(portable(f)) for f in folders if not f.is_relative_to(Path(sys.prefix).resolve())
     ]
     # Of two with one name, Python imports the first.
-    return {library.name: library.version for library in reversed(found)}, sorted(outside)
+    described = [library.metadata for library in reversed(found)]  # each reading parses a file
+    return {about["Name"]: about["Version"] for about in described}, sorted(outside)
 
 
 def _tops(record: str | None) -> set[str]:
