@@ -67,6 +67,21 @@ def test_later_formats_are_redrawn_although_their_config_is_refused(unpacked, re
     assert (outcome.differences, outcome.not_run) == ([], []) and outcome.cells > 1000
 
 
+def test_format_4_is_redrawn_with_its_curves_sweeps_and_classifiers(unpacked):
+    lab = unpacked("2.0")
+    lab.run("snakemake redraw --cores 2")
+    redrawn = lab.folder / "results/redrawn"
+    assert_same_means(redrawn, lab.folder / "archived", ["walk", "visits", "flowers"])
+    outcome = compare(redrawn, archive("2.0"))
+    assert (outcome.differences, outcome.not_run) == ([], []) and outcome.cells > 700
+    for name in "learning_curves.csv", "sensitivity_lightgcn_n_layers.csv":
+        now, then = (
+            pd.read_csv(root / "walk" / name) for root in (redrawn, lab.folder / "archived")
+        )
+        pd.testing.assert_frame_equal(now[then.columns], then)
+    assert "recbole 1.2.1" in (redrawn / "walk/methods.md").read_text()
+
+
 def test_an_archive_plans_its_rerun_with_the_source_that_it_holds(unpacked):
     lab = unpacked("1.2")
     lab.run("mkdir data && python examples/make_shop.py")

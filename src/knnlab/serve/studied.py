@@ -93,7 +93,7 @@ def reading(setup: Path, files: Sequence[object], log: Log) -> dict[str, Any]:
     if "ignore_lines" in record and paths != [(folder / about["address"]).resolve()]:
         del record["ignore_lines"]  # whose numbers mean nothing in another file
     if record:
-        log("reading the data as the study did, which `same_reading` can turn off")
+        log("reading the data as the study did")
     return record
 
 
