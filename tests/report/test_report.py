@@ -314,6 +314,16 @@ def test_the_labels_of_a_parameters_values_do_not_overlap(tmp_path, values):
         assert len(boxes) > 1 and [box.count_overlaps(boxes) for box in boxes] == [1] * len(boxes)
 
 
+def test_listed_values_that_lack_room_are_slanted_and_all_named(tmp_path):
+    grid = {"similarity": ["asymmetric", "cosine", "jaccard", "tversky"]}
+    study = made_up.study([made_up.setup("shop", LEVELS, grid=grid)])
+    results = made_up.results(study, tmp_path, LEVELS)
+    figure = trials.effects_figure(results, trials.effects(trials.scored(results)))
+    labels = figure.axes[0].get_xticklabels()
+    assert [label.get_text() for label in labels] == grid["similarity"]
+    assert all(label.get_rotation() for label in labels)
+
+
 def test_eighteen_rivals_and_ours_look_different_without_their_colours():
     looks = style.lines(map(str, range(19)), "5").values()
     assert len({(look["marker"], look.get("ls", "-")) for look in looks}) == 19

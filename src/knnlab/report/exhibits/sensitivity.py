@@ -213,6 +213,6 @@ def figure(results: Results, sweep: Sweep, recorded: Frame, title: str) -> Figur
         axes.plot(x[is_scored], block["mean"][is_scored], **look)
         for position in x[block.chosen > 0]:
             axes.axvline(position, **MARK)
-        panels.thin_ticks(axes)
+        panels.fit_ticks(axes)
         axes.set(xlabel=sweep.parameter, ylabel=results.measure_labels[measure])
     return whole

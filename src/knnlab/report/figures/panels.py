@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from knnlab.report.figures.style import BY_HAND, COLUMN, FOOT, GREY, PAGE, TALLEST
 
@@ -19,6 +19,7 @@ SMALL, LINE = 7, 0.14  # the size of labels, and the inches that a line of them 
 LEFT, ABOVE, BELOW = 0.52, 0.2, 0.4  # inches around a panel, for its labels
 PER_LINE, HIGHEST = 0.16, 2.2  # inches of a panel: for each line in its key, and at most
 GAP = 0.05  # inches between two labels
+SLANTED: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
 ROUND = [1, 2, 5, 10]
 PLAIN = FuncFormatter(lambda value, _: f"{value:g}".replace("-", "−"))
 
@@ -91,16 +92,23 @@ def positions(axes: Axes, texts: Iterable[str], has_scale: bool) -> dict[str, fl
     return {value: at for at, value in enumerate(values)}
 
 
-def thin_ticks(axes: Axes) -> None:
-    """After drawing, keep as many of the horizontal axis's labels as have room."""
+def fit_ticks(axes: Axes) -> None:
+    """After drawing, keep as many of the horizontal axis's labels as have room.
+
+    Listed values are slanted first, as a reader could not tell what a missing one is.
+    """
     (low, high), ticks = axes.get_xlim(), axes.get_xticks()
     labels = np.array(axes.xaxis.get_major_formatter().format_ticks(list(ticks)))
     is_inside = (low <= ticks) & (ticks <= high)
     ticks, labels = ticks[is_inside], labels[is_inside]
-    if len(ticks) > 1:
-        first, second = axes.get_xaxis_transform().transform([(x, 0) for x in ticks[:2]])[:, 0]
-        step = ceil((inches(labels) + GAP) / ((second - first) / axes.figure.dpi))
-        axes.set_xticks(ticks[::step], labels[::step])
+    if len(ticks) < 2:
+        return
+    first, second = axes.get_xaxis_transform().transform([(x, 0) for x in ticks[:2]])[:, 0]
+    room, needed, look = (second - first) / axes.figure.dpi, inches(labels) + GAP, {}
+    if needed > room and isinstance(axes.xaxis.get_major_locator(), FixedLocator):
+        needed, look = LINE, SLANTED
+    step = ceil(needed / room)
+    axes.set_xticks(ticks[::step], labels[::step], **look)
 
 
 def panels(
@@ -124,7 +132,7 @@ def panels(
     # Many lines need a taller panel, as far as the page has room.
     more = max(0, min(PER_LINE * len(key) - tall, HIGHEST - tall, (TALLEST - height) / rows))
     tall, down, height = tall + more, down + more, height + rows * more
-    figure, across, placed = blank(width, height, title, caption), (width - 0.1) / columns, []
+    figure, across, placed = blank(width, height, title, caption), (width - 0.15) / columns, []
     for at, text in enumerate(titles):
         row, column = divmod(at, columns)
         axes = place(figure, LEFT + column * across, above + row * down, across - LEFT, tall)

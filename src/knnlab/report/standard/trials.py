@@ -147,7 +147,7 @@ def effects_figure(results: Results, data: Frame) -> Figure:
         position = panels.positions(axes, block.value, block.value.nunique() > FEW)
         for name, line in block.groupby("dataset", sort=False):
             axes.plot(line.value.map(position), line.share, **looks[name])
-        panels.thin_ticks(axes)
+        panels.fit_ticks(axes)
         lowest = min(0.9, *block.share.dropna())
         axes.set_ylim(lowest - 0.08 * (1 - lowest), 1 + 0.08 * (1 - lowest))
         axes.set_yticks([np.ceil(round(lowest * 20, 6)) / 20, 1])
