@@ -9,6 +9,7 @@ from knnlab.extend import FAILS, HOLDS, NOISE, Exhibit, Table, Verdict, table_fi
 from knnlab.report import names
 from knnlab.report.exhibits.base import Shown
 from knnlab.report.results import Comparison, Frame, Results
+from knnlab.report.standard.cost import training_times
 from knnlab.report.tables.table import Cell, Row
 
 MEASURE = "ndcg@10"
@@ -60,7 +61,7 @@ class Tuned(Exhibit):
 
 def _against_first(results: Results, members: list[str]) -> Iterator[tuple[str, list[object], Row]]:
     """Each member that ran, with its row of the CSV file and its cells."""
-    seconds = results.lists.groupby(["dataset", "algorithm"]).fit_seconds.median()
+    seconds = training_times(results).data.set_index(["dataset", "algorithm"]).fit_seconds
     for setup in results.setups:
         ran = [name for name in members if name in results.ran(setup)]
         for name in ran:

@@ -132,7 +132,8 @@ def test_the_reviewers_guide_runs_as_far_as_it_needs_no_real_data(tmp_path):
     lab.run(demo)
     lines = lab.printed.splitlines()
     assert len(lines) <= 80 and lines[-1] == "All findings: results/demo/report.html"
-    assert lab.printed.count("is on an edge") == 1
+    [edges] = [line for line in lines if "is on an edge" in line]
+    assert re.match(r"Warning: a choice .* for bprmf on .* and \d+ more", edges)
     assert lab.printed.count("  Generated data, not observed") == 2
     output = lab.run("\n".join(others))
     assert len(commands) == 2 and "**supported**" in output and "DIFFERS" not in output

@@ -5,7 +5,7 @@ import shutil
 import pandas as pd
 import pytest
 import yaml
-from lab import RELEASED, Unpainted
+from lab import RELEASED, Lab, Unpainted
 
 import knnlab
 from knnlab.publish.verify.comparison import compare
@@ -19,7 +19,7 @@ def archive(release):
 def unpacked(tmp_path):
     def unpack(release):
         shutil.unpack_archive(archive(release), tmp_path / release)
-        return Unpainted(tmp_path / release)
+        return Lab(tmp_path / release)
 
     return unpack
 
@@ -90,7 +90,7 @@ def test_an_archive_plans_its_rerun_with_the_source_that_it_holds(unpacked):
 
 
 def test_the_papers_means_are_the_latest_releases_after_the_changelogs_steps(unpacked):
-    lab = unpacked("1.2")
+    lab = Unpainted(unpacked("1.2").folder)
     config = yaml.safe_load((lab.folder / "config.yaml").read_bytes())
     del config["kunn"], config["algorithms"]["svd"], config["studies"]["mine"]
     config["default"].remove("mine")

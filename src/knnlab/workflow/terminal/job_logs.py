@@ -1,6 +1,7 @@
 """What a job's log holds for the user: a dataset's account, warnings, and why the job failed."""
 
 import re
+from functools import cached_property
 from pathlib import Path
 
 SHOWN_WHOLE = "prepare", "encode", "verify"  # the steps that print for the user
@@ -21,27 +22,27 @@ class JobLog:
 
     def messages(self) -> list[str]:
         """The account, if it has one, and then each warning but those about edges."""
-        text = self._text()
-        found = filter(WARNING.match, text.splitlines())
+        found = filter(WARNING.match, self._text.splitlines())
         warnings = [line for line in found if not EDGE.match(line)]
-        told = CAUSE.split(text)[0] if self.step in SHOWN_WHOLE else ""
+        told = CAUSE.split(self._text)[0] if self.step in SHOWN_WHOLE else ""
         account = [line for line in told.splitlines() if not WARNING.match(line)]
         return ["\n  ".join([f"{self.name}:", *account]), *warnings] if account else warnings
 
     def on_edge(self) -> list[str]:
         """Whose choice lies on an edge, as "algorithm on set-up"."""
-        return EDGE.findall(self._text())
+        return EDGE.findall(self._text)
 
     def cause(self) -> str:
         """The error that ends it, if there is one."""
-        text = self._text()
-        found = CAUSE.search(text)
-        return text[found.start() :].strip() if found else ""
+        found = CAUSE.search(self._text)
+        return self._text[found.start() :].strip() if found else ""
 
     def last_lines(self) -> list[str]:
-        return self._text().splitlines()[-LAST_LINES:]
+        return self._text.splitlines()[-LAST_LINES:]
 
+    @cached_property
     def _text(self) -> str:
+        """Nothing asks for it before the job has ended."""
         try:
             return Path(self.path).read_text(errors="replace")
         except FileNotFoundError:  # the job never started
