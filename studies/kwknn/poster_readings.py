@@ -47,11 +47,12 @@ def readings(
     """
     codes = np.unique(np.append(data.y_train, data.y_test), return_inverse=True)[1]
     y_train, y_test = np.split(codes, [len(data.y_train)])  # numbers compare faster than text
+    data = data._replace(y_train=y_train, y_test=y_test)
     for name in ("raw", "standardised"):
         seen = with_features(data, name == "standardised")
-        widest = KernelKNNClassifier(max(k, *k_grid)).fit(seen.X_train, y_train)
+        widest = KernelKNNClassifier(max(k, *k_grid)).fit(seen.X_train, seen.y_train)
         test = partial(_tested, SharedSearch(widest, seen.X_test), y_test)
-        inner = cache(partial(_accuracy, SharedSearch(widest), y_train))  # by leave-one-out
+        inner = cache(partial(_accuracy, SharedSearch(widest), seen.y_train))  # by leave-one-out
         fixed = [("reference", "1nn", Setting(1, "uniform"))] if name == "raw" else []
         for method, kernel in KERNEL_OF.items():
             curve = [Setting(size, kernel) for size in k_grid]

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from literal_ties import nearest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -35,7 +36,7 @@ def literal(rows, x, k, gamma, ridge):
         return math.exp(-gamma * squared(a, b) / m)
 
     m = np.mean([squared(a, b) for a, b in combinations(rows, 2)])
-    N = sorted(range(len(rows)), key=lambda i: squared(rows[i], x))[:k]
+    N = nearest(rows, x)[:k]
     K_NN = np.array([[K(rows[i], rows[j]) for j in N] for i in N])
     return N, np.linalg.solve(K_NN + ridge * np.eye(len(N)), [K(rows[i], x) for i in N])
 
@@ -107,7 +108,7 @@ def test_an_explanation_adds_up_to_the_vote(model, form):
         ([0, 0, 0, 0], 99, {}, [1 / 4, 3 / 4]),
         ([0.1] * 7, 0.1, {}, [1 / 7, 6 / 7]),  # the variance is rounding alone
         ([0.1] * 7, 5, {}, [1 / 7, 6 / 7]),
-        ([1, 1, 1, 1], 1, {"n_neighbors": 2}, [1 / 2, 1 / 2]),  # the earlier of equals
+        ([1, 1, 1, 1], 1, {"n_neighbors": 2}, [1 / 2, 1 / 2]),  # two of four equals
         ([-1, 1, 1, 1], 0, {"ridge": 1e-8}, [1 / 2, 1 / 2]),  # copies count once
         ([0, 1, 2, 3], 1e6, {"n_neighbors": 3}, [0, 1]),  # K_Nx underflows
         ([0, 1, 2, 3], 0.6, {"gamma": 1e9}, [0, 1]),

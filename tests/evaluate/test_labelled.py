@@ -71,11 +71,12 @@ def test_log_weights_are_scikit_learns_and_come_from_training_rows():
     train, test = ["a a a b", "b c", "a c c d"], ["a a e e e", "d b b"]
     counts = terms.counts(map(str.split, train + test))
     seen = with_features(
-        Holdout(counts[:3], np.zeros(3), counts[3:], np.zeros(2), form="log"), True
+        Holdout(counts[:3], np.arange(3), counts[3:], np.zeros(2), form="log"), True
     )
     theirs = TfidfVectorizer(analyzer=str.split, sublinear_tf=True).fit(train)
     assert seen.X_test.toarray()[:, :4] == pytest.approx(theirs.transform(test).toarray())
-    assert seen.X_train.toarray()[:, :4] == pytest.approx(theirs.transform(train).toarray())
+    expected = theirs.transform(train).toarray()[seen.y_train]
+    assert seen.X_train.toarray()[:, :4] == pytest.approx(expected)
     assert not seen.X_test.toarray()[:, 4].any()
 
 
@@ -139,7 +140,7 @@ def test_a_column_of_vectors_replaces_the_terms(lab, ending):
     vectors = [[n, -1.5] for n in range(12)]
     notes = NOTES.assign(v=vectors)
     prepared(lab, ending, kind="text", vector_column="v", train=notes, test=notes[3:5])
-    assert with_features(outer(lab), False).X_train.tolist() == vectors
+    assert sorted(with_features(outer(lab), False).X_train.tolist()) == vectors
     assert with_features(outer(lab), True).X_test == pytest.approx(normalize(vectors[3:5]))
 
 

@@ -295,7 +295,7 @@ def test_gaps_and_categories_are_learnt_from_training_rows():
     train, test = np.array([[1, 0], [3, 1], [np.nan, 1]]), np.array([[np.nan, 2], [50, 1]])
     rows = Holdout(train, np.zeros(3), test, np.zeros(2), np.array([False, True]))
     assert classifiers.with_features(rows, False).X_test.tolist() == [[2, 0, 0], [50, 0, 1]]
-    scaled = classifiers.with_features(rows._replace(X_train=train[:2]), True)
+    scaled = classifiers.with_features(rows._replace(X_train=train[:2], y_train=np.zeros(2)), True)
     assert scaled.X_test.tolist() == [[0, 0, 0], [48, 0, 1]]
 
 
@@ -581,6 +581,40 @@ def test_copies_of_a_row_stay_together_by_default_and_are_else_counted(lab, kind
         found[way] = sum(row["duplicates"] for row in counts), shared, accuracy
     assert found["apart"][0] > 300 and found["apart"][1] > 200 and found["apart"][2] > 0.95
     assert found["together"][:2] == (0, 0) and found["together"][2] < 0.7
+
+
+def mean_accuracy(lab, X, y, model, grid):
+    """Under the default protocol, with the rows sorted by class as prepared rows are."""
+    order = np.argsort(y, kind="stable")
+    data = Labelled(X[order].astype(float), y[order], np.zeros(X.shape[1], bool))
+    lab.split(data, {"kind": "holdout"}, numbers=range(1, 6))
+    return np.mean(
+        [float(row["accuracy"]) for row in lab.fit(model, ["accuracy"], grid=grid)["users"]]
+    )
+
+
+def test_copies_stay_together_whatever_their_classes(lab):
+    """Or a tested row's twin of the other class would be trained on, and 1-NN would score 0."""
+    X, y = np.tile(np.random.default_rng(0).random((200, 3)), (2, 1)), np.repeat(["h", "t"], 200)
+    assert mean_accuracy(lab, X, y, "KernelKNNClassifier", {"n_neighbors": 1}) == 0.5
+
+
+@pytest.mark.parametrize("columns", [1, 2, 5])
+@pytest.mark.parametrize(
+    ("model", "grid"),
+    [
+        ("LearnedKNNClassifier", {"n_neighbors": 100}),
+        ("KernelKNNClassifier", {"n_neighbors": 25}),
+        ("sklearn.neighbors.KNeighborsClassifier", {"n_neighbors": 25}),
+        ("sklearn.tree.DecisionTreeClassifier", {"max_depth": 9}),
+    ],
+)
+def test_in_a_table_of_few_categories_equal_rows_are_separate_cases(lab, columns, model, grid):
+    """The first column gives the class four times in five."""
+    rng = np.random.default_rng(0)
+    X = rng.integers(0, 2, (2000, columns))
+    y = np.where(rng.random(2000) < 0.2 + 0.6 * X[:, 0], "yes", "no")
+    assert mean_accuracy(lab, X, y, model, grid) == pytest.approx(0.8, abs=0.03)
 
 
 def cut_in_time(lab, rows, **settings):

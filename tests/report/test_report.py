@@ -356,6 +356,15 @@ def test_duplicate_rows_are_counted_in_the_methods_and_warned_of(tmp_path):
     assert said in methods_of(results) and said in datasets.warnings(results)[-1]
 
 
+def test_rows_that_are_equal_by_chance_are_counted_in_the_methods_without_a_warning(tmp_path):
+    study = made_up.study([made_up.setup("votes", ["mine", "best"], "classify")])
+    results = made_up.results(study, tmp_path, LEVELS)
+    results.counts["duplicates"] = [19, 20]
+    text = methods_of(results)
+    assert "equal rows count as separate cases" in text and "19.50 of 20" in text
+    assert "Identical rows" not in text and "flatter" not in str(datasets.warnings(results))
+
+
 def test_a_lower_log_loss_is_the_better_one_everywhere(tmp_path):
     setups = [
         made_up.setup(name, LEVELS, "classify", splits=8, measures=["log_loss"]) for name in "xy"

@@ -47,6 +47,16 @@ def written(text, name="rows.csv"):
     return name
 
 
+@pytest.mark.parametrize("model", ["learned_knn", knnlab.KernelKNNClassifier(15)], ids=str)
+def test_in_a_table_of_few_categories_each_gets_its_usual_class(model):
+    labels = ["no"] * 200 + ["yes"] * 600 + ["no"] * 600 + ["yes"] * 200
+    table = pd.DataFrame({"colour": ["red"] * 800 + ["blue"] * 800, "label": labels})
+    fitted = knnlab.fit_classifier(table, model=model, label_column="label", quiet=True)
+    found = fitted.predict(pd.DataFrame({"colour": ["red", "blue"]}))
+    assert found.predicted.tolist() == ["yes", "no"]
+    assert_allclose(found.share, 0.75, atol=0.07)
+
+
 def with_vector(frame):
     return frame.assign(vector=[str(stand_in.vector(text)) for text in frame.body])
 

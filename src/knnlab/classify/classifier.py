@@ -9,9 +9,10 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, check_scalar, validate_data
 
 from knnlab.classify import kernels
+from knnlab.classify.nearest import Found, searched
 from knnlab.core.errors import InputError, nearest
 
 
@@ -88,7 +89,7 @@ class KernelKNNClassifier(ClassifierMixin, BaseEstimator):
             metric_params=self.metric_params,
             n_jobs=self.n_jobs,
         ).fit(X)
-        self.n_samples_fit_ = len(y)
+        self._rows, self.n_samples_fit_ = X, len(y)
         return self
 
     def kneighbors(
@@ -104,7 +105,9 @@ class KernelKNNClassifier(ClassifierMixin, BaseEstimator):
         if n_neighbors is None:
             others = self.n_samples_fit_ - 1 if X is None else self.n_samples_fit_
             n_neighbors = min(self.n_neighbors, others)
-        return self._search.kneighbors(X, n_neighbors, return_distance)
+        check_scalar(n_neighbors, "n_neighbors", Integral, min_val=1)
+        found = self._of_own_rows(n_neighbors) if X is None else self._nearest(X, n_neighbors)
+        return found if return_distance else found[1]
 
     def predict(self, X: Any) -> np.ndarray:
         """The class with most weight; a tie goes to the first in `classes_`."""
@@ -135,10 +138,8 @@ class KernelKNNClassifier(ClassifierMixin, BaseEstimator):
     def _weighted(self, X: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         check_is_fitted(self)
         X = validate_data(self, X, reset=False, **self._accepted())
-        size = self.n_neighbors + 1  # for every bandwidth, so that all of them break ties alike
-        if self.metric == "precomputed" and sparse.issparse(X) and self.bandwidth != "next":
-            size = self.n_neighbors
-        distances, neighbours = self._search.kneighbors(X, min(size, self.n_samples_fit_))
+        size = self.n_neighbors + 1 if self.bandwidth == "next" else self.n_neighbors
+        distances, neighbours = self._nearest(X, min(size, self.n_samples_fit_))
         # nan_euclidean gives NaN, which sorts last, for rows that have no feature in common.
         is_apart = np.isnan(distances[:, : self.n_neighbors])
         distances = np.nan_to_num(np.fmax.accumulate(distances.astype(float), axis=1))
@@ -146,6 +147,16 @@ class KernelKNNClassifier(ClassifierMixin, BaseEstimator):
         weights, is_plain = kernels.weights(u, self.kernel, self.truncate)
         weights[is_apart & ~is_apart[:, :1]] = 0
         return neighbours[:, : self.n_neighbors], weights, is_plain
+
+    def _nearest(self, X: Any, k: int) -> Found:
+        is_graph = self.metric == "precomputed" and sparse.issparse(X)  # which may hold no more
+        return searched(self._search, X, k, k if is_graph else self.n_samples_fit_, k + 1)
+
+    def _of_own_rows(self, k: int) -> Found:
+        distances, positions = self._nearest(self._rows, k + 1)
+        is_itself = positions == np.arange(len(positions))[:, None]
+        others = np.argsort(is_itself, axis=1, kind="stable")[:, :k]
+        return np.take_along_axis(distances, others, 1), np.take_along_axis(positions, others, 1)
 
     def _accepted(self) -> dict[str, Any]:
         finite = "allow-nan" if self.metric == "nan_euclidean" else True

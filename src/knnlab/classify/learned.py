@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from knnlab.classify import kernels
+from knnlab.classify import kernels, nearest
 from knnlab.core.errors import InputError
 
 BLOCK_ROWS, BLOCK_CELLS = 32, 2**19  # the most rows, and distances, that a thread takes at once
@@ -101,8 +101,8 @@ class LearnedKNNClassifier(ClassifierMixin, BaseEstimator):
         K_NN = -gamma * near.among[:, : k * (k + 1) // 2]
         np.exp(K_NN, out=K_NN)
         # Far from all rows K_Nx would underflow. A common factor keeps it, and changes no share.
-        nearest = near.to_x[:, :1]
-        exponents = gamma * (near.to_x[:, :k] - nearest) + np.minimum(gamma * nearest, FARTHEST)
+        least = near.to_x[:, :1]
+        exponents = gamma * (near.to_x[:, :k] - least) + np.minimum(gamma * least, FARTHEST)
         return solver.solve(K_NN, float(self.ridge), np.exp(-exponents))
 
     def _in_blocks(self, X: Any, work: Callable[[Neighbourhoods], Any]) -> list[Any]:
@@ -118,7 +118,7 @@ class LearnedKNNClassifier(ClassifierMixin, BaseEstimator):
             distances = self._rows.distances_from(X[first : first + size])
             if not np.isfinite(m) or not np.isfinite(distances.max()):
                 raise InputError("The squared distances between rows overflow. Scale X down.")
-            positions = np.array([_nearest(row, k) for row in distances])
+            positions = np.array([nearest.among(row, k) for row in distances])
             among = self._rows.distances_among(positions)
             among /= m
             to_x = np.take_along_axis(distances, positions, axis=1) / m
@@ -151,9 +151,3 @@ def shared_votes(
         return [kernels.votes(voter._weights(near), labels, n_classes) for voter in voters]
 
     return np.concatenate(widest._in_blocks(X, votes), axis=1)
-
-
-def _nearest(distances: np.ndarray, k: int) -> np.ndarray:
-    """The positions of the k smallest, in order. Of equals, the earlier comes first."""
-    within = np.flatnonzero(distances <= np.partition(distances, k - 1)[k - 1])
-    return within[np.argsort(distances[within], kind="stable")[:k]]

@@ -1,7 +1,6 @@
 """Data that is ready to be split."""
 
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
@@ -65,13 +64,3 @@ class Labelled(NamedTuple):
     form: Form = "poster"
     roles: np.ndarray | None = None  # of a given split's rows: train, validation, and then test
     texts: np.ndarray | None = None  # until an encoder has added their vectors to X
-
-    def first_copies(self) -> np.ndarray:
-        """For each row, the position of the first one with the same features and class."""
-        X, first = sparse.csr_array(self.X).sorted_indices(), dict[object, int]()
-        rows = (slice(*ends) for ends in pairwise(X.indptr))
-        keys = (
-            (X.indices[r].tobytes(), X.data[r].tobytes(), y)
-            for r, y in zip(rows, self.y, strict=True)
-        )
-        return np.array([first.setdefault(key, at) for at, key in enumerate(keys)])

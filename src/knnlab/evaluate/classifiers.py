@@ -30,7 +30,9 @@ def with_features(data: Holdout, standardised: bool) -> Holdout:
     transform = features(X_train, standardised, data.categorical, bool(has_gaps), data.form)
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         X_train, X_test = transform.fit_transform(X_train), transform.transform(X_test)
-    return Holdout(X_train, data.y_train, X_test, data.y_test)
+    # Prepared rows are sorted by class, which would bias any model that heeds their order.
+    order = np.random.default_rng(0).permutation(len(data.y_train))
+    return Holdout(X_train[order], data.y_train[order], X_test, data.y_test)
 
 
 def predict_points(

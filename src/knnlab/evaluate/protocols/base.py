@@ -218,7 +218,7 @@ class RowsProtocol(Protocol):
     inner_repeats
         How many inner folds each has.
     duplicates
-        With "together", identical rows stay on one side of every split. With "apart" they need not.
+        With "together", a row's copies stay on one side of every split. With "apart" they need not.
     """
 
     task = "classify"
@@ -237,10 +237,6 @@ class RowsProtocol(Protocol):
         sizes, folds = n // k + (np.arange(k) < n % k), np.empty(n, int)
         folds[np.random.RandomState(seed).permutation(n)] = np.repeat(np.arange(k), sizes)
         return folds
-
-    def departures(self, data: DataFacts | None) -> str:
-        is_together = self.duplicates == "together"
-        return " Identical rows stay on one side of every split." if is_together else ""
 
     def describe_choice(self, data: DataFacts | None) -> str:
         return f"Tuning uses {self.inner_repeats}-fold cross-validation on the training rows."

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from knnlab.data.prepared import Labelled
 from knnlab.data.settings import Dataset
+from knnlab.evaluate.copies import first_copies, first_equals
 from knnlab.evaluate.protocols.base import DataFacts, Protocol
 from knnlab.evaluate.protocols.folds import dealt
 from knnlab.evaluate.splits import Nested
@@ -22,7 +23,7 @@ class GivenRows(Protocol):
     inner_repeats: Annotated[int, Field(ge=2, le=10_000)] = 5
 
     def split(self, data: Labelled, seed: int) -> Nested:
-        roles, copies = data.roles, data.first_copies()
+        roles, equals = data.roles, first_equals(data.X)
         train, test = np.flatnonzero(roles == "train"), np.flatnonzero(roles == "test")
         if sparse.issparse(data.X):  # the vocabulary is the training file's
             is_known = data.X[train].sum(axis=0) > 0
@@ -32,10 +33,10 @@ class GivenRows(Protocol):
         if len(validation := np.flatnonzero(roles == "validation")):
             inner = [RowSplit(seen, train, validation)]
         else:
-            drawn, place = np.unique(copies[train], return_inverse=True)
-            folds = dealt(data.y[drawn], self.inner_repeats, seed)[place]
+            drawn, place = np.unique(first_copies(data.X[train]), return_inverse=True)
+            folds = dealt(data.y[train][drawn], self.inner_repeats, seed)[place]
             inner = [RowSplit(seen, train[folds != n], train[folds == n]) for n in np.unique(folds)]
-        duplicates = int(np.isin(copies[test], copies[train]).sum())
+        duplicates = int(np.isin(equals[test], equals[train]).sum())
         return Nested(RowSplit(data, train, test, duplicates), inner)
 
     def refuses(self, data: Dataset) -> str | None:

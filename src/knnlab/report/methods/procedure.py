@@ -98,11 +98,19 @@ def _protocol(results: Results, setup: Setup) -> str:
     return f"{text} {protocol.describe_choice(data)}" if _is_tuned(results, setup) else text
 
 
+def _equal_rows(results: Results, setup: Setup) -> str:
+    equal = datasets.duplicates(results, setup)
+    if setup.protocol.get("duplicates") != "together":
+        return equal and f"{equal[0].upper()}{equal[1:]}."
+    if equal:
+        return f"The features take so few values that equal rows count as separate cases: {equal}."
+    return "Identical rows stay on one side of every split."
+
+
 def _splits(results: Results, setup: Setup) -> str:
     """What the splits turned out to be."""
     if results.study.task == "classify":
-        copies = datasets.duplicates(results, setup)
-        return copies and f"{copies[0].upper()}{copies[1:]}."
+        return _equal_rows(results, setup)
     counts, about = results.counts[results.counts.dataset == setup.name], results.about[setup.name]
     means, found = counts.drop(columns="dataset").mean(), []
     told = {(step["users"], step["items"]) for step in about["filters"]}

@@ -80,7 +80,7 @@ def splits(results: Results) -> Table:
 
 
 def duplicates(results: Results, setup: Setup) -> str:
-    """How many test rows have a copy among the training rows, if any has."""
+    """How many test rows equal a training row, if any does."""
     counts = results.counts[results.counts.dataset == setup.name]
     if "duplicates" not in counts or not counts.duplicates.any():
         return ""
@@ -98,7 +98,8 @@ def warnings(results: Results) -> list[str]:
     ]
     for setup in results.setups:
         lines += [f"{where[setup.name]}: {w}" for w in protocols.build(setup.protocol).warnings()]
-        if text := duplicates(results, setup):
+        # Under `together`, only rows that are equal by chance are on both sides.
+        if setup.protocol.get("duplicates") != "together" and (text := duplicates(results, setup)):
             line = f"{where[setup.name]}: {text}, which can flatter a classifier."
             if "duplicates" in setup.protocol:  # a given split cannot be changed
                 line += " Set the protocol's `duplicates` to together, to keep copies on one side."

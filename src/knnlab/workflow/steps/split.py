@@ -10,7 +10,7 @@ from knnlab.core.errors import InputError
 from knnlab.core.user_code import running
 from knnlab.data import store
 from knnlab.data.prepared import Labelled, Preferences
-from knnlab.evaluate import protocols, stored
+from knnlab.evaluate import copies, protocols, stored
 from knnlab.evaluate.protocols.base import RatingsProtocol, RowsProtocol, as_mask
 from knnlab.evaluate.protocols.given_rows import GivenRows
 from knnlab.evaluate.seeds import derived
@@ -38,8 +38,7 @@ def run(
             data.has_context = plain is not None
             nested = {n: _nested(splitter, data, n, derived(seed, setup, n)) for n in numbers}
         elif isinstance(splitter, RowsProtocol) and isinstance(data, Labelled):
-            copies = data.first_copies()
-            nested = {n: _rows(splitter, data, copies, n, derived(seed, setup)) for n in numbers}
+            nested = _all_rows(splitter, data, numbers, derived(seed, setup))
         elif isinstance(splitter, GivenRows) and isinstance(data, Labelled):
             nested = {1: splitter.split(data, derived(seed, setup))}
         else:
@@ -74,11 +73,25 @@ def _require_same(nested: dict[int, Nested], plain: stored.Splits) -> None:
             )
 
 
+def _all_rows(
+    protocol: RowsProtocol, data: Labelled, numbers: list[int], seed: int
+) -> dict[int, Nested]:
+    is_together = protocol.duplicates == "together"
+    leaders = copies.first_copies(data.X) if is_together else np.arange(len(data.y))
+    equals = copies.first_equals(data.X)
+    return {number: _rows(protocol, data, leaders, equals, number, seed) for number in numbers}
+
+
 def _rows(
-    protocol: RowsProtocol, data: Labelled, copies: np.ndarray, number: int, seed: int
+    protocol: RowsProtocol,
+    data: Labelled,
+    leaders: np.ndarray,
+    equals: np.ndarray,
+    number: int,
+    seed: int,
 ) -> Nested:
+    """Only the leaders are drawn, and every other row follows its own."""
     y = data.y
-    leaders = copies if protocol.duplicates == "together" else np.arange(len(y))  # that rows follow
     drawn, place = np.unique(leaders, return_inverse=True)
     is_test = as_mask(protocol.test_rows(y[drawn], number, seed), len(drawn), "test_rows")[place]
     train, test = np.flatnonzero(~is_test), np.flatnonzero(is_test)
@@ -90,7 +103,7 @@ def _rows(
     drawn, place = np.unique(leaders[train], return_inverse=True)
     folds = protocol.inner_folds(y[drawn], derived(seed, number, "folds"))[place]
     inner = [RowSplit(data, train[folds != n], train[folds == n]) for n in np.unique(folds)]
-    duplicates = int(np.isin(copies[test], copies[train]).sum())
+    duplicates = int(np.isin(equals[test], equals[train]).sum())
     return Nested(RowSplit(data, train, test, duplicates), inner)
 
 
