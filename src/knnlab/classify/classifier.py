@@ -12,7 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_scalar, validate_data
 
 from knnlab.classify import kernels
-from knnlab.classify.nearest import Found, searched
+from knnlab.classify.nearest import NearestRows, searched
 from knnlab.core.errors import InputError, nearest
 
 
@@ -148,11 +148,11 @@ class KernelKNNClassifier(ClassifierMixin, BaseEstimator):
         weights[is_apart & ~is_apart[:, :1]] = 0
         return neighbours[:, : self.n_neighbors], weights, is_plain
 
-    def _nearest(self, X: Any, k: int) -> Found:
+    def _nearest(self, X: Any, k: int) -> NearestRows:
         is_graph = self.metric == "precomputed" and sparse.issparse(X)  # which may hold no more
         return searched(self._search, X, k, k if is_graph else self.n_samples_fit_, k + 1)
 
-    def _of_own_rows(self, k: int) -> Found:
+    def _of_own_rows(self, k: int) -> NearestRows:
         distances, positions = self._nearest(self._rows, k + 1)
         is_itself = positions == np.arange(len(positions))[:, None]
         others = np.argsort(is_itself, axis=1, kind="stable")[:, :k]

@@ -12,7 +12,7 @@ from sklearn.neighbors import NearestNeighbors
 GOLDEN = (5**0.5 - 1) / 2
 WIDER, BLOCK_CELLS = 8, 2**20  # how fast a search widens, and the most distances that it holds
 
-Found = tuple[np.ndarray, np.ndarray]  # distances and positions, each rows × k
+NearestRows = tuple[np.ndarray, np.ndarray]  # distances and positions, each rows × k
 
 
 def in_order(distances: np.ndarray, positions: np.ndarray) -> np.ndarray:
@@ -29,7 +29,7 @@ def among(distances: np.ndarray, k: int) -> np.ndarray:
     return within[in_order(distances[within], within)[:k]]
 
 
-def searched(search: NearestNeighbors, X: Any, k: int, most: int, width: int) -> Found:
+def searched(search: NearestNeighbors, X: Any, k: int, most: int, width: int) -> NearestRows:
     """Asks for `width` neighbours, and for up to `most` while a tie for place k may go on."""
     width = min(width, most)
     distances, positions = search.kneighbors(X, max(width, k))

@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field
 from scipy import sparse
 
+from knnlab.data.copies import first_copies, first_equals
 from knnlab.data.prepared import Labelled
 from knnlab.data.settings import Dataset
-from knnlab.evaluate.copies import first_copies, first_equals
 from knnlab.evaluate.protocols.base import DataFacts, Protocol
 from knnlab.evaluate.protocols.folds import dealt
 from knnlab.evaluate.splits import Nested

@@ -8,9 +8,9 @@ import numpy as np
 
 from knnlab.core.errors import InputError
 from knnlab.core.user_code import running
-from knnlab.data import store
+from knnlab.data import copies, store
 from knnlab.data.prepared import Labelled, Preferences
-from knnlab.evaluate import copies, protocols, stored
+from knnlab.evaluate import protocols, stored
 from knnlab.evaluate.protocols.base import RatingsProtocol, RowsProtocol, as_mask
 from knnlab.evaluate.protocols.given_rows import GivenRows
 from knnlab.evaluate.seeds import derived

@@ -9,10 +9,8 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from knnlab.evaluate.holdouts import Features
 
-
-def first_equals(X: Features) -> np.ndarray:
+def first_equals(X: np.ndarray | sparse.csr_array) -> np.ndarray:
     """For each row, the position of the first one with the same features."""
     X, first = sparse.csr_array(X).sorted_indices(), dict[object, int]()
     rows = (slice(*ends) for ends in pairwise(X.indptr))
@@ -20,7 +18,7 @@ def first_equals(X: Features) -> np.ndarray:
     return np.array([first.setdefault(key, at) for at, key in enumerate(keys)])
 
 
-def first_copies(X: Features) -> np.ndarray:
+def first_copies(X: np.ndarray | sparse.csr_array) -> np.ndarray:
     """The same, unless equal rows are separate cases. Then each row is its own first copy."""
     if not sparse.issparse(X) and _equals_by_chance(X) >= 1:
         return np.arange(X.shape[0])
