@@ -12,6 +12,7 @@ handler.attach(workflow)
 handler.attach(workflow)  # as a module that is used twice does
 PRINTS = {
     "prepare": "echo kept 3 rows; echo Warning: few rows",
+    "encode": r"printf '\\rLoading:  0%%|  | 0/2\\rLoading: 100%%|##| 2/2\\nencoded\\n'",
     "search": "echo trial 1; echo Warning: few rows; echo m.py:3: RuntimeWarning: overflow",
     "edge": "echo Warning: m{n} on shop is on an edge of its grid: hr@10: k",
     "test": "echo epoch 1; echo Error in test: mine is broken; exit 1",
@@ -43,6 +44,11 @@ def test_a_pipe_gets_the_account_and_each_warning_once_and_the_full_log_is_on_di
     assert not re.search("trial 1|reason:|\r", lab.printed) and lab.printed.count("\n") < 10
     [log] = re.findall(r"^3 of 3 jobs done in .* log: (.*)\n\Z", lab.printed, re.M)
     assert (lab.folder / log).read_text().count("reason: Missing output") == 3
+
+
+def test_an_account_leaves_out_a_librarys_progress_bar(lab):
+    lab.run(f"{RUN} encode.1")
+    assert "encode shop 1:\n  encoded\n" in lab.printed and "Loading" not in lab.printed
 
 
 def test_the_choices_on_an_edge_get_one_warning_that_names_the_first_three(lab):

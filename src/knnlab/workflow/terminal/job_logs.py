@@ -7,6 +7,7 @@ from pathlib import Path
 SHOWN_WHOLE = "prepare", "encode", "verify"  # the steps that print for the user
 DIGEST = re.compile(r"-[0-9a-f]{10}\b")
 WARNING = re.compile(r"Warning:|\S.*:\d+: \w*Warning: ")  # ours, or Python's
+BAR = re.compile(r".*\d%\|")  # a library's progress, as tqdm draws it
 CAUSE = re.compile(r"Error in \w+: |^Traceback ", re.M)
 EDGE = re.compile(r"^Warning: (.*) is on an edge of its \w+: ", re.M)
 LAST_LINES = 5
@@ -25,7 +26,8 @@ class JobLog:
         found = filter(WARNING.match, self._text.splitlines())
         warnings = [line for line in found if not EDGE.match(line)]
         told = CAUSE.split(self._text)[0] if self.step in SHOWN_WHOLE else ""
-        account = [line for line in told.splitlines() if not WARNING.match(line)]
+        lines = filter(None, told.splitlines())
+        account = [line for line in lines if not WARNING.match(line) and not BAR.match(line)]
         return ["\n  ".join([f"{self.name}:", *account]), *warnings] if account else warnings
 
     def on_edge(self) -> list[str]:
