@@ -20,7 +20,8 @@ from knnlab.report.material import Material
 from knnlab.report.results import Frame, Results
 
 NAME, TITLE = "learnt_weights", "What the weight of a link depends on"
-COLUMNS = ["dataset", "weight", "against", "count", "links", "factor"]
+# `algorithm` tells `verify` that the rows come from an inexact model.
+COLUMNS = ["dataset", "algorithm", "weight", "against", "count", "links", "factor"]
 AXES = {
     "common": "users in common",
     "source": "count of the user's item",
@@ -60,7 +61,7 @@ class LearntWeights(Exhibit):
         for weight, values in zip(LABELS, (pairs.formula, kunn), strict=True):
             for axis, line in factors(values, counts).items():
                 for count, links, factor in line:
-                    row = name, weight, axis, count, links, factor
+                    row = name, "adaptive", weight, axis, count, links, factor
                     yield dict(zip(COLUMNS, row, strict=True))
 
     def show(self, results: Results) -> Shown:

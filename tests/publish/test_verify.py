@@ -136,6 +136,36 @@ def test_an_inexact_model_that_changed_fails(tmp_path, reference):
 
 
 @pytest.mark.parametrize(
+    ("exact", "splits", "by", "passes"),
+    [
+        (False, 1, 0.029, True),
+        (False, 1, 0.031, False),
+        (False, 2, 0.003, False),
+        (True, 1, 0.003, False),
+    ],
+)
+def test_a_seeded_inexact_model_on_one_split_may_move_by_three_deviations(
+    run, reference, exact, splits, by, passes
+):
+    model = {"exact": exact, "not_run": None, "seed": "varied"}
+    (run / "records/s/shop/mine/model.json").write_text(json.dumps(model))
+    (run / "records/s/shop/counts1.json").write_text(json.dumps([{"test_users": USERS}] * splits))
+    edit(run / "s/table.csv", moved(1, "mean", by))
+    assert (compare(run, reference).differences == []) == passes
+
+
+def test_a_groups_mean_is_set_aside_only_for_an_inexact_model(run, reference):
+    groups = {"dataset": "shop", "algorithm": ["kunn", "mine"], "by": "activity", "group": 1}
+    for root, mean in (run, 0.21), (reference, 0.2):
+        pd.DataFrame(groups | {"mean": mean}).to_csv(root / "s/groups.csv", index=False)
+    outcome = compare(run, reference)
+    assert outcome.differences == [
+        "s/groups.csv [shop, kunn, activity, 1] mean: 0.21, expected 0.2"
+    ]
+    assert outcome.not_compared[DERIVED] == 1
+
+
+@pytest.mark.parametrize(
     ("table", "row", "column"),
     [
         *(("table", 0, column) for column in ("mean", "std")),

@@ -122,8 +122,8 @@ class _Comparison:
             near_tie = NEAR_TIE if study.follows_near_tie(a) else None
         elif study.follows_near_tie(a):
             return NEAR_TIE
-        elif column == "mean":
-            if move <= study.noise(a):
+        elif column == "mean" and "group" not in a:  # a group's few cases weigh more
+            if move <= max(study.noise(a), study.noise_of_seeds(a, b)):
                 return None
         elif study.is_inexact(a, column) and column in a and column in b:
             return DERIVED

@@ -1,7 +1,8 @@
 """What an honest rerun of a study may change.
 
 An algorithm that is not `exact` sums in an order that depends on the processor, so a few of its
-test cases can fall the other way. Everything else that may move, moves only because of that.
+test cases can fall the other way. If it is trained, it can carry that on until the rerun is like
+one with other seeds. Everything else that may move, moves only because of that.
 """
 
 import math
@@ -13,6 +14,7 @@ from knnlab.publish.old_archives import INEXACT_WITHOUT_RECORDS
 from knnlab.publish.verify.runs import KINDS, CsvRow, StudyRun, Trials
 
 INEXACT = 0.002  # or one test case, if that weighs more
+DEVIATIONS = 3  # between seeds
 # A row's other columns depend only on the algorithms that it names.
 OF_ALL_ALGORITHMS = "p_holm", "rank_run", "mean_rank", "friedman_p"
 
@@ -24,6 +26,7 @@ class Leeway:
         self.runs, self._counts = (ours, theirs), theirs.counts | ours.counts
         models = [*theirs.models.items(), *ours.models.items()]
         self._inexact = {key for key, model in models if not model["exact"]}
+        self._seeded = {key for key, model in models if model.get("seed") == "varied"}
         if not models:
             ran = {(dataset, name) for dataset, kind, name in ours.ran if kind == "algorithm"}
             self._inexact = {key for key in ran if key[1] in INEXACT_WITHOUT_RECORDS}
@@ -45,6 +48,15 @@ class Leeway:
         cases = min(split.get("test_rows") or split["test_users"] for split in counts)
         splits = 1 if "split" in row else len(counts)
         return max(INEXACT, 1.001 / (cases * splits))
+
+    def noise_of_seeds(self, ours: CsvRow, theirs: CsvRow) -> float:
+        """What training can make of that. Only on one split is a deviation the seeds' alone."""
+        dataset, algorithm = ours.get("dataset", ""), ours.get("algorithm", "")
+        has_one_split = len(self._counts.get(dataset, [])) == 1
+        if not has_one_split or (dataset, algorithm) not in self._inexact & self._seeded:
+            return 0
+        deviations = [number(row.get("std", "")) for row in (ours, theirs)]
+        return DEVIATIONS * max((d for d in deviations if not math.isnan(d)), default=0)
 
     def follows_near_tie(self, row: CsvRow) -> bool:
         """Whether the row is of a model that was tested at other parameters, after a near tie."""
