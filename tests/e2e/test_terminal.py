@@ -25,6 +25,14 @@ rule ours:
     params: prints=lambda wildcards: PRINTS[wildcards.step].format(n=wildcards.n)
     shell: "(: $KNNLAB_LAUNCH; {params.prints}) > {log} 2>&1"
 
+rule later:
+    input: "prepare.1"
+    output: touch("later")
+
+rule interrupted:
+    params: snakemake=os.getpid()
+    shell: "kill -INT {params.snakemake}; sleep 1"
+
 rule own:
     shell: "exit 3"
 """
@@ -64,6 +72,14 @@ def test_an_error_is_shown_once_and_that_of_a_users_rule_as_snakemake_words_it(l
     assert re.findall(r"Error in rule (\w+)", output) == ["own"]
     assert not re.search("epoch 1|KNNLAB_LAUNCH|Exiting because|At least one", output)
     assert output.splitlines()[-1].startswith("The run failed, with 3 of 7 jobs done")
+
+
+@pytest.mark.parametrize(
+    ("target", "is_stopped"), [("later --until ours", False), ("interrupted", True)]
+)
+def test_only_an_interrupted_run_is_called_stopped(lab, target, is_stopped):
+    lab.run(f"KNNLAB_LAUNCH=none snakemake --cores 1 {target} || true")
+    assert "jobs done" in lab.printed and ("was stopped" in lab.printed) == is_stopped
 
 
 def test_a_target_that_cannot_be_planned_gets_its_error_and_no_summary(lab):

@@ -150,9 +150,10 @@ class Terminal(logging.Handler):
             findings = list(ending.lines(internals.current_files(self._workflow)))
         if self._total == 0:
             lines = ["Nothing to be done: all results are up to date.", *findings]
-        elif self._done == self._total:
+        elif self._done == self._total or not (self._has_failed or self._is_stopped):
+            # With --until, Snakemake's total still counts the jobs that it leaves out.
             lines = [f"{jobs}. {log}", *findings]
-        elif self._has_failed and not self._is_stopped:
+        elif not self._is_stopped:
             lines = [*findings, f"\nThe run failed, with {jobs}. {log}"]
         else:
             lines = [f"The run was stopped, with {jobs}. The same command goes on from there."]
