@@ -6,8 +6,10 @@ import pytest
 from lab import Lab
 
 SNAKEFILE = """
+import signal
 from knnlab.workflow.terminal import handler
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # which a background shell would ignore
 handler.attach(workflow)
 handler.attach(workflow)  # as a module that is used twice does
 PRINTS = {
